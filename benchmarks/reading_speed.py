@@ -41,7 +41,7 @@ def int8_operations(folder, pairs):
     rows = 0
     for question, context in pairs:
         asked = splitter.split(question)
-        for window in cut_windows(split_blocks(context, splitter), *passage_room(config, splitter, asked, 1)):
+        for window in cut_windows(split_blocks(context, splitter), passage_room(config, splitter, asked, 1)):
             for depth in range(sizes["layers"]):
                 kept = min([len(window.tokens)] + [keep for after, keep in sizes["keep_tokens"] if after <= depth])
                 rows += kept + len(asked) + splitter.special_tokens

@@ -34,9 +34,10 @@ class NoisyNetwork:
             yield scores, np.tile(np.arange(words.shape[1]), (len(words), 1)), NOISE[words[:, 0], 199, 0]
 
 
-def enumerate_spans(documents, room, shared, max_words, abstains):
+def enumerate_spans(documents, whole, cut, shared, max_words, abstains):
     """Each span once, scored by the window in which its nearer cut edge is farthest."""
     for number, words in enumerate(documents):
+        room = whole if len(words) <= whole else cut
         firsts = list(range(0, max(len(words) - shared, 1), room - shared))
         for start in range(len(words)):
             for end in range(start + 1, min(start + max_words, len(words)) + 1):
@@ -45,22 +46,25 @@ def enumerate_spans(documents, room, shared, max_words, abstains):
                 yield score, number, 4 * start, 4 * end - 1
 
 
-@settings(derandomize=True, max_examples=80, deadline=None)
+@settings(derandomize=True, max_examples=120, deadline=None)
 @given(
     lengths=st.lists(st.integers(0, 45), min_size=1, max_size=3),
     shared=st.integers(6, 9),
+    sizes=st.sampled_from([(12, 0), (36, 27)]),
     max_words=st.integers(1, 3),
     top_k=st.integers(1, 12),
     overlap=st.booleans(),
     abstains=st.booleans(),
     block=st.sampled_from([10, 50, 999]),
 )
-def test_ranking_equals_enumeration(lengths, shared, max_words, top_k, overlap, abstains, block):
+def test_ranking_equals_enumeration(lengths, shared, sizes, max_words, top_k, overlap, abstains, block):
+    whole, cut = sizes
     documents = [range(50 * number, 50 * number + length) for number, length in enumerate(lengths)]
     config = ModelConfig(
         inputs=SubwordInputs(99),
         network={},
-        window_tokens=13,
+        window_tokens=whole + 1,
+        cut_tokens=cut and cut + 1,
         overlap_tokens=shared,
         max_question_tokens=4,
         max_answer_words=3,
@@ -74,7 +78,7 @@ def test_ranking_equals_enumeration(lengths, shared, max_words, top_k, overlap, 
             [("1", texts)], Search(top_k, max_words, overlap)
         )
 
-    spans = sorted(enumerate_spans(documents, 12, shared, max_words, abstains), reverse=True)
+    spans = sorted(enumerate_spans(documents, whole, cut or whole, shared, max_words, abstains), reverse=True)
     total = sum(np.exp(span[0] / 1.5) for span in spans) + abstains
     expected = []
     for span in spans:
@@ -87,3 +91,10 @@ def test_ranking_equals_enumeration(lengths, shared, max_words, top_k, overlap, 
     )
     below_threshold = spans and abstains and spans[0][0] < 3.0 + 0.5 * np.log(ranking.windows)
     assert ranking.best(allow_no_answer=True) == ([] if below_threshold else found)
+
+
+@pytest.mark.parametrize(("max_words", "room"), [(5, (99, 49, 10)), (10, (99, 60, 20)), (30, (99, 99, 60))])
+def test_long_answers_widen_the_windows_of_a_long_text(max_words, room):
+    limits = {"window_tokens": 100, "cut_tokens": 50, "overlap_tokens": 8, "max_question_tokens": 4}
+    config, splitter = ModelConfig(inputs=SubwordInputs(99), network={}, max_answer_words=5, **limits), NumberSplitter()
+    assert windows.passage_room(config, splitter, splitter.split("1"), max_words) == room

@@ -47,6 +47,21 @@ def test_a_text_that_is_asked_the_same_question_is_no_negative():
     assert {negative.text for negative in negatives if negative} == {"Nobody came."}
 
 
+def test_hard_negatives_share_the_question_s_rare_words_and_lack_its_answer():
+    texts = ["Ann sold the kettle.", "Ann sold the red kettle.", "Tom sold a kettle.", "So the end.", "So the sea."]
+    rows = [Example(text, f"Where is {text}", text, (Reference(text[:2], 0),), 0) for text in texts[1:]]
+    asked = Example("a", "Who sold the kettle?", texts[0], (Reference("Ann", 0),), 0)
+    pool = make_pool([asked, *rows])
+
+    def share_about_a_kettle(hard):
+        plan = Plan(pool, Recipe(epochs=1, negatives=100, hard_negatives=hard))
+        drawn = [row for step in range(plan.steps) for row in plan.batch(step) if row.example is asked and not row.span]
+        assert {row.text for row in drawn} <= set(texts[2:])
+        return np.mean([row.text == texts[2] for row in drawn])
+
+    assert share_about_a_kettle(0) < 0.5 < share_about_a_kettle(0.5) < 0.9 < share_about_a_kettle(1)
+
+
 def test_an_unanswerable_question_is_learned_from_every_window_of_its_text():
     text = " ".join(f"w{number}" for number in range(40))
     pool, random = make_pool([Example("a", "Who?", text, (), 0)]), np.random.default_rng(0)

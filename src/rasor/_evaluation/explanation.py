@@ -61,8 +61,8 @@ def explain_answer(engine: Engine, question: str, document: Document) -> Explana
 
 
 def _windows_scoring(span: Span, text: str, question: Tokens, engine: Engine) -> Iterator[Tokens]:
-    room, shared = passage_room(engine.config, engine.splitter, question, engine.config.max_answer_words)
-    for window in cut_windows(split_blocks(text, engine.splitter), room, shared):
+    room = passage_room(engine.config, engine.splitter, question, engine.config.max_answer_words)
+    for window in cut_windows(split_blocks(text, engine.splitter), room):
         tokens = window.tokens
         firsts = np.flatnonzero(tokens.opens & (tokens.starts == span.start))
         lasts = np.flatnonzero(tokens.closes & (tokens.ends == span.end))

@@ -53,6 +53,7 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     network: dict[str, Any]  # read by the training code alone
     precision: Precision = "float32"
     window_tokens: Count  # the question and special tokens included
+    cut_tokens: Annotated[int, Meta(ge=0)] = 0  # the same, for a text that needs several windows; 0: no shorter
     overlap_tokens: Annotated[int, Meta(ge=0)]
     max_question_tokens: Count
     max_answer_words: Count

@@ -50,9 +50,9 @@ class Engine:
         for question_text, documents in pairs:
             question = self._question(question_text)
             ranking = Ranking(self.config, search)
-            room, shared = passage_room(self.config, self.splitter, question, search.max_words)
+            room = passage_room(self.config, self.splitter, question, search.max_words)
             for number, text in enumerate(documents):
-                for window in cut_windows(split_blocks(text, self.splitter), room, shared):
+                for window in cut_windows(split_blocks(text, self.splitter), room):
                     # Tokenizers drop line ends, so a model would take a heading for the first words of its text.
                     edges = int(window.tokens.starts[0]), int(window.tokens.ends[-1])
                     fences = [] if search.across_paragraphs else paragraph_breaks(text, *edges)

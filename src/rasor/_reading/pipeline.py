@@ -99,6 +99,8 @@ class _Pipeline:
             raise RasorError(f"max_seq_len {window} leaves no room; make it larger, and doc_stride smaller than it")
         asked = min(options.max_question_len or config.max_question_tokens, (window - splitter.special_tokens) // 2)
         config = msgspec.structs.replace(config, window_tokens=window, overlap_tokens=shared, max_question_tokens=asked)
+        if options.max_seq_len or options.doc_stride is not None:
+            config = msgspec.structs.replace(config, cut_tokens=0)
         return Engine(config, splitter, self._engine.network)
 
 

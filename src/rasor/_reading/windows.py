@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -32,10 +33,20 @@ class Window:
         return np.logical_and(start + end > self.owns_above, start + end <= self.owns_up_to)
 
 
-def passage_room(config: ModelConfig, splitter: Splitter, question: Tokens, max_words: int) -> tuple[int, int]:
-    """How many passage tokens fit beside this question, and how many of them two neighbouring windows share."""
-    room = config.window_tokens - splitter.special_tokens - len(question)
-    return room, min(max(config.overlap_tokens, 2 * max_words), room * 3 // 4)
+class Room(NamedTuple):
+    """Counts of passage tokens."""
+
+    whole: int  # in the longest text that is read in one window
+    cut: int  # in each window of a longer text
+    shared: int  # by two neighbouring windows
+
+
+def passage_room(config: ModelConfig, splitter: Splitter, question: Tokens, max_words: int) -> Room:
+    taken = splitter.special_tokens + len(question)
+    whole, shared = config.window_tokens - taken, max(config.overlap_tokens, 2 * max_words)
+    # Long answers widen the overlap, and short windows would then read most tokens several times.
+    cut = min(whole, max(config.cut_tokens - taken, 3 * shared)) if config.cut_tokens else whole
+    return Room(whole, cut, min(shared, cut * 3 // 4))
 
 
 def encodable(text: str) -> str:
@@ -54,14 +65,14 @@ def split_blocks(text: str, splitter: Splitter) -> Iterator[tuple[int, Tokens]]:
         start = end
 
 
-def cut_windows(blocks: Iterator[tuple[int, Tokens]], room: int, overlap: int) -> Iterator[Window]:
+def cut_windows(blocks: Iterator[tuple[int, Tokens]], room: Room) -> Iterator[Window]:
     waiting: Tokens | None = None
-    owns_above = -math.inf
+    owns_above, longest = -math.inf, room.whole
     for shift, block in blocks:
         waiting = block if waiting is None else waiting.followed_by(block, shift)
-        while len(waiting) > room:
-            yield Window(waiting[:room], owns_above, 2 * room - overlap)
-            waiting, owns_above = waiting[room - overlap :], overlap
+        while len(waiting) > longest:
+            yield Window(waiting[: room.cut], owns_above, 2 * room.cut - room.shared)
+            waiting, owns_above, longest = waiting[room.cut - room.shared :], room.shared, room.cut
     if waiting is not None and waiting.opens.any():
         yield Window(waiting, owns_above)
 

@@ -40,6 +40,7 @@ def adapt(recipe: Recipe, examples: Sequence[Example], held_out: int) -> Recipe:
     recipe = settled(
         max_answer_words=fitting_answer_limit(examples),
         window_tokens=config.window_tokens,
+        cut_tokens=config.cut_tokens,
         overlap_tokens=config.overlap_tokens,
         max_question_tokens=config.max_question_tokens,
         abstain=can_abstain(network.objective),

@@ -44,7 +44,9 @@ class Plan:
         random = np.random.default_rng([self._recipe.seed, epoch])
         samples, size = self._pool.samples, self._recipe.batch_size
         asked = [samples[index] for index in random.integers(len(samples), size=self._negatives)]
-        samples = samples + [self._pool.negative(sample, random) or sample for sample in asked]
+        hard = round(self._recipe.hard_negatives * len(asked))
+        samples = samples + [self._pool.negative(sample, random) or sample for sample in asked[hard:]]
+        samples += [self._pool.hard_negative(sample, random) or sample for sample in asked[:hard]]
         order = random.permutation(len(samples))
         batches = []
         for start in range(0, len(order), size * _BATCHES_A_BUCKET):

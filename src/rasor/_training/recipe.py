@@ -27,6 +27,7 @@ Objective = Literal[
 AutoKey = Literal[
     "max_answer_words",
     "window_tokens",
+    "cut_tokens",
     "overlap_tokens",
     "max_question_tokens",
     "keep_tokens",
@@ -65,10 +66,12 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
 
     max_answer_words: Count = 30
     window_tokens: Annotated[int, Meta(ge=16)] = 448
+    cut_tokens: Whole = 0
     overlap_tokens: Whole = 128
     max_question_tokens: Count = 64
     abstain: bool = False
     negatives: Annotated[float, Meta(ge=0, le=100)] = 0.0
+    hard_negatives: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
     teacher: str = ""
     teacher_int8: bool = False

@@ -15,6 +15,7 @@ from rasor._reading.windows import Window, cut_windows, passage_room, whole_word
 
 _OTHER_ARTICLE_SHARE = 0.15
 _DRAWS = 8
+_RIVALS = 12
 _STANDARD_SHARE = 0.2
 
 
@@ -105,11 +106,19 @@ class SamplePool:
                 return other
         return None
 
+    def hard_negative(self, sample: Sample, random: np.random.Generator) -> Sample | None:
+        """Of several negatives, the one most like the question. A token counts for less the more of them hold it."""
+        rivals = [rival for _ in range(_RIVALS) if (rival := self.negative(sample, random))]
+        asked = list(dict.fromkeys(sample.question.values.tolist()))
+        held = [set(rival.passage.values.tolist()) for rival in rivals]
+        matches = np.array([[token in tokens for token in asked] for tokens in held])
+        return rivals[(matches / matches.sum(axis=0).clip(min=1)).sum(axis=1).argmax()] if rivals else None
+
     def _windows(self, question: Tokens, context: str) -> list[Window]:
         if context not in self._tokens:
             self._tokens[context] = self._splitter.split(context)
-        room, shared = passage_room(self._config, self._splitter, question, self._config.max_answer_words)
-        return list(cut_windows(iter([(0, self._tokens[context])]), room, shared))
+        room = passage_room(self._config, self._splitter, question, self._config.max_answer_words)
+        return list(cut_windows(iter([(0, self._tokens[context])]), room))
 
     def _sample(self, example: Example) -> Sample | str:
         """The window that holds the first usable answer, or the reason why there is none."""

@@ -57,6 +57,7 @@ def set_up(recipe: Recipe) -> Trainable:
         network=msgspec.to_builtins(model.config),
         precision=recipe.precision,
         window_tokens=recipe.window_tokens,
+        cut_tokens=recipe.cut_tokens,
         overlap_tokens=recipe.overlap_tokens,
         max_question_tokens=recipe.max_question_tokens,
         max_answer_words=recipe.max_answer_words,
