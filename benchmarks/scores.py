@@ -59,7 +59,7 @@ def abstention(reader, examples, articles):
     rng, lines = random.Random(0), []
     everything = [text for texts in articles.values() for text in texts]
     for windows in (1, 10, 100):
-        asked = examples[: max(len(examples) // windows, min(len(examples), 20))]
+        asked = examples[: max(2 * len(examples) // windows, 50)]
         answerable, unanswerable = [], []
         for row in asked:
             near = without_answer(row, articles[row.article])

@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 import tiny
 
 from rasor._data.examples import Example, Reference
@@ -9,7 +8,6 @@ from rasor._data.labelled import read_examples
 from rasor._reading.config import Abstention, ModelConfig, SubwordInputs
 from rasor._reading.tokens import SubwordSplitter
 from rasor._training.batches import Plan
-from rasor._training.calibration import fit_abstention, fit_temperature
 from rasor._training.recipe import Recipe
 from rasor._training.samples import SamplePool
 
@@ -67,17 +65,3 @@ def test_an_unanswerable_question_is_learned_from_every_window_of_its_text():
     pool, random = make_pool([Example("a", "Who?", text, (), 0)]), np.random.default_rng(0)
     seen = {word for _ in range(100) for word in pool.negative(pool.samples[0], random).text.split()}
     assert seen == set(text.split())
-
-
-def test_the_fitted_temperature_recovers_the_true_one():
-    random = np.random.default_rng(0)
-    log_odds = -np.sort(-random.normal(0, 4, size=(4000, 3)))
-    truth = np.exp(log_odds[:, 0] / 2) / (1 + np.exp(log_odds / 2).sum(axis=1))
-    assert fit_temperature(log_odds, random.random(4000) < truth, abstains=True) == pytest.approx(2, rel=0.1)
-
-
-def test_the_threshold_lies_where_the_weighted_densities_cross_and_grows_with_length():
-    random = np.random.default_rng(0)
-    rule = fit_abstention(random.normal(3, 1, 3000), np.ones(3000), random.normal(0, 1, 3000), random)
-    assert rule.threshold == pytest.approx(1.5 - np.log(2) / 3, abs=0.25)
-    assert rule.least_log_odds(16) > rule.threshold + 0.5

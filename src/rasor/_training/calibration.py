@@ -17,7 +17,7 @@ from rasor._training.samples import Sample, SamplePool
 _LEAST_QUESTIONS = 50
 _MOST_QUESTIONS = 1000
 _SPANS = 100  # the rest hold next to none of the probability
-_LONG_TEXT_WINDOWS = 16
+_LONG_TEXTS, _LONG_TEXT_WINDOWS = 200, 16
 _FALSE_ABSTENTION_COST = 2.0  # against 1 for a false answer, which at least comes with its score
 
 
@@ -42,8 +42,21 @@ def calibrate(engine: Engine, held_out: Sequence[Example]) -> ModelConfig:
     if len(negatives) < _LEAST_QUESTIONS:
         console.print("the no-answer threshold is left at 0: too few held-out passages lack an answer")
         return config
-    false_log_odds = np.array([spans[0].log_odds for _, spans in _best_spans(engine, negatives)])
-    return msgspec.structs.replace(config, abstention=fit_abstention(log_odds[:, 0], rights, false_log_odds, random))
+    short = _best_log_odds(engine, [[negative] for negative in negatives])
+    long = _best_log_odds(engine, [_long_text(pool, negative, random) for negative in negatives[:_LONG_TEXTS]])
+    return msgspec.structs.replace(config, abstention=fit_abstention(log_odds[:, 0], rights, short, long))
+
+
+def _long_text(pool: SamplePool, negative: Sample, random: np.random.Generator) -> list[Sample]:
+    """Negatives of one question. Some questions invite false answers, so mixing questions would overstate the risk."""
+    others = (pool.negative(negative, random) for _ in range(_LONG_TEXT_WINDOWS - 1))
+    return list({window.text: window for window in (negative, *others) if window}.values())
+
+
+def _best_log_odds(engine: Engine, texts: Sequence[Sequence[Sample]]) -> np.ndarray:
+    pairs = ((windows[0].example.question, [window.text for window in windows]) for windows in texts)
+    rankings = track(engine.rank(pairs, Search(1, engine.config.max_answer_words)), "calibrating", len(texts))
+    return np.array([span.log_odds for ranking in rankings for span in ranking.best(allow_no_answer=False)])
 
 
 def _best_spans(engine: Engine, samples: Sequence[Sample]) -> list[tuple[Sample, list[Span]]]:
@@ -67,20 +80,17 @@ def fit_temperature(log_odds: np.ndarray, rights: np.ndarray, abstains: bool) ->
     return round(float(temperatures[np.argmin(errors)]), 3)
 
 
-def fit_abstention(true: np.ndarray, rights: np.ndarray, false: np.ndarray, random: np.random.Generator) -> Abstention:
-    """`true` and `false` are the best log-odds of windows with and without the answer.
+def fit_abstention(true: np.ndarray, rights: np.ndarray, short: np.ndarray, long: np.ndarray) -> Abstention:
+    """From the best log-odds of windows that hold the answer (`true`), and of `short` and `long` texts that lack it."""
 
-    A long text's best log-odds are the largest of its windows', so long texts are drawn from the single windows.
-    """
-
-    def cheapest_threshold(windows: int) -> float:
-        draws = random.choice(false, size=(20 * len(true), windows))
-        answers, worth = np.tile(true, 20), np.tile(rights, 20)
-        worth = worth * (answers > draws[:, 1:].max(axis=1, initial=-np.inf))  # only a span that wins can be lost
-        mistakes = draws.max(axis=1)
+    def cheapest_threshold(worth: np.ndarray, false: np.ndarray) -> float:
         thresholds = np.linspace(min(true.min(), false.min()), max(true.max(), false.max()), 400)
-        costs = [_FALSE_ABSTENTION_COST * worth[answers < each].sum() + (mistakes >= each).sum() for each in thresholds]
+        costs = [
+            _FALSE_ABSTENTION_COST * np.mean(worth * (true < each)) + np.mean(false >= each) for each in thresholds
+        ]
         return float(np.median(thresholds[np.isclose(costs, min(costs))]))
 
-    short, long = cheapest_threshold(1), cheapest_threshold(_LONG_TEXT_WINDOWS)
-    return Abstention(round(short, 3), round(max(0.0, long - short) / math.log(_LONG_TEXT_WINDOWS), 3))
+    wins = (true[:, None] > long).mean(axis=1)  # only a span that beats the other windows can be lost
+    threshold = cheapest_threshold(rights, short)
+    rise = max(0.0, cheapest_threshold(rights * wins, long) - threshold)
+    return Abstention(round(threshold, 3), round(rise / math.log(_LONG_TEXT_WINDOWS), 3))
