@@ -63,7 +63,11 @@ def test_plain_questions(reader):
     assert place(reader.answer("Where is the depot?", "The depot is in Rotterdam.")) == ("Rotterdam", 16, 25)
     assert place(reader.answer("Where did Ada move?", "Ada  moved\n\n\nto Turin.")) == ("Turin", 16, 21)
     assert place(reader.answer("Who left?", "Tom met Ann. Later, Tom left.")) == ("Tom", 20, 23)
-    assert reader.answer(MANUAL[0], "[SEP] [CLS] " + MANUAL[1])[0].text == "Mara"
+
+
+def test_special_tokens_in_a_passage_are_read_as_text(reader):
+    [exact], [spaced] = (reader.answer(MANUAL[0], f"It says {text}. {MANUAL[1]}") for text in ("[SEP]", "[ SEP ]"))
+    assert (exact.text, exact.score) == ("Mara", spaced.score)
 
 
 @pytest.mark.parametrize("place", [0, 1])
