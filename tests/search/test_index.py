@@ -27,7 +27,7 @@ def reader():
 @pytest.fixture
 def docs(tmp_path):
     write_text(tmp_path / "docs" / "ferry.txt", f"{filler(3)}🚀 It is cold.\r\n{FERRY[1]}")
-    write_pdf(tmp_path / "docs" / "manual.pdf", column("Blue."), column(MANUAL[1]))
+    write_pdf(tmp_path / "docs" / "manual.pdf", column("The cover is blue."), column(MANUAL[1]))
     return tmp_path / "docs"
 
 
