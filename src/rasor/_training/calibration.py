@@ -30,7 +30,8 @@ def calibrate(engine: Engine, held_out: Sequence[Example]) -> ModelConfig:
         console.print(f"scores are left uncalibrated: that takes {_LEAST_QUESTIONS} held-out questions with answers")
         return config
 
-    found = _best_spans(engine, answerable)
+    ranked = _best_spans(engine, [[sample] for sample in answerable], _SPANS)
+    found = [(sample, spans) for sample, spans in zip(answerable, ranked, strict=True) if spans]
     rights = np.array([_rightness(sample, spans) for sample, spans in found])
     log_odds = np.array([[span.log_odds for span in spans] + [-np.inf] * (_SPANS - len(spans)) for _, spans in found])
     config = msgspec.structs.replace(config, temperature=fit_temperature(log_odds, rights, bool(config.abstention)))
@@ -54,16 +55,14 @@ def _long_text(pool: SamplePool, negative: Sample, random: np.random.Generator) 
 
 
 def _best_log_odds(engine: Engine, texts: Sequence[Sequence[Sample]]) -> np.ndarray:
+    return np.array([spans[0].log_odds for spans in _best_spans(engine, texts, 1) if spans])
+
+
+def _best_spans(engine: Engine, texts: Sequence[Sequence[Sample]], count: int) -> list[list[Span]]:
+    """A text is the windows that one question is asked of."""
     pairs = ((windows[0].example.question, [window.text for window in windows]) for windows in texts)
-    rankings = track(engine.rank(pairs, Search(1, engine.config.max_answer_words)), "calibrating", len(texts))
-    return np.array([span.log_odds for ranking in rankings for span in ranking.best(allow_no_answer=False)])
-
-
-def _best_spans(engine: Engine, samples: Sequence[Sample]) -> list[tuple[Sample, list[Span]]]:
-    pairs = ((sample.example.question, [sample.text]) for sample in samples)
-    rankings = engine.rank(pairs, Search(_SPANS, engine.config.max_answer_words, overlap=True))
-    found = (ranking.best(allow_no_answer=False) for ranking in track(rankings, "calibrating", len(samples)))
-    return [(sample, spans) for sample, spans in zip(samples, found, strict=True) if spans]
+    rankings = engine.rank(pairs, Search(count, engine.config.max_answer_words, overlap=True))
+    return [ranking.best(allow_no_answer=False) for ranking in track(rankings, "calibrating", len(texts))]
 
 
 def _rightness(sample: Sample, spans: list[Span]) -> float:
