@@ -11,8 +11,10 @@ from rasor._models.graph import load_weights
 from rasor._models.match_lstm import MatchLstmConfig
 from rasor._models.objectives import EndpointsConfig, SpanConfig, SpanLogisticConfig
 from rasor._models.pointers import PointerConfig
+from rasor._models.pruning import compacted
 from rasor._models.quantise import quantise_rows
 from rasor._models.recurrent import RecurrentConfig
+from rasor._models.selection import Rows, TokenSelector
 from rasor._models.span_model import NetworkConfig, SpanModel, to_tensors
 from rasor._models.tagging import BioCrfConfig, MembershipConfig
 from rasor._models.transformer import TransformerConfig, attend
@@ -25,6 +27,9 @@ ENCODERS = {
     "match": MatchLstmConfig(6, 4),
     "transformer": TransformerConfig(40, 8, 16, 2, 2, 24, 64, 2, 1e-12),
     "dropping": TransformerConfig(40, 16, 16, 3, 2, 24, 64, 2, 1e-12, keep_tokens=((1, 12), (2, 6))),
+    "pruned": TransformerConfig(
+        40, 16, 16, 2, 4, 24, 64, 2, 1e-12, keep_tokens=((1, 25),), keep_merit=0.3, pruned=((3, 5), (1, 17))
+    ),
 }
 OBJECTIVES = {
     "span": SpanConfig(7),
@@ -123,6 +128,29 @@ def test_a_selector_keeps_its_budget_and_in_training_the_answer():
         targets = Targets(torch.tensor([[start]]), torch.tensor([[end]]), torch.ones(1, 1), None)
         encoded = model.encoder(inputs, targets)
         assert set(range(start, end)) <= set(encoded.positions[encoded.mask].tolist())
+
+
+def test_a_sure_selector_keeps_fewer_tokens():
+    selector = TokenSelector(1, keep=30, least_merit=0.1)
+    selector.score.load_state_dict({"weight": torch.ones(1, 1), "bias": torch.zeros(1)})
+    positions = torch.arange(-2, 60).expand(3, -1)
+    states = torch.stack([torch.zeros(62), 50.0 * (positions[0] == 20), 50.0 * (positions[0] % 59 == 0)])[..., None]
+    rows, _ = selector(Rows(states, positions, positions < 60, positions >= 0), None)
+    unsure, one_place, two_places = (row[real].tolist() for row, real in zip(rows.positions, rows.real, strict=True))
+    assert len(unsure) == 2 + 30
+    assert one_place == [-2, -1, *range(11, 30)]  # a merit falls to a tenth over 4 ln(10) tokens
+    assert two_places == [-2, -1, *range(10), *range(50, 60)]
+
+
+def test_a_compacted_model_computes_the_same():
+    torch.manual_seed(0)
+    model = SpanModel(NetworkConfig(TransformerConfig(40, 16, 16, 2, 4, 24, 64, 2, 1e-12), SpanConfig(7))).eval()
+    first, second = model.encoder.layers
+    first.mix.weight.data[:, 4:12] = first.contract.weight.data[:, ::3] = second.mix.weight.data[:, 12:] = 0
+    smaller, inputs = compacted(model).eval(), make_inputs(model, SIZES[:1])
+    assert smaller.config.encoder.layer_sizes == ((2, 16), (3, 24))
+    expected = candidates(in_torch(model, inputs), 0)
+    assert candidates(in_torch(smaller, inputs), 0) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("float16", 0.01), ("int8", 0.1)])

@@ -37,6 +37,15 @@ def test_an_epoch_holds_each_question_once_and_negatives_that_lack_the_answer(ti
     assert [row.example.id for row in later.batch(0)] == [row.example.id for row in plan.batch(6)]
 
 
+def test_an_epoch_of_many_buckets_holds_each_question_once_in_batches_of_like_length():
+    texts = ["Ann" + " so" * (number % 12) for number in range(1301)]
+    examples = [Example(str(number), "Who?", text, (Reference("Ann", 0),), 0) for number, text in enumerate(texts)]
+    plan = Plan(make_pool(examples), Recipe(epochs=1, batch_size=2))
+    batches = [plan.batch(step) for step in range(plan.steps)]
+    assert sorted(int(row.example.id) for batch in batches for row in batch) == list(range(1301))
+    assert np.mean([len(batch[0].passage) == len(batch[-1].passage) for batch in batches]) > 0.8
+
+
 def test_a_text_that_is_asked_the_same_question_is_no_negative():
     facts = [("Who?", "Ann signed.", "Ann"), ("Who?", "Tom signed.", "Tom"), ("Who?", "Nobody came.", "")]
     rows = [{"question": question, "context": text, "answer": answer} for question, text, answer in facts]

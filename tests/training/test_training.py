@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rasor import Reader
-from rasor._training import loop, run
+from rasor._training import feed, loop, run
 from rasor._training.recipe import Recipe
 
 
@@ -54,14 +55,14 @@ def test_a_transformer_learns_to_answer_and_to_abstain(train, rasor, bert_encode
 
 
 def test_a_run_stopped_by_ctrl_c_resumes_to_the_same_weights(train, tiny_model, tmp_path, monkeypatch):
-    calls, collate = iter(range(999)), run.collate
+    calls, collate = iter(range(999)), feed.collate
 
     def interrupting(*arguments):
         if next(calls) == 16:
             signal.raise_signal(signal.SIGINT)
         return collate(*arguments)
 
-    monkeypatch.setattr(run, "collate", interrupting)
+    monkeypatch.setattr(feed, "collate", interrupting)
     stopped = train(tmp_path)
     assert (stopped.status, "stopped at step 17" in stopped.err) == (130, True)
     assert "resuming at step 17" in train(tmp_path, "--resume").err
@@ -133,6 +134,21 @@ def test_nothing_in_the_out_folder_is_overwritten(train, tiny_model, tmp_path):
     assert train(tiny_model).refused("add --resume")
     assert train(tiny_model, "--resume", seed=5).refused("started with seed=0")
     assert train(tiny_model, "--resume", data=tiny.write_json(tmp_path / "b.json", tiny.squad(9))).refused("other data")
+
+
+def test_a_run_of_an_earlier_release_resumes_with_its_own_settings(train, tiny_model, tmp_path):
+    out = shutil.copytree(tiny_model, tmp_path / "out")
+    record = json.loads((out / "training" / "run.json").read_text())
+    del record["recipe"]["prune"]
+    (out / "training" / "run.json").write_text(json.dumps(record))
+    resumed = train(out, "--resume", lstm_units=3)
+    assert (resumed.status, "keeps lstm_units=12\n" in resumed.err) == (0, True)
+    assert weights(out) == weights(tiny_model)
+
+
+def test_training_leaves_the_caller_s_tiny_floats_alone(train, tmp_path):
+    assert train(tmp_path, epochs=0.1).status == 0
+    assert sys.float_info.min / 2 > 0
 
 
 def test_two_runs_cannot_share_a_folder(train, tiny_model):

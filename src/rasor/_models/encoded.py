@@ -1,6 +1,6 @@
 """What passes from an encoder to an objective, and from the data to a loss."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -18,7 +18,7 @@ class Encoded:
     positions: Tensor  # [batch, rows]
     mask: Tensor  # [batch, rows]
     summary: Tensor  # [batch, width], from which "no answer" is scored
-    loss: Tensor | float = 0.0  # the encoder's own, if it learns what to drop
+    loss: Tensor | float = 0.0  # the encoder's own, if it learns what to drop or has a mentor
 
 
 class EncodedValues(NamedTuple):
@@ -46,6 +46,10 @@ class Targets:
     ends: Tensor  # [batch, spans]
     weights: Tensor  # [batch, spans]; what they leave of 1 is the weight of "no answer"
     allowed: Tensor  # [batch, passage, width]: the spans of whole words within the length limit
+    states: dict[int, Tensor] = field(default_factory=dict)  # a mentor's, for every token, after some layers
+
+    def to(self, device: torch.device) -> "Targets":
+        return Targets(self.starts.to(device), self.ends.to(device), self.weights.to(device), self.allowed.to(device))
 
     @property
     def no_answer(self) -> Tensor:

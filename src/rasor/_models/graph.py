@@ -67,9 +67,9 @@ class Graph:
             return self._store(name, values)
         return self.op("Cast", self._store(name, values.astype(np.float16)), to=FLOAT)
 
-    def linear(self, values: str, layer: nn.Linear, with_bias: bool = True) -> str:
+    def linear(self, values: str, layer: nn.Linear, with_bias: bool = True, even_small: bool = False) -> str:
         bias = self.weight(layer.bias) if with_bias and layer.bias is not None else ""
-        if self.precision == "int8" and layer.weight.numel() >= _LEAST_INT8_WEIGHTS:
+        if self.precision == "int8" and (even_small or layer.weight.numel() >= _LEAST_INT8_WEIGHTS):
             weights, scales = quantise_rows(layer.weight.detach().cpu().numpy(), for_products=True)
             name = self._names[id(layer.weight)]
             stored = self._store(name + _INT8_COLUMNS, weights.T), self._store(name + _SCALES, scales)
@@ -85,8 +85,8 @@ class Graph:
         rows = self.op("Cast", self.op("Gather", self._store(name + _INT8_ROWS, weights), ids), to=FLOAT)
         return self.op("Mul", rows, self.op("Gather", self._store(name + _SCALES, scales[:, None]), ids))
 
-    def attention(self, states: str, query_key_value: nn.Linear, lengths: str, heads: int) -> str:
-        parts = self.ops("Split", 3, self.linear(states, query_key_value), axis=2, num_outputs=3)
+    def attention(self, queries_keys_values: str, lengths: str, heads: int) -> str:
+        parts = self.ops("Split", 3, queries_keys_values, axis=2, num_outputs=3)
         mask = () if self.single_window else ("", lengths)
         return self.op("com.microsoft.MultiHeadAttention", *parts, *mask, num_heads=heads)
 

@@ -83,11 +83,12 @@ def model_from_checkpoint(
     objective: ObjectiveConfig,
     keep_tokens: tuple[tuple[int, int], ...] = (),
     dropout: float = 0.0,
+    keep_merit: float = 0.0,
 ) -> SpanModel:
     """The checkpoint's encoder under a new objective."""
     if _is_native(checkpoint):
         encoder, weights = _convert_encoder(checkpoint)
-        encoder = msgspec.structs.replace(encoder, keep_tokens=keep_tokens, dropout=dropout)
+        encoder = msgspec.structs.replace(encoder, keep_tokens=keep_tokens, keep_merit=keep_merit, dropout=dropout)
         model = SpanModel(NetworkConfig(encoder, objective))
     else:
         if keep_tokens or checkpoint.config.is_encoder_decoder:

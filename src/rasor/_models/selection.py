@@ -35,11 +35,14 @@ class RowValues:
 
 
 class TokenSelector(nn.Module):
-    """Guesses which tokens belong to the answer, and keeps the question and the `keep` tokens nearest to those."""
+    """Guesses which tokens belong to the answer, and keeps the question and the `keep` tokens nearest to those.
 
-    def __init__(self, width: int, keep: int) -> None:
+    With a `least_merit` it keeps fewer where its guess is sure, so that the time goes to the hard questions.
+    """
+
+    def __init__(self, width: int, keep: int, least_merit: float = 0.0) -> None:
         super().__init__()
-        self.keep = keep
+        self.keep, self.least_merit = keep, min(least_merit, 1.0)
         self.score = nn.Linear(width, 1)
         nn.init.normal_(self.score.weight, std=0.01)
 
@@ -49,13 +52,16 @@ class TokenSelector(nn.Module):
             distances = (rows.positions[:, :, None] - rows.positions[:, None]).abs()
             merit = (torch.exp(distances / -_REACH) @ scores.detach().softmax(dim=1)[..., None])[..., 0]
         priority = torch.where(rows.in_passage, merit, torch.where(rows.real, _QUESTION, _PADDING))
-        wanted = (rows.real & ~rows.in_passage).sum(dim=1, keepdim=True) + self.keep
+        floor = self.least_merit * (merit * rows.in_passage).amax(dim=1, keepdim=True)
+        others = (rows.real & ~rows.in_passage).sum(dim=1, keepdim=True)
+        wanted = others + (rows.in_passage & (merit >= floor)).sum(dim=1, keepdim=True).clamp(max=self.keep)
         loss: Tensor | float = 0.0
         if targets is not None:
             positions = rows.positions[:, None]
             inside = (positions >= targets.starts[..., None]) & (positions < targets.ends[..., None])
             inside &= rows.in_passage[:, None] & (targets.weights[..., None] > 0)
             expected = (inside * (targets.weights / inside.sum(dim=2).clamp(min=1))[..., None]).sum(dim=1)
+            expected = expected / expected.sum(dim=1, keepdim=True).clamp(min=1e-9)  # a best guess, however unlikely
             loss = -(expected * scores.log_softmax(dim=1)).sum(dim=1).mean()
             priority, wanted = self._rescue(rows, targets, inside[:, 0], priority, wanted)
 
@@ -76,7 +82,7 @@ class TokenSelector(nn.Module):
         left, right = torch.randint(_RESCUE_MARGIN + 1, (2, len(priority), 1), device=priority.device)
         near = (rows.positions >= targets.starts[:, :1] - left) & (rows.positions < targets.ends[:, :1] + right)
         priority = torch.where(lost & near & rows.in_passage, _RESCUED + answer.float(), priority)
-        return priority, wanted + (answer.sum(dim=1, keepdim=True) - self.keep).clamp(min=0)
+        return priority, wanted.maximum((priority > _RESCUED).sum(dim=1, keepdim=True))
 
     def emit(self, graph: Graph, rows: RowValues) -> RowValues:
         op = graph.op
@@ -87,7 +93,12 @@ class TokenSelector(nn.Module):
         merit = op("Squeeze", op("MatMul", op("Exp", op("Neg", distances)), shares), [2])
         priority = op("Where", rows.in_passage, merit, op("Where", rows.real, _QUESTION, _PADDING))
         others = op("Cast", op("Xor", rows.real, rows.in_passage), to=INT64)
-        wanted = op("Add", op("ReduceSum", others, [1]), self.keep)
+        keep = graph.constant(self.keep)
+        if self.least_merit:
+            floor = op("Mul", op("ReduceMax", op("Where", rows.in_passage, merit, 0.0), [1]), self.least_merit)
+            worthy = op("Cast", op("And", rows.in_passage, op("GreaterOrEqual", merit, floor)), to=INT64)
+            keep = op("Min", op("ReduceSum", worthy, [1]), keep)
+        wanted = op("Add", op("ReduceSum", others, [1]), keep)
 
         count = graph.size(priority, 1)
         kept = op("Min", op("Reshape", op("ReduceMax", wanted), [1]), count)

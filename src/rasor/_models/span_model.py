@@ -101,13 +101,15 @@ class SpanModel(nn.Module):
         table, no_answer = self.objective(encoded, width)
         return table.masked_fill(~unbroken(encoded, width), IMPOSSIBLE), encoded.positions, no_answer
 
-    def loss(self, inputs: Tensors, targets: Targets, abstains: bool, bf16: bool = False) -> Tensor:
+    def encode(self, inputs: Tensors, targets: Targets | None, bf16: bool) -> Encoded:
         with torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=bf16):
             encoded = self.encoder(inputs, targets)
-        in_rows = _in_rows(targets, encoded)
         precise = next(self.parameters()).dtype  # the softmax over all spans is not left in bf16
-        encoded = replace(encoded, states=encoded.states.to(precise), summary=encoded.summary.to(precise))
-        return self.objective.loss(encoded, in_rows, abstains) + encoded.loss
+        return replace(encoded, states=encoded.states.to(precise), summary=encoded.summary.to(precise))
+
+    def loss(self, inputs: Tensors, targets: Targets, abstains: bool, bf16: bool = False) -> Tensor:
+        encoded = self.encode(inputs, targets, bf16)
+        return self.objective.loss(encoded, _in_rows(targets, encoded), abstains) + encoded.loss
 
     def to_onnx(self, precision: Precision) -> bytes:
         graph = Graph(self, precision)

@@ -13,6 +13,8 @@ from rasor._models.graph import INT32, INT64, Graph
 from rasor._models.selection import Rows, RowValues, TokenSelector
 from rasor._reading.decoding import IMPOSSIBLE
 
+_IMITATION_WEIGHT = 3.0
+
 
 class TransformerConfig(msgspec.Struct, tag="transformer", frozen=True):
     vocabulary: int
@@ -27,6 +29,16 @@ class TransformerConfig(msgspec.Struct, tag="transformer", frozen=True):
     activation: Literal["gelu", "relu"] = "gelu"
     dropout: float = 0.0
     keep_tokens: tuple[tuple[int, int], ...] = ()  # (after this many layers, this many passage tokens)
+    keep_merit: float = 0.0  # of those, only the ones with this share of the best merit, times the layers before
+    pruned: tuple[tuple[int, int], ...] = ()  # the heads and feed-forward units that each layer has left
+
+    @property
+    def head_width(self) -> int:
+        return self.width // self.heads
+
+    @property
+    def layer_sizes(self) -> tuple[tuple[int, int], ...]:
+        return self.pruned or ((self.heads, self.feed_forward),) * self.layers
 
 
 def passage_rows(states: Tensor, inputs: Tensors) -> Rows:
@@ -58,20 +70,28 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, real: Tensor) -> Tenso
         return scores.softmax(dim=-1) @ values
 
 
+def imitation_error(rows: Rows, states: Tensor, passage_starts: Tensor) -> Tensor:
+    """The squared error of the rows against these states of all tokens, as a share of the states' variance."""
+    wanted = states.gather(1, (rows.positions + passage_starts[:, None])[..., None].expand_as(rows.states)).float()
+    shares = rows.real[..., None] / rows.real.sum()
+    variance = ((wanted - (wanted * shares).sum(dim=(0, 1))).square() * shares).sum()
+    return ((rows.states - wanted).square() * shares).sum() / variance
+
+
 class TransformerLayer(nn.Module):
-    def __init__(self, config: TransformerConfig) -> None:
+    def __init__(self, config: TransformerConfig, heads: int, units: int) -> None:
         super().__init__()
-        self._config = config
-        self.query_key_value = nn.Linear(config.width, 3 * config.width)
-        self.mix = nn.Linear(config.width, config.width)
+        self._config, self._heads = config, heads
+        self.query_key_value = nn.Linear(config.width, 3 * heads * config.head_width)
+        self.mix = nn.Linear(heads * config.head_width, config.width)
         self.attention_norm = nn.LayerNorm(config.width, config.epsilon)
-        self.expand = nn.Linear(config.width, config.feed_forward)
-        self.contract = nn.Linear(config.feed_forward, config.width)
+        self.expand = nn.Linear(config.width, units)
+        self.contract = nn.Linear(units, config.width)
         self.output_norm = nn.LayerNorm(config.width, config.epsilon)
         self.dropout = nn.Dropout(config.dropout)
 
     def forward(self, states: Tensor, real: Tensor) -> Tensor:
-        heads = self.query_key_value(states).unflatten(-1, (3, self._config.heads, -1)).permute(2, 0, 3, 1, 4)
+        heads = self.query_key_value(states).unflatten(-1, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
         queries, keys, values = heads
         attended = attend(queries, keys, values, real)
         states = self.attention_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
@@ -84,12 +104,15 @@ class TransformerLayer(nn.Module):
             # Sum, because ONNX Runtime would fuse an Add into SkipLayerNormalization, which is far slower on a CPU.
             return graph.op("LayerNormalization", graph.op("Sum", update, residual), *weights, epsilon=norm.eps)
 
-        attended = graph.attention(states, self.query_key_value, lengths, self._config.heads)
-        states = add_and_norm(graph.linear(attended, self.mix), states, self.attention_norm)
+        def linear(values: str, layer: nn.Linear) -> str:
+            return graph.linear(values, layer, even_small=bool(self._config.pruned))  # many small ones add up
+
+        attended = graph.attention(linear(states, self.query_key_value), lengths, self._heads)
+        states = add_and_norm(linear(attended, self.mix), states, self.attention_norm)
         gelu = "FastGelu" if graph.precision == "int8" else "Gelu"  # int8 rounds more than the approximation errs
         activation = f"com.microsoft.{gelu}" if self._config.activation == "gelu" else "Relu"
-        hidden = graph.op(activation, graph.linear(states, self.expand))
-        return add_and_norm(graph.linear(hidden, self.contract), states, self.output_norm)
+        hidden = graph.op(activation, linear(states, self.expand))
+        return add_and_norm(linear(hidden, self.contract), states, self.output_norm)
 
 
 class TransformerEncoder(nn.Module):
@@ -106,9 +129,12 @@ class TransformerEncoder(nn.Module):
         self.norm = nn.LayerNorm(config.embedding_width, config.epsilon)
         narrow = config.embedding_width != config.width
         self.widen = nn.Linear(config.embedding_width, config.width) if narrow else None
-        self.layers = nn.ModuleList(TransformerLayer(config) for _ in range(config.layers))
+        self.layers = nn.ModuleList(TransformerLayer(config, *sizes) for sizes in config.layer_sizes)
         self.selectors = nn.ModuleDict(
-            {str(depth): TokenSelector(self.width, keep) for depth, keep in config.keep_tokens}
+            {
+                str(depth): TokenSelector(self.width, keep, config.keep_merit * depth)
+                for depth, keep in config.keep_tokens
+            }
         )
         self.tokens.requires_grad_(False)  # few of the rows would be seen, and updating all is slow
 
@@ -122,6 +148,9 @@ class TransformerEncoder(nn.Module):
                 rows, of_selector = self.selectors[str(depth)](rows, targets)
                 loss = loss + of_selector / len(self.selectors)
             rows.states = layer(rows.states, rows.real)
+            if targets and depth in targets.states:
+                error = imitation_error(rows, targets.states[depth], inputs["passage_starts"])
+                loss = loss + _IMITATION_WEIGHT * error / len(targets.states)
         return Encoded(rows.states, rows.positions, rows.in_passage, rows.states[:, 0], loss)
 
     def emit(self, graph: Graph) -> EncodedValues:

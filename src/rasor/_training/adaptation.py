@@ -49,10 +49,11 @@ def adapt(recipe: Recipe, examples: Sequence[Example], held_out: int) -> Recipe:
     # An answer is found only among the tokens that the encoder keeps.
     answer_tokens = math.ceil(_TOKENS_A_WORD * recipe.max_answer_words) + _MARGIN_TOKENS
     kept = network.encoder.keep_tokens if isinstance(network.encoder, TransformerConfig) else ()
-    windows = fmean(len(example.context) for example in examples) / (_CHARACTERS_A_TOKEN * recipe.window_tokens)
+    tokens = fmean(len(example.context) for example in examples) / _CHARACTERS_A_TOKEN
+    windows = 1 if tokens <= recipe.window_tokens else tokens / (recipe.cut_tokens or recipe.window_tokens)
     recipe = settled(
         keep_tokens=tuple((depth, max(keep, answer_tokens)) for depth, keep in kept),
-        negatives=round(min(math.sqrt(max(windows, 1)) / 4, 1), 2) if recipe.abstain else 0.0,
+        negatives=round(min(math.sqrt(windows) / 4, 1), 2) if recipe.abstain else 0.0,
     )
     an_epoch = len(examples) * (1 + recipe.negatives)
     recipe = settled(epochs=float(f"{min(_MOST_WINDOWS / an_epoch, _MOST_EPOCHS):.3g}"))

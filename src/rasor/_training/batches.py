@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -15,10 +16,14 @@ from rasor._training.samples import Sample, SamplePool
 from rasor._training.teacher import Teacher, WeightedSpan
 
 _BATCHES_A_BUCKET = 64
+_MOST_LANES = 8
 
 
 class Plan:
-    """Each epoch shuffles the samples and some fresh negatives, then batches neighbours of similar length."""
+    """Each epoch shuffles the samples and some fresh negatives into buckets, which are batched by length.
+
+    Successive steps take turns among a few buckets, so a worker that builds every eighth step fills only its own.
+    """
 
     def __init__(self, pool: SamplePool, recipe: Recipe) -> None:
         self._pool, self._recipe = pool, recipe
@@ -26,13 +31,15 @@ class Plan:
         self.steps_an_epoch = math.ceil((len(pool.samples) + self._negatives) / recipe.batch_size)
         self._skipped = round(recipe.skip_epochs * self.steps_an_epoch)
         self.steps = max(1, round(recipe.epochs * self.steps_an_epoch))
-        self._epoch: tuple[int, list[list[Sample]]] = (-1, [])
+        self._lanes = 2 ** int(math.log2(min(_MOST_LANES, math.ceil(self.steps_an_epoch / _BATCHES_A_BUCKET))))
+        self._order = lru_cache(1)(self._shuffle)
+        self._bucket = lru_cache(_MOST_LANES)(self._fill)
 
     def batch(self, step: int) -> list[Sample]:
         epoch, index = divmod(self._skipped + step, self.steps_an_epoch)
-        if self._epoch[0] != epoch:
-            self._epoch = epoch, self._batches(epoch)
-        return self._epoch[1][index]
+        turn, lane = divmod(index, self._lanes)
+        group, place = divmod(turn, _BATCHES_A_BUCKET)
+        return self._bucket(epoch, group * _BATCHES_A_BUCKET * self._lanes + lane)[place]
 
     def samples(self) -> Iterator[Sample]:
         """Every labelled sample that the run will see, at least once."""
@@ -40,19 +47,25 @@ class Plan:
             return iter(self._pool.samples)
         return (sample for step in range(self.steps) for sample in self.batch(step))
 
-    def _batches(self, epoch: int) -> list[list[Sample]]:
-        random = np.random.default_rng([self._recipe.seed, epoch])
-        samples, size = self._pool.samples, self._recipe.batch_size
-        asked = [samples[index] for index in random.integers(len(samples), size=self._negatives)]
-        hard = round(self._recipe.hard_negatives * len(asked))
-        samples = samples + [self._pool.negative(sample, random) or sample for sample in asked[hard:]]
-        samples += [self._pool.hard_negative(sample, random) or sample for sample in asked[:hard]]
-        order = random.permutation(len(samples))
-        batches = []
-        for start in range(0, len(order), size * _BATCHES_A_BUCKET):
-            bucket = sorted((samples[index] for index in order[start : start + size * _BATCHES_A_BUCKET]), key=_length)
-            batches += [bucket[index : index + size] for index in range(0, len(bucket), size)]
-        return [batches[index] for index in random.permutation(len(batches))]
+    def _shuffle(self, epoch: int) -> np.ndarray:
+        """Numbers past the samples' stand for negatives, the hard ones first."""
+        return np.random.default_rng([self._recipe.seed, epoch]).permutation(len(self._pool.samples) + self._negatives)
+
+    def _fill(self, epoch: int, first: int) -> list[list[Sample]]:
+        """The batches of the bucket that starts at this step of the epoch."""
+        random, size = np.random.default_rng([self._recipe.seed, epoch, 1 + first]), self._recipe.batch_size
+        steps = range(first, self.steps_an_epoch, self._lanes)[:_BATCHES_A_BUCKET]
+        numbers = np.concatenate([self._order(epoch)[step * size : (step + 1) * size] for step in steps])
+        bucket = sorted((self._sample(number, random) for number in numbers.tolist()), key=_length)
+        return [bucket[index * size : (index + 1) * size] for index in random.permutation(len(steps))]
+
+    def _sample(self, number: int, random: np.random.Generator) -> Sample:
+        pool = self._pool
+        if number < len(pool.samples):
+            return pool.samples[number]
+        hard = number - len(pool.samples) < round(self._recipe.hard_negatives * self._negatives)
+        asked = pool.samples[random.integers(len(pool.samples))]
+        return (pool.hard_negative if hard else pool.negative)(asked, random) or asked
 
 
 def _length(sample: Sample) -> int:
@@ -70,11 +83,7 @@ def collate(
     width = max(widest_span(sample.passage, max_words) for sample in samples)
     spans = padded([np.array(weighted_spans(sample)) for sample in samples])
     allowed = [whole_word_spans(row.passage, np.arange(len(row.passage)), width, max_words) for row in samples]
-    targets = {
-        "starts": spans[..., 0].astype(np.int64),
-        "ends": spans[..., 1].astype(np.int64).clip(min=1),
-        "weights": spans[..., 2].astype(np.float32),
-        "allowed": padded(allowed),
-    }
+    starts, ends, weights = torch.from_numpy(spans).unbind(dim=-1)
+    targets = Targets(starts.long(), ends.long().clamp(min=1), weights.float(), torch.from_numpy(padded(allowed)))
     inputs = splitter.inputs([(sample.question, sample.passage) for sample in samples])
-    return to_tensors(inputs, device), Targets(**to_tensors(targets, device))
+    return to_tensors(inputs, device), targets.to(device)

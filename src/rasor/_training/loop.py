@@ -15,6 +15,7 @@ from rasor._errors import RasorError
 from rasor._models.span_model import SpanModel
 from rasor._progress import Progress, console
 from rasor._training.checkpoint import CHECKPOINT, RunState, Validation
+from rasor._training.pruner import Pruner
 from rasor._training.recipe import Recipe
 from rasor._training.team import Team
 
@@ -51,6 +52,7 @@ class Trainer:
         if self._checkpoint.exists():
             self._state.restore(self._checkpoint)
             console.print(f"resuming at step {self._state.record.step}")
+        self._pruner = Pruner(model, self._average, self._state.optimizer, recipe) if recipe.prune else None
         self._loss_at = team.averaging_gradients(model, loss_at)
 
     def run(self, steps: int) -> list[Validation]:
@@ -68,6 +70,8 @@ class Trainer:
                 rate = learning_rate(recipe, state.record.step, steps)
                 losses.append(self._step(rate))
                 step = state.record.step
+                if self._pruner:
+                    self._pruner.after_step(step, steps)
                 if step % _LOG_STEPS == 0 or step == steps or not note:
                     loss, speed = (
                         sum(losses) / len(losses),
@@ -77,7 +81,8 @@ class Trainer:
                         logs.add_scalar(f"train/{name}", value, step)
                     note, losses, logged = f"loss {loss:.3f}  {speed:.1f} examples/s", [], time.monotonic()
                 bar.advance(note=note)
-                if step % recipe.validate_steps == 0 or step == steps:
+                final_size = not self._pruner or step >= self._pruner.last_step(steps)  # a larger model must not win
+                if final_size and (step % recipe.validate_steps == 0 or step == steps):
                     self._keep_if_best(logs)
                 stopping = self._team.mean(float(stop.is_set())) > 0  # all stop at one step, whoever was signalled
                 due = step == steps or self._stalled() or time.monotonic() - saved >= recipe.checkpoint_seconds

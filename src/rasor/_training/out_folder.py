@@ -11,8 +11,9 @@ import msgspec
 
 from rasor._data.examples import Example
 from rasor._data.files import read_json
-from rasor._errors import RasorError
+from rasor._errors import RasorError, first_line, printable
 from rasor._files import replacing
+from rasor._progress import console
 from rasor._training.checkpoint import CHECKPOINT_VERSION
 from rasor._training.recipe import FREE_KEYS, Recipe
 
@@ -41,6 +42,22 @@ class OutFolder:
         elif path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise RasorError(f"{path} already holds something else; choose a new or empty folder for --out")
 
+    def earlier_settings(self, given: Recipe) -> Recipe | None:
+        """Those of a run from a release with fewer keys, whose built-in recipes may have had other values too."""
+        started = self._started().recipe if self._record.is_file() else None
+        now = msgspec.json.decode(msgspec.json.encode(given))
+        if started is None or started.keys() >= now.keys():
+            return None
+        try:
+            recipe = msgspec.convert(started | {key: now[key] for key in FREE_KEYS}, Recipe)
+        except msgspec.ValidationError as error:
+            raise RasorError(f"{self._record} is damaged ({first_line(error)}); choose another --out") from error
+        if kept := [
+            f"{key}={value}" for key, value in started.items() if key not in FREE_KEYS and now.get(key) != value
+        ]:
+            console.print(printable(f"an earlier rasor started this run, so it keeps {' '.join(kept)}"))
+        return recipe
+
     @contextmanager
     def claim(self, recipe: Recipe, digest: str) -> Iterator[None]:
         """Hold the folder for this run alone."""
@@ -63,10 +80,14 @@ class OutFolder:
                 left_by_a_kill.unlink()
             yield
 
-    def _require_same(self, run: _Run) -> None:
+    def _started(self) -> _Run:
         started = read_json(self._record, _Run, "the record of a run")
         if started.format_version > CHECKPOINT_VERSION:
             raise RasorError(f"{self.path} was started by a newer rasor; upgrade to resume it")
+        return started
+
+    def _require_same(self, run: _Run) -> None:
+        started = self._started()
         if started.data != run.data:
             raise RasorError(f"{self.path} was started on other data; resume with the same --train and --dev")
         for key, value in started.recipe.items():

@@ -61,6 +61,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     feature_buckets: Annotated[int, Meta(ge=1, le=2**28)] = 2**22
 
     keep_tokens: tuple[tuple[Count, Count], ...] = ()
+    keep_merit: Rate | None = None
+    prune: Rate = 0.0
     transformer_dropout: Rate = 0.0
     bf16: bool = True
 
@@ -77,6 +79,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     teacher_int8: bool = False
     teacher_weight: Rate = 0.7
     teacher_temperature: Positive = 1.0
+    mentor: str = ""
+    mentor_noise: Annotated[float, Meta(ge=0, le=0.5)] = 0.0
 
     epochs: Positive = 10.0
     skip_epochs: Amount = 0.0
@@ -90,6 +94,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     clip_norm: Positive = 10.0
     weight_average: Rate = 0.0
     seed: Whole = 0
+    workers: Annotated[int, Meta(ge=0, le=64)] = 0
 
     held_out_questions: Whole = 2000
     validate_steps: Count = 2000
@@ -102,7 +107,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
 
 
 # These do not change the weights, so they may differ when a run is resumed.
-FREE_KEYS = frozenset({"checkpoint_seconds", "calibrate", "precision"})
+FREE_KEYS = frozenset({"checkpoint_seconds", "calibrate", "precision", "workers"})
 
 
 def built_in_recipes() -> list[str]:

@@ -14,6 +14,7 @@ from rasor._data.sources import Source
 from rasor._errors import RasorError, printable
 from rasor._evaluation.metrics import score_predictions
 from rasor._evaluation.predictions import predict_texts
+from rasor._models.pruning import compacted
 from rasor._models.span_model import SpanModel, TorchNetwork
 from rasor._progress import console
 from rasor._reading.config import ModelConfig, SubwordInputs
@@ -23,13 +24,15 @@ from rasor._reading.locate import find_model
 from rasor._reading.reader import open_engine
 from rasor._reading.session import OnnxNetwork
 from rasor._training.adaptation import adapt
-from rasor._training.batches import Plan, collate
+from rasor._training.batches import Plan
 from rasor._training.calibration import calibrate
 from rasor._training.card import model_card
 from rasor._training.checkpoint import CHECKPOINT, Validation
 from rasor._training.comparison import Comparison, may_abstain, scores_of
+from rasor._training.feed import Feed
 from rasor._training.held_out import Split, comparison_sample, read_split, report_unused, validation_sample
 from rasor._training.loop import Trainer
+from rasor._training.mentor import Mentor
 from rasor._training.out_folder import OutFolder, data_digest
 from rasor._training.recipe import Recipe
 from rasor._training.samples import SamplePool
@@ -42,23 +45,40 @@ def train(
     recipe: Recipe, data: Source, dev: Source | None, out: Path, resume: bool = False, columns: ColumnNames = None
 ) -> Comparison | None:
     """The scores before and after, if the recipe asks for them and this process leads."""
-    with joined_team() as team:
+    with joined_team() as team, _quick_arithmetic():
         with team.leader_first():
             folder = OutFolder(out, resume) if team.leads else None
+            earlier = folder and folder.earlier_settings(recipe)
+        stored = team.share(msgspec.json.encode(earlier) if earlier else b"")
+        recipe = msgspec.json.decode(stored, type=Recipe) if stored else recipe
         split = read_split(data, dev, columns, recipe)
         torch.manual_seed(recipe.seed)
-        torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU several times over
         with team.leader_first():
-            recipe = adapt(recipe, split.training, len(split.held_out))
+            recipe = recipe if stored else adapt(recipe, split.training, len(split.held_out))
             start = set_up(recipe)
+            start.model.to(team.device)
+            mentor = Mentor(recipe, start, _in_bf16(recipe, start)) if recipe.mentor else None
         pool = SamplePool(split.training, start.config, start.splitter)
         if not pool.samples:
             raise RasorError(f"{split.data.name} has no question to train on: {'; '.join(pool.unused.describe())}")
         report_unused(split.data, pool.unused.counts.total(), pool.unused.describe())
         with _workplace(folder, recipe, split, team) as workplace:
-            validations = _fit(start, recipe, pool, split.held_out, workplace, team)
+            validations = _fit(start, mentor, recipe, pool, split.held_out, workplace, team)
             with team.leader_first():
                 return _finish(start, recipe, split, len(pool.samples), validations, out) if team.leads else None
+
+
+@contextmanager
+def _quick_arithmetic() -> Iterator[None]:
+    """For the run alone, since both settings reach the caller's own code."""
+    had_cudnn = torch.backends.cuda.cudnn_sdp_enabled()
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape of batch
+    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU several times over
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.backends.cuda.enable_cudnn_sdp(had_cudnn)
 
 
 @contextmanager
@@ -81,24 +101,30 @@ def _workplace(folder: OutFolder | None, recipe: Recipe, split: Split, team: Tea
 
 
 def _fit(
-    start: Trainable, recipe: Recipe, pool: SamplePool, held_out: list[Example], folder: Path, team: Team
+    start: Trainable,
+    mentor: Mentor | None,
+    recipe: Recipe,
+    pool: SamplePool,
+    held_out: list[Example],
+    folder: Path,
+    team: Team,
 ) -> list[Validation]:
-    config, splitter, model = start.config, start.splitter, start.model.to(team.device)
+    config, splitter, model = start.config, start.splitter, start.model
     plan, judged = Plan(pool, recipe), validation_sample(held_out, recipe.validate_questions)
     where = team.device.type + (f" in {team.size} processes" if team.size > 1 else "")
     console.print(
         f"training on {len(pool.samples)} questions for {plan.steps} steps on {where}; validating on {len(judged)}"
     )
+    bf16 = _in_bf16(recipe, start)
     with team.leader_first():
         teacher = Teacher(recipe, plan.samples()) if recipe.teacher else None
-    bf16 = recipe.bf16 and isinstance(config.inputs, SubwordInputs) and _has_bf16(model.device)
+    feed = Feed(plan, splitter, teacher, recipe, team)
 
     def loss_at(step: int) -> torch.Tensor:
-        """Weighted so that the team's mean is the whole batch's loss. A process with no share adds zero."""
-        batch = plan.batch(step)
-        share = team.own(batch)
-        inputs, targets = collate(share or batch[:1], splitter, config.max_answer_words, teacher, model.device)
-        return model.loss(inputs, targets, recipe.abstain, bf16) * (len(share) * team.size / len(batch))
+        inputs, targets, weight = feed.take(step)
+        if mentor:
+            inputs, targets = mentor.teach(inputs, targets)
+        return model.loss(inputs, targets, recipe.abstain, bf16) * weight
 
     def validate(candidate: SpanModel) -> dict[str, float]:
         engine = Engine(config, splitter, TorchNetwork(candidate))
@@ -113,7 +139,9 @@ def _finish(
     start: Trainable, recipe: Recipe, split: Split, questions: int, validations: list[Validation], out: Path
 ) -> Comparison | None:
     """Calibration and the last scores are those of the network as it is shipped, quantisation included."""
-    config, graph, comparison = start.config, start.model.to_onnx(recipe.precision), None
+    model = compacted(start.model) if recipe.prune else start.model
+    config = msgspec.structs.replace(start.config, network=msgspec.to_builtins(model.config))
+    graph, comparison = model.to_onnx(recipe.precision), None
     if recipe.calibrate:
         config = _calibrated(Engine(config, start.splitter, OnnxNetwork(graph, recipe.precision)), recipe, split)
     if recipe.compare and recipe.start_from and split.held_out:
@@ -138,9 +166,11 @@ def _calibrated(engine: Engine, recipe: Recipe, split: Split) -> ModelConfig:
     return msgspec.structs.replace(config, temperature=earlier.temperature, abstention=abstention)
 
 
-def _has_bf16(device: torch.device) -> bool:
+def _in_bf16(recipe: Recipe, start: Trainable) -> bool:
     """Emulated bf16 is slower than float32, so only hardware support counts."""
-    if device.type == "cuda":
+    if not recipe.bf16 or not isinstance(start.config.inputs, SubwordInputs):
+        return False
+    if start.model.device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))

@@ -48,6 +48,10 @@ def set_up(recipe: Recipe) -> Trainable:
     model, inputs, splitter = (_continued if recipe.start_from else _new)(recipe)
     if recipe.abstain and not can_abstain(model.config.objective):
         raise RasorError("answer pointers and the logistic regression have no no-answer candidate; set abstain=false")
+    if recipe.prune and not isinstance(model.config.encoder, TransformerConfig):
+        raise RasorError("only a BERT, DistilBERT, RoBERTa, XLM-R or ELECTRA encoder can be pruned; set prune=0")
+    if recipe.mentor_noise and not recipe.mentor:
+        raise RasorError("mentor_noise needs a mentor; give one with --set mentor=FOLDER")
     if recipe.window_tokens < recipe.max_question_tokens + splitter.special_tokens + 8:
         raise RasorError("window_tokens leaves no room for a passage; raise it or lower max_question_tokens")
     if recipe.window_tokens > model.encoder.longest:
@@ -110,7 +114,9 @@ def _new_recurrent(recipe: Recipe) -> tuple[SpanModel, WordInputs, Splitter]:
 
 def _new_transformer(recipe: Recipe) -> tuple[SpanModel, SubwordInputs, Splitter]:
     checkpoint, tokenizer = load_checkpoint(recipe.encoder.removeprefix("hf:"), with_answer_head=False)
-    model = model_from_checkpoint(checkpoint, _objective(recipe), recipe.keep_tokens, recipe.transformer_dropout)
+    model = model_from_checkpoint(
+        checkpoint, _objective(recipe), recipe.keep_tokens, recipe.transformer_dropout, recipe.keep_merit or 0.0
+    )
     return model, SubwordInputs(model.encoder.longest), SubwordSplitter(tokenizer)
 
 
@@ -124,7 +130,10 @@ def _continued(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
     elif isinstance(encoder, MatchLstmConfig):
         encoder = msgspec.structs.replace(encoder, input_dropout=recipe.input_dropout)
     elif isinstance(encoder, TransformerConfig):
-        encoder = msgspec.structs.replace(encoder, dropout=recipe.transformer_dropout, keep_tokens=recipe.keep_tokens)
+        merit = encoder.keep_merit if recipe.keep_merit is None else recipe.keep_merit
+        encoder = msgspec.structs.replace(
+            encoder, dropout=recipe.transformer_dropout, keep_tokens=recipe.keep_tokens, keep_merit=merit
+        )
     if isinstance(objective, SpanConfig):
         objective = msgspec.structs.replace(objective, dropout=recipe.ffnn_dropout)
     model = SpanModel(NetworkConfig(encoder, objective))
