@@ -5,6 +5,7 @@ import torch
 
 from rasor._models.encoded import Targets, length_mask
 from rasor._models.lstm import BiLstm, _Recurrence, drop_across_time
+from rasor._models.match_recurrence import MatchRecurrence
 from rasor._models.objectives import SpanConfig
 from rasor._models.recurrent import RecurrentConfig
 from rasor._models.span_model import NetworkConfig, SpanModel
@@ -107,3 +108,11 @@ def test_span_scores_and_loss_equal_equations_2_to_12(limit):
     torch.testing.assert_close(loss, torch.stack(losses).mean())
     used = [weight for name, weight in model.named_parameters() if "no_answer" not in name]
     assert_same_gradients(loss, torch.stack(losses).mean(), used)
+
+
+def test_the_match_lstm_s_gradient_equals_finite_differences():
+    torch.manual_seed(0)
+    shapes = [(5, 4, 3), (5, 4, 12), (4, 2, 3), (4, 2, 12), (2, 3, 12), (3, 3), (3,)]
+    operands = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
+    padding = torch.tensor([[0, 0], [0, -1e30]] * 2)
+    assert torch.autograd.gradcheck(MatchRecurrence.apply, (*operands, padding))

@@ -6,10 +6,11 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
-from rasor._models.cells import emit_lstm_step, lstm_step
+from rasor._models.cells import emit_lstm_step
 from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, length_mask
 from rasor._models.graph import Graph
 from rasor._models.lstm import drop_across_time
+from rasor._models.match_recurrence import MatchRecurrence
 from rasor._models.word_inputs import emit_word_inputs, every_word
 from rasor._reading.decoding import IMPOSSIBLE
 
@@ -44,29 +45,23 @@ class MatchLstmEncoder(nn.Module):
     def forward(self, inputs: Tensors, targets: Targets | None = None) -> Encoded:
         rate = self.config.input_dropout if self.training else 0
         question, passage = (self.preprocess(drop_across_time(inputs[key], rate))[0] for key in ("question", "passage"))
-        lengths, (batch, words, units) = inputs["passage_lengths"], passage.shape
+        lengths, words = inputs["passage_lengths"], passage.shape[1]
         mirrored = ((lengths[:, None] - 1 - torch.arange(words, device=lengths.device)) % words)[..., None]
 
         def mirror(values: Tensor) -> Tensor:
             return values.gather(1, mirrored.expand_as(values))
 
         # The directions are stepped as one batch, with all that does not depend on the state computed beforehand.
-        queries = self.of_word(passage)
+        queries = 2 * self.of_word(passage)
         queries = torch.cat([queries, mirror(queries)])
         from_words = torch.cat([self.forwards.word(passage), self.backwards.word(mirror(passage))])
         from_question = torch.cat([self.forwards.question(question), self.backwards.question(question)])
         recurrent = torch.stack([self.forwards.state.weight.T, self.backwards.state.weight.T])
-        keys = self.of_question(question).repeat(2, 1, 1)
-        padding = ~length_mask(inputs["question_lengths"], question.shape[1]).repeat(2, 1)
-        state = cell = passage.new_zeros(2 * batch, units)
-        outputs = []
-        for query, from_word in zip(queries.unbind(1), from_words.unbind(1), strict=True):
-            scores = self.attend((keys + (query + self.of_state(state))[:, None]).tanh())[..., 0]
-            attention = scores.masked_fill(padding, IMPOSSIBLE).softmax(dim=1)
-            gates = torch.baddbmm(from_word[:, None], attention[:, None], from_question).view(2, batch, -1)
-            state, cell = lstm_step(torch.baddbmm(gates, state.view(2, batch, -1), recurrent).flatten(0, 1), cell)
-            outputs.append(state)
-        forwards, backwards = torch.stack(outputs, dim=1).chunk(2)
+        keys = 2 * self.of_question(question).repeat(2, 1, 1)
+        real = length_mask(inputs["question_lengths"], question.shape[1]).repeat(2, 1)
+        steps = queries.transpose(0, 1), from_words.transpose(0, 1), keys, from_question, recurrent
+        attention = 2 * self.of_state.weight.T, 2 * self.attend.weight[0], torch.where(real, 0.0, IMPOSSIBLE)
+        forwards, backwards = MatchRecurrence.apply(*steps, *attention).transpose(0, 1).chunk(2)
         return every_word(torch.cat([forwards, mirror(backwards)], dim=2), lengths)
 
     def emit(self, graph: Graph) -> EncodedValues:
