@@ -43,6 +43,12 @@ def test_equal_texts_pool_their_scores(ask):
     assert sum(result["score"] for result in results) == pytest.approx(1)
 
 
+def test_a_window_that_the_caller_sets_is_not_cut_shorter():
+    ask = pipeline("question-answering")
+    text = "The ferry sank in 1994. " * 90 + TEXT
+    assert ask(WHERE, text, max_seq_len=384)["score"] != ask(WHERE, text)["score"]
+
+
 def test_window_options_take_effect(ask):
     small = ask(question=WHERE, context=TEXT * 4, max_seq_len=24, doc_stride=8, max_answer_len=3)
     assert small["answer"] == "Oslo"
