@@ -1,4 +1,4 @@
-"""Adds model-written questions to a training set, for a mentor to answer. It takes a few minutes on a GPU.
+"""Adds model-written questions to a training set, for a mentor to answer. For a large set, use a GPU.
 
 python scripts/generate_questions.py train-v1.1.json --out more.json.gz
 
