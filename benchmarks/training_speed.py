@@ -79,7 +79,7 @@ def main():
     optimizer = torch.optim.AdamW(model.parameters(), fused=True)
 
     def batch(samples):
-        return collate(samples, start.splitter, recipe.max_answer_words, None, model.device)
+        return collate(samples, start.splitter, recipe.max_answer_words, None)
 
     def examples_a_second(loss, batches):
         began = time.perf_counter()

@@ -97,7 +97,7 @@ def taught(mentor, data, *overrides):
     recipe = load_recipe("fast-mentor", [f"start_from={mentor}", f"mentor={mentor}", "bf16=false", *overrides])
     student = set_up(recipe)
     samples = SamplePool(read_examples(data), student.config, student.splitter).samples
-    inputs, labels = collate(samples, student.splitter, recipe.max_answer_words, None, "cpu")
+    inputs, labels = collate(samples, student.splitter, recipe.max_answer_words, None)
     return student, samples, inputs, *Mentor(recipe, student, bf16=False).teach(inputs, labels)
 
 

@@ -73,7 +73,7 @@ def _length(sample: Sample) -> int:
 
 
 def collate(
-    samples: Sequence[Sample], splitter: Splitter, max_words: int, teacher: Teacher | None, device: torch.device
+    samples: Sequence[Sample], splitter: Splitter, max_words: int, teacher: Teacher | None
 ) -> tuple[Tensors, Targets]:
     def weighted_spans(sample: Sample) -> list[WeightedSpan]:
         if sample.span is None:
@@ -86,4 +86,4 @@ def collate(
     starts, ends, weights = torch.from_numpy(spans).unbind(dim=-1)
     targets = Targets(starts.long(), ends.long().clamp(min=1), weights.float(), torch.from_numpy(padded(allowed)))
     inputs = splitter.inputs([(sample.question, sample.passage) for sample in samples])
-    return to_tensors(inputs, device), targets.to(device)
+    return to_tensors(inputs, torch.device("cpu")), targets

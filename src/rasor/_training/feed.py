@@ -29,8 +29,8 @@ class Feed(Dataset[Batch]):
 
     def __getitem__(self, step: int) -> Batch:
         batch = self._plan.batch(step)
-        share, cpu = self._team.own(batch), torch.device("cpu")
-        tensors = collate(share or batch[:1], self._splitter, self._recipe.max_answer_words, self._teacher, cpu)
+        share = self._team.own(batch)
+        tensors = collate(share or batch[:1], self._splitter, self._recipe.max_answer_words, self._teacher)
         return *tensors, len(share) * self._team.size / len(batch)
 
     def take(self, step: int) -> Batch:
