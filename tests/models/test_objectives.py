@@ -195,3 +195,12 @@ def test_match_lstm_equals_its_equations():
     lengths = {"question_lengths": torch.tensor([3]), "passage_lengths": torch.tensor([6])}
     states = encoder({"question": question, "passage": passage} | lengths).states[0]
     torch.testing.assert_close(states, torch.cat([torch.stack(forwards), torch.stack(backwards[::-1])], dim=1))
+
+
+@torch.no_grad()
+def test_an_untrained_match_lstm_attends_to_the_same_word():
+    torch.manual_seed(0)
+    encoder, question = MatchLstmEncoder(MatchLstmConfig(64, 75)), torch.randn(1, 10, 64)
+    asked, words = (encoder.preprocess(vectors)[0][0] for vectors in (question, question.flip(1)))
+    scores = encoder.attend((encoder.of_question(asked) + encoder.of_word(words)[:, None]).tanh())[..., 0]
+    assert scores.argmax(dim=1).tolist() == list(range(9, -1, -1))

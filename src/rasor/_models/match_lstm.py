@@ -14,6 +14,8 @@ from rasor._models.match_recurrence import MatchRecurrence
 from rasor._models.word_inputs import emit_word_inputs, every_word
 from rasor._reading.decoding import IMPOSSIBLE
 
+_DIFFERENCE_GAIN, _ATTENTION_GAIN, _GATE_GAIN = 8.0, 30.0, 4.0
+
 
 class MatchLstmConfig(msgspec.Struct, tag="match-lstm", frozen=True):
     vector_width: int
@@ -41,6 +43,24 @@ class MatchLstmEncoder(nn.Module):
         self.of_question, self.of_word = nn.Linear(units, units, bias=False), nn.Linear(units, units)
         self.of_state, self.attend = nn.Linear(units, units, bias=False), nn.Linear(units, 1, bias=False)
         self.forwards, self.backwards = _MatchGates(units), _MatchGates(units)
+        self._start_by_matching_words()
+
+    @torch.no_grad()
+    def _start_by_matching_words(self) -> None:
+        """From random weights, an epoch goes by before a word attends to its like in the question.
+
+        `tanh(1 + d) + tanh(1 - d)` peaks at 0, so pairs of units with opposite weights score how near two states are.
+        """
+        units = self.config.lstm_units
+        self.preprocess.get_parameter("bias_hh_l0")[units : 2 * units] -= 2  # a state is mostly its own word at first
+        halves = nn.init.normal_(self.of_word.weight[: (units + 1) // 2], std=_DIFFERENCE_GAIN / units**0.5)
+        self.of_word.weight[len(halves) :] = -halves[: units // 2]
+        self.of_word.bias.fill_(1)
+        self.of_question.weight.copy_(-self.of_word.weight)
+        self.attend.weight.fill_(_ATTENTION_GAIN / units)
+        for gates in (self.forwards, self.backwards):
+            nn.init.normal_(gates.word.weight, std=_GATE_GAIN / units**0.5)
+            gates.question.weight.copy_(-gates.word.weight)
 
     def forward(self, inputs: Tensors, targets: Targets | None = None) -> Encoded:
         rate = self.config.input_dropout if self.training else 0
