@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import datasets
 import pytest
@@ -77,6 +78,17 @@ def test_a_run_that_stopped_early_does_not_go_on_when_resumed(rasor, small_recip
     command = ["train", small_recipe, "--train", tiny_data, "--out", tmp_path, "--set", "validate_steps=2"]
     assert "stopped early" in rasor(*command, "--set", "patience=2").err
     assert "resuming at step 8" in rasor(*command, "--set", "patience=2", "--resume").err
+
+
+def test_a_resumed_run_keeps_what_it_chose_when_its_first_model_changes(rasor, tiny_model, tiny_data, tmp_path):
+    first = shutil.copytree(tiny_model, tmp_path / "first")
+    command = ["train", "finetune", "--train", tiny_data, "--out", tmp_path / "out", "--model", first]
+    assert rasor(*command, "--set", "epochs=1").status == 0
+    config = json.loads((first / "config.json").read_text())
+    tiny.write_json(first / "config.json", config | {"window_tokens": 200})
+    assert "resuming at step" in rasor(*command, "--set", "epochs=1", "--resume").err
+    assert find_model(tmp_path / "out").config.window_tokens == config["window_tokens"] != 200
+    assert rasor(*command, "--set", "epochs=2", "--resume").refused("started with epochs=1")
 
 
 def test_data_with_nothing_to_learn_is_refused(rasor, tmp_path):

@@ -43,20 +43,21 @@ class OutFolder:
             raise RasorError(f"{path} already holds something else; choose a new or empty folder for --out")
 
     def earlier_settings(self, given: Recipe) -> Recipe | None:
-        """Those of a run from a release with fewer keys, whose built-in recipes may have had other values too."""
+        """A run keeps what it chose, though the bundled model that it chose by may since have changed.
+
+        It keeps every value if it is from a release with fewer keys, whose built-in recipes may have differed too.
+        """
         started = self._started().recipe if self._record.is_file() else None
         now = msgspec.json.decode(msgspec.json.encode(given))
-        if started is None or started.keys() >= now.keys():
+        if started is None:
             return None
-        try:
-            recipe = msgspec.convert(started | {key: now[key] for key in FREE_KEYS}, Recipe)
-        except msgspec.ValidationError as error:
-            raise RasorError(f"{self._record} is damaged ({first_line(error)}); choose another --out") from error
+        if started.keys() >= now.keys():
+            return self._recipe(now | {key: started[key] for key in given.auto})
         if kept := [
             f"{key}={value}" for key, value in started.items() if key not in FREE_KEYS and now.get(key) != value
         ]:
             console.print(printable(f"an earlier rasor started this run, so it keeps {' '.join(kept)}"))
-        return recipe
+        return self._recipe(started | {key: now[key] for key in FREE_KEYS})
 
     @contextmanager
     def claim(self, recipe: Recipe, digest: str) -> Iterator[None]:
@@ -79,6 +80,12 @@ class OutFolder:
             for left_by_a_kill in self.training.glob(".*.partial"):
                 left_by_a_kill.unlink()
             yield
+
+    def _recipe(self, settings: dict[str, Any]) -> Recipe:
+        try:
+            return msgspec.convert(settings, Recipe)
+        except msgspec.ValidationError as error:
+            raise RasorError(f"{self._record} is damaged ({first_line(error)}); choose another --out") from error
 
     def _started(self) -> _Run:
         started = read_json(self._record, _Run, "the record of a run")
