@@ -17,8 +17,11 @@ from machine import describe_cpu
 from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_predictions
 from rasor._models.graph import FLOAT, Graph
+from rasor._models.span_model import TorchNetwork
+from rasor._reading.decoding import Search
+from rasor._reading.engine import Engine
 from rasor._reading.locate import find_model
-from rasor._reading.windows import cut_windows, passage_room, split_blocks
+from rasor._training.setup import load_trainable
 
 
 def int8_matrix_rate():
@@ -36,16 +39,14 @@ def int8_matrix_rate():
 
 
 def int8_operations(folder, pairs):
-    """Operations a question in the int8 products of a transformer's layers."""
-    config, splitter, sizes = folder.config, folder.splitter(), folder.config.network["encoder"]
-    rows = 0
-    for question, context in pairs:
-        asked = splitter.split(question)
-        for window in cut_windows(split_blocks(context, splitter), passage_room(config, splitter, asked, 1)):
-            for depth in range(sizes["layers"]):
-                kept = min([len(window.tokens)] + [keep for after, keep in sizes["keep_tokens"] if after <= depth])
-                rows += kept + len(asked) + splitter.special_tokens
-    return 2 * rows * sizes["width"] * (4 * sizes["width"] + 2 * sizes["feed_forward"]) / len(pairs)
+    """Operations a question in the products of a transformer's layers, counted as PyTorch runs them."""
+    loaded, counts = load_trainable(folder), []
+    for layer in loaded.model.encoder.layers.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.register_forward_hook(lambda layer, _, rows: counts.append(2 * rows.numel() * layer.in_features))
+    engine = Engine(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
+    list(engine.rank([(question, [context]) for question, context in pairs], Search(1, 1)))
+    return sum(counts) / len(pairs)
 
 
 def plot(results, questions, path):

@@ -93,6 +93,13 @@ def test_a_run_stopped_while_pruning_resumes_to_the_same_weights_with_workers(di
     assert (tmp_path / "broken" / "model.onnx").read_bytes() == (tmp_path / "whole" / "model.onnx").read_bytes()
 
 
+def test_a_new_cut_starts_as_the_nearest_old_one():
+    old = set_up(load_recipe("fast", ["start_from=fast", "keep_tokens=[[3, 96], [8, 40]]"])).model.encoder.selectors
+    new = set_up(load_recipe("fast", ["start_from=fast", "keep_tokens=[[2, 96], [11, 40]]"])).model.encoder.selectors
+    assert torch.equal(new["2"].score.weight, old["3"].score.weight)
+    assert torch.equal(new["11"].score.weight, old["8"].score.weight)
+
+
 def taught(mentor, data, *overrides):
     recipe = load_recipe("fast-mentor", [f"start_from={mentor}", f"mentor={mentor}", "bf16=false", *overrides])
     student = set_up(recipe)

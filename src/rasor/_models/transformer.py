@@ -91,12 +91,22 @@ class TransformerLayer(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
 
     def forward(self, states: Tensor, real: Tensor) -> Tensor:
-        heads = self.query_key_value(states).unflatten(-1, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+        """Only attention sees the padding, which with `keep_merit` is much of a batch."""
+        places = real.flatten().nonzero()[:, 0]
+
+        def packed(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, places)
+
+        def padded(rows: Tensor) -> Tensor:
+            return rows.new_zeros(real.numel(), rows.shape[1]).index_copy_(0, places, rows).unflatten(0, real.shape)
+
+        rows = packed(states)
+        heads = padded(self.query_key_value(rows)).unflatten(-1, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
         queries, keys, values = heads
-        attended = attend(queries, keys, values, real)
-        states = self.attention_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
+        attended = packed(attend(queries, keys, values, real).transpose(1, 2).flatten(2))
+        rows = self.attention_norm(rows + self.dropout(self.mix(attended)))
         activate = functional.gelu if self._config.activation == "gelu" else functional.relu
-        return self.output_norm(states + self.dropout(self.contract(activate(self.expand(states)))))
+        return padded(self.output_norm(rows + self.dropout(self.contract(activate(self.expand(rows))))))
 
     def emit(self, graph: Graph, states: str, lengths: str) -> str:
         def add_and_norm(update: str, residual: str, norm: nn.LayerNorm) -> str:
@@ -137,6 +147,12 @@ class TransformerEncoder(nn.Module):
             }
         )
         self.tokens.requires_grad_(False)  # few of the rows would be seen, and updating all is slow
+
+    def borrow_selectors(self, earlier: "TransformerEncoder") -> None:
+        """Each selector starts as the nearest of the earlier ones, since a random one would drop the answers."""
+        for depth, selector in self.selectors.items() if earlier.selectors else ():
+            nearest = min(earlier.selectors, key=lambda other: abs(int(other) - int(depth)))
+            selector.load_state_dict(earlier.selectors[nearest].state_dict())
 
     def forward(self, inputs: Tensors, targets: Targets | None = None) -> Encoded:
         states = self.tokens(inputs["token_ids"]) + self.positions.weight[: inputs["token_ids"].shape[1]]

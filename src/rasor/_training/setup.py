@@ -14,7 +14,7 @@ from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
 from rasor._models.recurrent import RecurrentConfig
 from rasor._models.span_model import NetworkConfig, ObjectiveConfig, SpanModel
 from rasor._models.tagging import BioCrfConfig, MembershipConfig
-from rasor._models.transformer import TransformerConfig
+from rasor._models.transformer import TransformerConfig, TransformerEncoder
 from rasor._reading.config import Abstention, Inputs, ModelConfig, SubwordInputs, WordInputs
 from rasor._reading.folder import NETWORK, ModelFolder
 from rasor._reading.locate import find_model
@@ -138,5 +138,7 @@ def _continued(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
         objective = msgspec.structs.replace(objective, dropout=recipe.ffnn_dropout)
     model = SpanModel(NetworkConfig(encoder, objective))
     model.load_state_dict(start.model.state_dict(), strict=False)  # token selectors may have come or gone
+    if isinstance(model.encoder, TransformerEncoder) and isinstance(start.model.encoder, TransformerEncoder):
+        model.encoder.borrow_selectors(start.model.encoder)
     inputs = start.config.inputs
     return model, SubwordInputs(inputs.longest) if isinstance(inputs, SubwordInputs) else inputs, start.splitter
