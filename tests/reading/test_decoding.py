@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasor._reading import windows
+from rasor._reading import decoding, windows
 from rasor._reading.config import Abstention, ModelConfig, SubwordInputs
 from rasor._reading.decoding import Search
 from rasor._reading.engine import Engine
@@ -46,6 +46,19 @@ def enumerate_spans(documents, whole, cut, shared, max_words, abstains):
                 yield score, number, 4 * start, 4 * end - 1
 
 
+def pooled(answers, spans):
+    """Each of the best spans goes to the first answer that shares characters with it."""
+    masses = [0.0] * len(answers)
+    for rank, span in enumerate(spans):
+        own = set(range(*span[2:]))
+        for number, answer in enumerate(answers):
+            if shared := own & set(range(*answer[2:])) if span[1] == answer[1] else None:
+                if rank < decoding.POOLED_SPANS or span == answer:
+                    masses[number] += np.exp(span[0] / 1.5) * 2 * len(shared) / (len(own) + answer[3] - answer[2])
+                break
+    return masses
+
+
 @settings(derandomize=True, max_examples=120, deadline=None)
 @given(
     lengths=st.lists(st.integers(0, 45), min_size=1, max_size=3),
@@ -55,9 +68,10 @@ def enumerate_spans(documents, whole, cut, shared, max_words, abstains):
     top_k=st.integers(1, 12),
     overlap=st.booleans(),
     abstains=st.booleans(),
+    pools=st.booleans(),
     block=st.sampled_from([10, 50, 999]),
 )
-def test_ranking_equals_enumeration(lengths, shared, sizes, max_words, top_k, overlap, abstains, block):
+def test_ranking_equals_enumeration(lengths, shared, sizes, max_words, top_k, overlap, abstains, pools, block):
     whole, cut = sizes
     documents = [range(50 * number, 50 * number + length) for number, length in enumerate(lengths)]
     config = ModelConfig(
@@ -70,6 +84,7 @@ def test_ranking_equals_enumeration(lengths, shared, sizes, max_words, top_k, ov
         max_answer_words=3,
         abstention=Abstention(3.0, 0.5) if abstains else None,
         temperature=1.5,
+        pools_wordings=pools,
     )
     texts = [" ".join(f"{word:03}" for word in words) for words in documents]
     with pytest.MonkeyPatch.context() as patch:
@@ -86,9 +101,9 @@ def test_ranking_equals_enumeration(lengths, shared, sizes, max_words, top_k, ov
             expected.append(span)
     found = ranking.best(allow_no_answer=False)
     assert [span[:3] for span in found] == [span[1:] for span in expected[:top_k]]
-    assert [span.probability for span in found] == pytest.approx(
-        [np.exp(span[0] / 1.5) / total for span in expected[:top_k]]
-    )
+    masses = pooled(expected, spans) if pools and not overlap else [np.exp(span[0] / 1.5) for span in expected]
+    assert [span.probability for span in found] == pytest.approx(np.minimum.accumulate(masses)[:top_k] / total)
+    assert sum(span.probability for span in found) < 1 + 1e-9
     below_threshold = spans and abstains and spans[0][0] < 3.0 + 0.5 * np.log(ranking.windows)
     assert ranking.best(allow_no_answer=True) == ([] if below_threshold else found)
 

@@ -15,8 +15,9 @@ from rasor._training.calibration import calibrate, fit_abstention, fit_temperatu
 def test_the_fitted_temperature_recovers_the_true_one():
     random = np.random.default_rng(0)
     log_odds = -np.sort(-random.normal(0, 4, size=(4000, 3)))
-    truth = np.exp(log_odds[:, 0] / 2) / (1 + np.exp(log_odds / 2).sum(axis=1))
-    assert fit_temperature(log_odds, random.random(4000) < truth, abstains=True) == pytest.approx(2, rel=0.1)
+    shares = np.array([[1, 0.6, 0]])
+    truth = (np.exp(log_odds / 2) * shares).sum(axis=1) / (1 + np.exp(log_odds / 2).sum(axis=1))
+    assert fit_temperature(log_odds, shares, random.random(4000) < truth, abstains=True) == pytest.approx(2, rel=0.1)
 
 
 def test_the_threshold_lies_where_the_weighted_densities_cross_and_grows_with_length():

@@ -59,4 +59,5 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     max_answer_words: Count
     abstention: Abstention | None = None  # None: not trained to abstain
     temperature: Annotated[float, Meta(gt=0)] = 1.0
+    pools_wordings: bool = False  # an answer's score includes a part of those of the spans that overlap it
     checksums: dict[str, str] = {}

@@ -10,6 +10,7 @@ from rasor._reading.config import ModelConfig
 from rasor._reading.windows import Window, whole_word_spans
 
 IMPOSSIBLE = -1e30  # a network's score for a span that it does not consider
+POOLED_SPANS = 100  # the rest hold next to none of the probability
 
 
 class SpanTable(NamedTuple):
@@ -38,6 +39,13 @@ class Span(NamedTuple):
     probability: float
 
 
+def likeness(places: np.ndarray) -> np.ndarray:
+    """The F1 in characters of each span with the first. Rows are document, start and end."""
+    documents, starts, ends = places.T
+    shared = np.minimum(ends, ends[0]) - np.maximum(starts, starts[0])
+    return (documents == documents[0]) * 2 * shared.clip(min=0) / (ends - starts + ends[0] - starts[0]).clip(min=1)
+
+
 class Ranking:
     """Takes one window at a time, and keeps only the candidates that can still reach the top `top_k`."""
 
@@ -46,9 +54,11 @@ class Ranking:
         # A chosen span of at most w words overlaps fewer than 2 w^2 others.
         widest = min(search.max_words, config.window_tokens)
         self._needed = search.top_k if search.overlap else 1 + (search.top_k - 1) * 2 * widest**2
+        self._pools = config.pools_wordings and not search.overlap
+        self._needed = max(self._needed, POOLED_SPANS * self._pools)
         self._scores = np.empty(0)
         self._places = np.empty((0, 3), dtype=np.int64)  # document, start, end
-        self._log_total = 0.0 if config.abstention else -math.inf  # the no-answer candidate has log-odds 0
+        self.log_mass = -math.inf  # of all spans, at the model's temperature
         self.windows = 0
 
     def add(self, document: int, window: Window, table: SpanTable, fences: Sequence[int] = ()) -> None:
@@ -71,7 +81,7 @@ class Ranking:
             scores -= table.no_answer
         tempered = scores / self._config.temperature
         peak = tempered.max()
-        self._log_total = float(np.logaddexp(self._log_total, peak + np.log(np.exp(tempered - peak).sum())))
+        self.log_mass = float(np.logaddexp(self.log_mass, peak + np.log(np.exp(tempered - peak).sum())))
 
         needed = self._needed
         good = scores >= (self._scores[-1] if len(self._scores) == needed else -math.inf)
@@ -89,20 +99,30 @@ class Ranking:
         return bool(rule and len(self._scores) and self._scores[0] < rule.least_log_odds(self.windows))
 
     @property
+    def log_total(self) -> float:
+        """The no-answer candidate has log-odds 0."""
+        return float(np.logaddexp(self.log_mass, 0.0)) if self._config.abstention else self.log_mass
+
+    @property
     def no_answer_probability(self) -> float:
-        return math.exp(-self._log_total) if self._config.abstention else 0.0
+        return math.exp(-self.log_total) if self._config.abstention else 0.0
 
     def best(self, allow_no_answer: bool) -> list[Span]:
         if allow_no_answer and self.abstains:
             return []
-        scores, places = self._scores, self._places
+        probabilities = np.exp(self._scores / self._config.temperature - self.log_total)
+        left = np.arange(len(probabilities))
         spans: list[Span] = []
-        while len(scores) and len(spans) < self._search.top_k:
-            document, start, end = places[0].tolist()
-            probability = math.exp(min(0.0, scores[0] / self._config.temperature - self._log_total))
-            spans.append(Span(document, start, end, float(scores[0]), probability))
-            scores, places = scores[1:], places[1:]
-            if not self._search.overlap:
-                apart = (places[:, 0] != document) | (places[:, 1] >= end) | (places[:, 2] <= start)
-                scores, places = scores[apart], places[apart]
+        while len(left) and len(spans) < self._search.top_k:
+            chosen, probability = left[0], probabilities[left[0]]
+            if self._search.overlap:
+                left = left[1:]
+            else:
+                shares = likeness(self._places[left])
+                if self._pools and chosen < POOLED_SPANS:
+                    probability = (probabilities[left] * shares)[left < POOLED_SPANS].sum()
+                left = left[1:][shares[1:] == 0]
+            document, start, end = self._places[chosen].tolist()
+            most = spans[-1].probability if spans else 1.0  # scores fall in the order of the answers
+            spans.append(Span(document, start, end, float(self._scores[chosen]), min(float(probability), most)))
         return spans

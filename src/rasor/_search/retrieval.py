@@ -1,7 +1,7 @@
 """Answers from the passages that BM25 retrieves, ranked on one scale."""
 
+import itertools
 import math
-import sys
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,15 +59,16 @@ def rank_together(
 ) -> list[Found]:
     """One softmax over the spans of all passages and a single "no answer", with BM25 as each passage's prior."""
     config = reader._engine.config
-    candidates: list[tuple[float, Hit, Span]] = []
+    candidates: list[tuple[float, float, Hit, Span]] = []
     log_masses = [0.0] if config.abstention else []
     windows = 0.0
     for hit, ranking in read:
         if not (spans := ranking.best(allow_no_answer=False)):
             continue
         prior = bm25_weight * (hit.bm25 - read[0][0].bm25)
-        candidates += [(span.log_odds / config.temperature + prior, hit, span) for span in spans]
-        log_masses.append(_log_mass_of_spans(ranking, spans[0], config.temperature) + prior)
+        log_weight = ranking.log_total + prior  # it undoes the passage's own softmax
+        candidates += [(span.log_odds / config.temperature + prior, log_weight, hit, span) for span in spans]
+        log_masses.append(ranking.log_mass + prior)
         windows += ranking.windows * math.exp(prior)
     candidates.sort(key=lambda candidate: -candidate[0])
     if not candidates:
@@ -77,13 +78,9 @@ def rank_together(
         return []
     log_total = float(np.logaddexp.reduce(log_masses))
     best = candidates[: options.top_k]
-    return [_found(hit, span, math.exp(min(0.0, score - log_total))) for score, hit, span in best]
-
-
-def _log_mass_of_spans(ranking: Ranking, best: Span, temperature: float) -> float:
-    """The best span's share of the probability of all spans gives the size of their sum."""
-    all_spans = max(1 - ranking.no_answer_probability, best.probability, sys.float_info.min)
-    return best.log_odds / temperature + math.log(all_spans) - math.log(max(best.probability, sys.float_info.min))
+    probabilities = (span.probability * math.exp(log_weight - log_total) for _, log_weight, _, span in best)
+    falling = list(itertools.accumulate(probabilities, min, initial=1.0))[1:]
+    return [_found(hit, span, probability) for (*_, hit, span), probability in zip(best, falling, strict=True)]
 
 
 def _found(hit: Hit, span: Span, probability: float) -> Found:

@@ -10,13 +10,12 @@ from rasor._data.examples import Example
 from rasor._evaluation.metrics import score_answer
 from rasor._progress import console, track
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.decoding import Search, Span
+from rasor._reading.decoding import POOLED_SPANS, Search, Span, likeness
 from rasor._reading.engine import Engine
 from rasor._training.samples import Sample, SamplePool
 
 _LEAST_QUESTIONS = 50
 _MOST_QUESTIONS = 1000
-_SPANS = 100  # the rest hold next to none of the probability
 _LONG_TEXTS, _LONG_TEXT_WINDOWS = 200, 16
 _FALSE_ABSTENTION_COST = 2.0  # against 1 for a false answer, which at least comes with its score
 
@@ -30,11 +29,15 @@ def calibrate(engine: Engine, held_out: Sequence[Example]) -> ModelConfig:
         console.print(f"scores are left uncalibrated: that takes {_LEAST_QUESTIONS} held-out questions with answers")
         return config
 
-    ranked = _best_spans(engine, [[sample] for sample in answerable], _SPANS)
+    ranked = _best_spans(engine, [[sample] for sample in answerable], POOLED_SPANS)
     found = [(sample, spans) for sample, spans in zip(answerable, ranked, strict=True) if spans]
     rights = np.array([_rightness(sample, spans) for sample, spans in found])
-    log_odds = np.array([[span.log_odds for span in spans] + [-np.inf] * (_SPANS - len(spans)) for _, spans in found])
-    config = msgspec.structs.replace(config, temperature=fit_temperature(log_odds, rights, bool(config.abstention)))
+    log_odds, shares = np.full((len(found), POOLED_SPANS), -np.inf), np.zeros((len(found), POOLED_SPANS))
+    for row, (_, spans) in enumerate(found):
+        log_odds[row, : len(spans)] = [span.log_odds for span in spans]
+        shares[row, : len(spans)] = likeness(np.array([span[:3] for span in spans]))
+    temperature = fit_temperature(log_odds, shares, rights, bool(config.abstention))
+    config = msgspec.structs.replace(config, temperature=temperature, pools_wordings=True)
     if not config.abstention:
         return config
     negatives = [
@@ -71,12 +74,15 @@ def _rightness(sample: Sample, spans: list[Span]) -> float:
     return exact if len(sample.example.references or ()) > 1 else f1
 
 
-def fit_temperature(log_odds: np.ndarray, rights: np.ndarray, abstains: bool) -> float:
-    """The temperature at which the best span's probability has the least squared error. Rows are sorted, best first."""
-    rivals = np.pad(log_odds, ((0, 0), (0, int(abstains)))) - log_odds[:, :1]
-    temperatures = np.geomspace(0.25, 4, 141)
-    errors = [np.mean((np.exp(-np.logaddexp.reduce(rivals / each, axis=1)) - rights) ** 2) for each in temperatures]
-    return round(float(temperatures[np.argmin(errors)]), 3)
+def fit_temperature(log_odds: np.ndarray, shares: np.ndarray, rights: np.ndarray, abstains: bool) -> float:
+    """The temperature at which the best answer's score has the least squared error. It pools these shares of spans."""
+    candidates = np.pad(log_odds, ((0, 0), (0, int(abstains))))
+
+    def error(temperature: float) -> float:
+        totals = np.logaddexp.reduce(candidates / temperature, axis=1, keepdims=True)
+        return np.mean(((np.exp(log_odds / temperature - totals) * shares).sum(axis=1) - rights) ** 2)
+
+    return round(float(min(np.geomspace(0.25, 4, 141), key=error)), 3)
 
 
 def fit_abstention(true: np.ndarray, rights: np.ndarray, short: np.ndarray, long: np.ndarray) -> Abstention:

@@ -163,7 +163,9 @@ def _calibrated(engine: Engine, recipe: Recipe, split: Split) -> ModelConfig:
     console.print(f"keeping the temperature and threshold of {printable(recipe.start_from)}")
     earlier = find_model(recipe.start_from).config
     abstention = config.abstention and (earlier.abstention or config.abstention)
-    return msgspec.structs.replace(config, temperature=earlier.temperature, abstention=abstention)
+    return msgspec.structs.replace(
+        config, temperature=earlier.temperature, pools_wordings=earlier.pools_wordings, abstention=abstention
+    )
 
 
 def _in_bf16(recipe: Recipe, start: Trainable) -> bool:
