@@ -5,6 +5,7 @@ python benchmarks/reading_speed.py dev-v1.1.json.gz --plot docs/accuracy-speed.p
 
 import argparse
 import random
+import statistics
 import time
 from pathlib import Path
 
@@ -18,10 +19,28 @@ from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_predictions
 from rasor._models.graph import FLOAT, Graph
 from rasor._models.span_model import TorchNetwork
+from rasor._progress import track
 from rasor._reading.decoding import Search
 from rasor._reading.engine import Engine
 from rasor._reading.locate import find_model
 from rasor._training.setup import load_trainable
+
+MEASURES = ("a_second", "batched_a_second", "first_answer_seconds", "first_answer_megabytes")
+COLUMNS = ("exact_match", "f1", *MEASURES)
+
+
+def measure(systems, pairs, rounds):
+    """The median of rounds in which the systems take turns, since a shared machine's speed drifts."""
+    for system in systems:
+        peers.run(system, pairs[:1])  # downloads, and fills the disk cache
+    runs = {system: [] for system in systems}
+    for system in track(systems * rounds, "runs", len(systems) * rounds):
+        runs[system].append(peers.run(system, pairs, batched=True))
+    return {
+        system: {key: statistics.median(run[key] for run in own) for key in MEASURES if key in own[0]}
+        | {"answers": own[0]["answers"], "rounds": [run["a_second"] for run in own]}
+        for system, own in runs.items()
+    }
 
 
 def int8_matrix_rate():
@@ -73,6 +92,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--questions", type=int, default=500)
     parser.add_argument("--systems", nargs="+", default=["fast", "paper", peers.INT8_PEER, peers.PIPELINE])
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     examples = random.Random(0).sample(read_squad(arguments.data), arguments.questions)
@@ -82,22 +102,12 @@ def main():
     print(
         "| system | EM | F1 | questions/s | batched | first answer, s | peak then, MB |", "| --- " * 7 + "|", sep="\n"
     )
-    results = {}
-    for system in arguments.systems:
-        peers.run(system, pairs[:1])  # downloads, and fills the disk cache
-        result = peers.run(system, pairs, batched=True)
-        result |= score_predictions(examples, dict(zip((row.id for row in examples), result["answers"], strict=True)))
-        results[system] = result
-        columns = (
-            "exact_match",
-            "f1",
-            "a_second",
-            "batched_a_second",
-            "first_answer_seconds",
-            "first_answer_megabytes",
-        )
-        print("|", " | ".join([system, *(f"{result[key]:.2f}" if key in result else "" for key in columns)]), "|")
+    results = measure(arguments.systems, pairs, arguments.rounds)
     for system, result in results.items():
+        result |= score_predictions(examples, dict(zip((row.id for row in examples), result["answers"], strict=True)))
+        print("|", " | ".join([system, *(f"{result[key]:.2f}" if key in result else "" for key in COLUMNS)]), "|")
+    for system, result in results.items():
+        print(f"{system}, questions/s in each round:", *(f"{rate:.1f}" for rate in result["rounds"]))
         if "batched_a_second" in result and (folder := find_model(system)).config.precision == "int8":
             reached, peak = int8_operations(folder, pairs) * result["batched_a_second"], int8_matrix_rate()
             print(f"{system}, batched: {reached / peak:.0%} of the machine's {peak / 1e9:.0f} int8 GOP/s")
