@@ -77,10 +77,20 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
     weighted = {(each.document, each.start, each.end): each.score * priors[each.document] for each in plain}
     total = sum(weighted.values()) + 1 - sum(each.score for each in plain)
 
+    def share(answer, document, start, end):
+        common = len(set(range(start, end)) & set(range(answer.start, answer.end))) * (document == answer.document)
+        likeness = 2 * common / (end - start + len(answer.text))
+        return likeness if reader._engine.config.pools_wordings else likeness == 1
+
     answers = [found.answer for found in retrieve_and_read(store_of(*texts), MANUAL[0], reader, Options(top_k=6))]
-    expected = [weighted[each.document, each.start, each.end] / total for each in answers]
-    assert [each.score for each in answers] == pytest.approx(sorted(expected, reverse=True), rel=1e-3)
-    assert answers[0].score == pytest.approx(max(weighted.values()) / total, rel=1e-3)
+    own = [weighted[each.document, each.start, each.end] for each in answers]
+    assert own == pytest.approx(sorted(own, reverse=True), rel=1e-3)
+    assert own[0] == max(weighted.values())
+    left, most = weighted, 1.0
+    for answer in answers:
+        most = min(most, sum(weight * share(answer, *place) for place, weight in left.items()) / total)
+        assert answer.score == pytest.approx(most, rel=1e-3)
+        left = {place: weight for place, weight in left.items() if not share(answer, *place)}
 
 
 @pytest.mark.parametrize("texts", [("Blue.", MANUAL[1]), (MANUAL[1], "Blue.")])
