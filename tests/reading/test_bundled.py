@@ -66,7 +66,8 @@ def test_plain_questions(reader):
 
 
 def test_special_tokens_in_a_passage_are_read_as_text(reader):
-    [exact], [spaced] = (reader.answer(MANUAL[0], f"It says {text}. {MANUAL[1]}") for text in ("[SEP]", "[ SEP ]"))
+    texts = (f"It says {text}. {MANUAL[1]}" for text in ("[SEP]", "[ SEP ]"))
+    [exact], [spaced] = (reader.answer(MANUAL[0], text, overlap=True) for text in texts)  # pooling counts the spaces
     assert (exact.text, exact.score) == ("Mara", spaced.score)
 
 
