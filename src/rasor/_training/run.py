@@ -1,5 +1,6 @@
 """One training run, from data to a model folder."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -45,6 +46,7 @@ def train(
     recipe: Recipe, data: Source, dev: Source | None, out: Path, resume: bool = False, columns: ColumnNames = None
 ) -> Comparison | None:
     """The scores before and after, if the recipe asks for them and this process leads."""
+    _limit_kernel_caches()
     with joined_team() as team, _quick_arithmetic():
         with team.leader_first():
             folder = OutFolder(out, resume) if team.leads else None
@@ -66,6 +68,12 @@ def train(
             validations = _fit(start, mentor, recipe, pool, split.held_out, workplace, team)
             with team.leader_first():
                 return _finish(start, recipe, split, len(pool.samples), validations, out) if team.leads else None
+
+
+def _limit_kernel_caches() -> None:
+    """oneDNN keeps a kernel for each shape of product. Shapes seldom recur, and a full cache doubles the memory."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "16")
 
 
 @contextmanager
