@@ -12,7 +12,7 @@ from machine import describe_cpu, peak_megabytes
 
 from rasor._data.labelled import read_examples
 from rasor._reading.locate import find_model
-from rasor._reading.reader import open_engine
+from rasor._reading.scorer import open_scorer
 from rasor._training import run
 from rasor._training.comparison import scores_of
 from rasor._training.recipe import load_recipe
@@ -37,7 +37,7 @@ def main():
         if arguments.test:
             examples = read_examples(arguments.test)
             for name, model in (("before", recipe.start_from), ("after", out)):
-                scores = scores_of(open_engine(find_model(model)), examples)
+                scores = scores_of(open_scorer(find_model(model)), examples)
                 print(f"{arguments.test.name}, {name}: EM {scores['exact_match']:.1f}  F1 {scores['f1']:.1f}")
 
 

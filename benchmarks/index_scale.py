@@ -20,10 +20,10 @@ from folders import articles_of, write_articles
 from machine import describe_cpu, peak_megabytes
 
 from rasor import Index, Reader
-from rasor._data.documents import Document
 from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_answer
-from rasor._search.passages import cut_passages
+from rasor._text.document import Document
+from rasor._text.passages import cut_passages
 
 
 def shuffled(paragraphs, rng):

@@ -22,10 +22,10 @@ from rasor._evaluation.metrics import _normal_words, human_scores, score_questio
 from rasor._evaluation.predictions import predict_texts
 from rasor._files import replacing
 from rasor._progress import track
-from rasor._reading.config import ParseInputs
+from rasor._reading.baselines.parse_features import Tree
 from rasor._reading.folder import CONFIG, ModelFolder
-from rasor._reading.parse_features import Tree
-from rasor._reading.reader import open_engine
+from rasor._reading.scorer import open_scorer
+from rasor._runtime.config import ParseInputs
 from rasor._training.recipe import load_recipe
 
 
@@ -48,7 +48,7 @@ def trained(row, settings, arguments):
 
 def scored(folder, examples):
     """`[questions, 3]`: exact match, F1 and the predicted length."""
-    predictions = predict_texts(open_engine(folder), examples, allow_no_answer=False)
+    predictions = predict_texts(open_scorer(folder), examples, allow_no_answer=False)
     return np.column_stack([score_questions(examples, predictions), predicted_lengths(examples, predictions)])
 
 

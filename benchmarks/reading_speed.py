@@ -17,12 +17,13 @@ from machine import describe_cpu
 
 from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_predictions
-from rasor._models.graph import FLOAT, Graph
+from rasor._models.export.graph import FLOAT, Graph
 from rasor._models.span_model import TorchNetwork
 from rasor._progress import track
-from rasor._reading.decoding import Search
-from rasor._reading.engine import Engine
+from rasor._reading.candidates import Search
+from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
+from rasor._reading.scorer import ModelScorer
 from rasor._training.setup import load_trainable
 
 MEASURES = ("a_second", "batched_a_second", "first_answer_seconds", "first_answer_megabytes")
@@ -63,8 +64,8 @@ def int8_operations(folder, pairs):
     for layer in loaded.model.encoder.layers.modules():
         if isinstance(layer, torch.nn.Linear):
             layer.register_forward_hook(lambda layer, _, rows: counts.append(2 * rows.numel() * layer.in_features))
-    engine = Engine(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
-    list(engine.rank([(question, [context]) for question, context in pairs], Search(1, 1)))
+    scorer = ModelScorer(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
+    list(decide(scorer, [(question, [context]) for question, context in pairs], Search(1, 1)))
     return sum(counts) / len(pairs)
 
 

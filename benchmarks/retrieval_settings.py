@@ -12,14 +12,18 @@ from statistics import fmean
 from folders import articles_of
 
 from rasor import Reader
-from rasor._data.documents import Document
 from rasor._data.examples import hold_out_articles
 from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_answer
 from rasor._progress import track
-from rasor._search.passages import cut_passages
-from rasor._search.retrieval import MOST_PASSAGES, Options, rank_together, within_margin
+from rasor._reading.answers import found_in
+from rasor._reading.decision import Decision
+from rasor._search.bm25 import WEIGHT
+from rasor._search.retrieval import retrieve
 from rasor._search.store import Entry, Store
+from rasor._text.document import Document
+from rasor._text.passages import cut_passages
+from rasor._text.views import view_of
 
 HELD_OUT_QUESTIONS = 2000  # as the recipes have it
 MARGINS, WEIGHTS = (0, 1, 2, 3, 4, 5), (0, 0.25, 0.5, 1, 2)
@@ -36,18 +40,25 @@ def main():
     articles += random.Random(0).sample(articles_of(rest), 48 - len(articles))
     store = Store.in_memory(Entry(None, cut_passages(Document("\n\n".join(each)))) for each in articles)
     reader = Reader.load(arguments.model)
-    search = reader._search(1, None, overlap=False)
+    scorer, search = reader._scorer, reader._search(1, None, overlap=False)
 
     f1, passages = defaultdict(list), defaultdict(list)
     for example in track(random.Random(0).sample(held_out, arguments.questions), "questions", arguments.questions):
-        hits = within_margin(store.search(example.question, MOST_PASSAGES), max(MARGINS))
-        rankings = reader._engine.rank([(example.question, [hit.passage.text]) for hit in hits], search)
-        read = list(zip(hits, rankings, strict=True))
+        evidence = retrieve(store, example.question, margin=WEIGHT * max(MARGINS))
+        trails = [-each.log_prior / WEIGHT for each in evidence]  # in points of BM25
+        windows = list(
+            filter(None, scorer.score([(example.question, [view_of(each.passage) for each in evidence])], search))
+        )
         for margin in MARGINS:
-            passages[margin].append(len(within_margin(hits, margin)))
+            passages[margin].append(sum(trail <= margin for trail in trails))
             for weight in WEIGHTS:
-                [found] = rank_together(read[: passages[margin][-1]], reader, Options(), weight)
-                f1[margin, weight].append(100 * score_answer(found.answer.text, example)[1])
+                decision = Decision(scorer.config, search)
+                for candidates in windows:
+                    if trails[candidates.view] <= margin:
+                        decision.add(candidates, -weight * trails[candidates.view])
+                [span] = decision.best(allow_no_answer=False)
+                answer = found_in(evidence[span.document], span).answer
+                f1[margin, weight].append(100 * score_answer(answer.text, example)[1])
 
     print("| margin | mean passages read |", *(f"weight {weight} |" for weight in WEIGHTS))
     print("| --- " * (2 + len(WEIGHTS)) + "|")

@@ -12,10 +12,10 @@ from machine import describe_cpu, peak_megabytes
 
 from rasor._data.squad import read_squad
 from rasor._models.encoded import length_mask
-from rasor._models.lstm import dropout_mask
-from rasor._training.batches import Plan, collate
+from rasor._models.encoders.lstm import dropout_mask
 from rasor._training.recipe import Recipe
-from rasor._training.samples import SamplePool
+from rasor._training.samples.batches import Plan, collate
+from rasor._training.samples.pool import SamplePool
 from rasor._training.setup import set_up
 
 

@@ -22,8 +22,7 @@ from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_predictions
 from rasor._files import replacing
 from rasor._progress import track
-from rasor._search.collection import Collection
-from rasor._search.retrieval import Options
+from rasor._search.collection import Collection, Options
 
 SAMPLE = 200
 KEPT = peers.HOME / "whole-papers-pipeline.json"

@@ -21,8 +21,8 @@ import transformers
 from rasor import RasorError
 from rasor._data.examples import Example, Reference, hold_out_articles
 from rasor._data.squad import read_squad, require_replaceable, write_squad
-from rasor._data.words import sentence_starts
 from rasor._progress import Progress, track
+from rasor._text.words import sentence_starts
 from rasor._training.recipe import Recipe
 
 SEPARATOR = " question: "

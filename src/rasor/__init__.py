@@ -10,16 +10,29 @@ from rasor._errors import RasorError, RasorWarning
 
 if TYPE_CHECKING:
     from rasor._documents.read import read_document
+    from rasor._reading.answers import Answer
     from rasor._reading.pipeline import pipeline
-    from rasor._reading.reader import Answer, Reader
+    from rasor._reading.reader import Reader
     from rasor._search.index import Index
+    from rasor._text.document import Document
     from rasor._training.finetuning import finetune
 
-__all__ = ["Answer", "Index", "RasorError", "RasorWarning", "Reader", "finetune", "pipeline", "read_document"]
+__all__ = [
+    "Answer",
+    "Document",
+    "Index",
+    "RasorError",
+    "RasorWarning",
+    "Reader",
+    "finetune",
+    "pipeline",
+    "read_document",
+]
 
 # Imported on first use, so that `import rasor` loads no heavy library.
 _HOMES = {
-    "Answer": "rasor._reading.reader",
+    "Answer": "rasor._reading.answers",
+    "Document": "rasor._text.document",
     "Index": "rasor._search.index",
     "Reader": "rasor._reading.reader",
     "finetune": "rasor._training.finetuning",

@@ -2,6 +2,7 @@
 
 import re
 from importlib.util import find_spec
+from numbers import Integral
 
 
 class RasorError(ValueError):
@@ -30,3 +31,9 @@ def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote in ours."""
     lines = str(error).strip().splitlines()
     return lines[0][:200] if lines else type(error).__name__
+
+
+def require_count(name: str, value: object) -> int:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise RasorError(f"{name} is {value!r}; give a whole number of at least 1")
+    return int(value)

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from rasor import RasorError, RasorWarning
-from rasor._data import files
 from rasor._data.examples import Reference
 from rasor._data.labelled import Flaw, load, read_examples
+from rasor._text import files
 
 TEXT = 'Ada said "ciao";\nshe moved to Turin in 1994, from Łódź.'
 FACTS = [("a", "Where to?", "Turin"), ("b", "When?", "1994"), ("c", "Where from?", "Łódź"), ("d", "Why?", "")]

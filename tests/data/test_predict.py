@@ -5,11 +5,11 @@ import json
 import pytest
 
 from rasor import Reader
-from rasor._data import files
 from rasor._data.examples import Example
 from rasor._evaluation.predictions import predict
 from rasor._reading.locate import find_model
-from rasor._reading.reader import open_engine
+from rasor._reading.scorer import open_scorer
+from rasor._text import files
 
 TEXT = "Mara wrote the manual. The depot is in Oslo. The ferry sank in 1994."
 
@@ -65,5 +65,5 @@ def test_a_file_of_rows_has_no_size_limit(run, monkeypatch):
 def test_answers_come_before_the_input_ends(tiny_model):
     taken = itertools.count()
     rows = (Example(str(number), "Who?", TEXT, None, 0) for number in itertools.islice(taken, 2000))
-    assert next(predict(open_engine(find_model(tiny_model)), rows, False)).id == "0"
+    assert next(predict(open_scorer(find_model(tiny_model)), rows, False)).id == "0"
     assert next(taken) < 300

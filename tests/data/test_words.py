@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasor._data.words import sentence_around, word_offsets
+from rasor._text.words import sentence_around, word_offsets
 
 
 @pytest.mark.parametrize(

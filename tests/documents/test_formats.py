@@ -13,6 +13,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from rasor import RasorError, RasorWarning, Reader, read_document
+from rasor._documents.file import File
 from rasor._documents.read import extract
 
 PRICES = [["Item", "Price", "Supplier"], ["Kettle", "30 euros", "Acme"], ["Toaster", "", "Borg"]]
@@ -203,4 +204,4 @@ def test_compressed_formats_may_not_unpack_past_the_limit(tmp_path):
     write_pdf(tmp_path / "a.pdf", column(*[FERRY[1]] * 9))
     for name, limit in [("a.docx", 2**21), ("a.pdf", 100)]:
         with pytest.raises(RasorError, match="more than"):
-            extract((tmp_path / name).read_bytes(), name, None, print, limit)
+            extract(File((tmp_path / name).read_bytes(), name, limit=limit))

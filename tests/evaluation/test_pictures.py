@@ -9,10 +9,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from rasor import Reader
-from rasor._data.documents import Document
 from rasor._evaluation.explanation import explain_answer
 from rasor._evaluation.explanation_picture import draw_explanation
 from rasor._evaluation.length_picture import draw_by_length
+from rasor._text.document import Document
 
 QUESTION = "Where is the depot?"
 WORDS = ["Mara", "wrote", "the", "manual", ".", "The", "depot", "is", "in", "Oslo", "."]
@@ -30,10 +30,10 @@ def fast():
     return Reader.load()
 
 
-def drawn(engine, document):
+def drawn(scorer, document):
     """The figure's headings, and each heat map's values and words."""
     figure = Figure(figsize=(1, 1))
-    draw_explanation(figure, explain_answer(engine, QUESTION, document), top_k=3)
+    draw_explanation(figure, explain_answer(scorer, QUESTION, document), top_k=3)
     maps = [
         (axes.collections[0].get_array().data, [label.get_text() for label in axes.get_xticklabels()])
         for axes in figure.axes
@@ -47,10 +47,10 @@ def svg_texts(path):
 
 
 def test_the_masks_are_the_networks_own(recurrent):
-    splitter = recurrent._engine.splitter
+    splitter = recurrent._scorer.splitter
     inputs = splitter.inputs([(splitter.split(QUESTION), splitter.split(TEXT))])
-    masks = recurrent._engine.network.attention(inputs | {"width": np.array(5)})
-    _, [(attention, asked), (alignment, words)] = drawn(recurrent._engine, Document(TEXT))
+    masks = recurrent._scorer.network.attention(inputs | {"width": np.array(5)})
+    _, [(attention, asked), (alignment, words)] = drawn(recurrent._scorer, Document(TEXT))
     assert (asked, words) == (["Where", "is", "the", "depot", "?"], WORDS)
     np.testing.assert_allclose(attention, masks["question_attention"], atol=1e-6)
     np.testing.assert_allclose(alignment.T, masks["alignment"][0], atol=1e-6)
@@ -58,12 +58,12 @@ def test_the_masks_are_the_networks_own(recurrent):
 
 def test_a_long_passage_is_drawn_around_its_best_span(recurrent):
     text = f"{FILLER}{TEXT} {FILLER}"
-    headings, [_, *strips] = drawn(recurrent._engine, Document(text))
+    headings, [_, *strips] = drawn(recurrent._scorer, Document(text))
     words = [word for _, labels in strips for word in labels]
     assert len(words) == 200
     assert f"of {len(text):,})" in headings
     # Equation 6 sees no context, so a word has the same weights as in the short passage.
-    expected = drawn(recurrent._engine, Document(TEXT))[1][1][0]
+    expected = drawn(recurrent._scorer, Document(TEXT))[1][1][0]
     start = words.index("Mara")
     found = np.concatenate([values for values, _ in strips], axis=1)[:, start : start + len(WORDS)]
     np.testing.assert_allclose(found, expected, atol=1e-5)
@@ -72,7 +72,7 @@ def test_a_long_passage_is_drawn_around_its_best_span(recurrent):
 def test_span_scores_are_the_readers_probabilities_in_any_window_and_record(fast):
     text = f"Nothing here.\n{FILLER}{TEXT} {FILLER}"
     document = Document(text, _record_starts=(0, 14), _record_lines=(1, 2))
-    _, strips = drawn(fast._engine, document)
+    _, strips = drawn(fast._scorer, document)
     table = np.concatenate([values for values, _ in strips], axis=1)
     words = [word for _, labels in strips for word in labels]
     answers = fast.answer(QUESTION, document, top_k=50, overlap=True)
@@ -86,11 +86,11 @@ def test_span_scores_are_the_readers_probabilities_in_any_window_and_record(fast
     [("alignment", ["aligned"]), ("question_attention", ["independent", "Span scores"]), (None, ["Span scores"])],
 )
 def test_a_model_may_lack_either_mask_or_be_any_network(recurrent, kept, panels):
-    whole = recurrent._engine.network
+    whole = recurrent._scorer.network
     network = SimpleNamespace(batch_size=1, run_all=whole.run_all)
     if kept:
         network.attention = lambda inputs: {kept: whole.attention(inputs)[kept]}
-    headings, maps = drawn(replace(recurrent._engine, network=network), Document(TEXT))
+    headings, maps = drawn(replace(recurrent._scorer, network=network), Document(TEXT))
     assert [name for name in ("independent", "aligned", "Span scores") if name in headings] == panels
     assert len(maps) == len(panels)
 

@@ -11,10 +11,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from rasor import RasorWarning, Reader
+from rasor._models.baselines.linear import CandidatesConfig, FeaturesConfig
 from rasor._models.encoded import Targets
-from rasor._models.linear import CandidatesConfig, FeaturesConfig
 from rasor._models.span_model import NetworkConfig, SpanModel, to_tensors
-from rasor._reading.parse_features import PARSED, Tree, feature_inputs
+from rasor._reading.baselines.parse_features import PARSED, Tree, feature_inputs
 
 
 def parsed(text, heads):

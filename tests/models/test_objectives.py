@@ -6,17 +6,17 @@ import pytest
 import torch
 from torch.nn import functional
 
+from rasor._models.baselines.match_lstm import MatchLstmConfig, MatchLstmEncoder
+from rasor._models.baselines.pointers import PointerConfig, PointerObjective
+from rasor._models.baselines.tagging import BioCrfObjective, MembershipObjective
 from rasor._models.encoded import Encoded, Targets, length_mask, unbroken
-from rasor._models.match_lstm import MatchLstmConfig, MatchLstmEncoder
-from rasor._models.objectives import (
+from rasor._models.heads.objectives import (
     EndpointsObjective,
     SpanConfig,
     SpanLogisticConfig,
     SpanLogisticObjective,
     SpanObjective,
 )
-from rasor._models.pointers import PointerConfig, PointerObjective
-from rasor._models.tagging import BioCrfObjective, MembershipObjective
 from rasor.crf import FeatureCRF
 
 LENGTHS, STATE = [5, 1, 4, 3], 6

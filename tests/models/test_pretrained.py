@@ -8,9 +8,10 @@ from tokenizers import Tokenizer
 
 from rasor import RasorError, Reader
 from rasor._models.span_model import TorchNetwork
-from rasor._reading.decoding import Search
-from rasor._reading.engine import Engine
+from rasor._reading.candidates import Search
+from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
+from rasor._reading.scorer import ModelScorer
 from rasor._training.setup import load_trainable
 
 QUESTION, CONTEXT = "Where is the depot?", "Mara wrote the manual. The depot is in Bergen. The ferry sank in 1994."
@@ -42,9 +43,9 @@ def test_a_checkpoint_ranks_spans_as_transformers_does_and_loads_back(tmp_path, 
     np.testing.assert_allclose(found - found[0], expected - expected[0], atol=1e-3)
 
     loaded = load_trainable(find_model(tmp_path))
-    engine = Engine(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
-    [ranking] = engine.rank([(QUESTION, [CONTEXT])], Search(25, 30, overlap=True))
-    np.testing.assert_allclose(np.log([span.probability for span in ranking.best(False)]), found, atol=1e-3)
+    scorer = ModelScorer(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
+    [decision] = decide(scorer, [(QUESTION, [CONTEXT])], Search(25, 30, overlap=True))
+    np.testing.assert_allclose(np.log([span.probability for span in decision.best(False)]), found, atol=1e-3)
 
 
 def test_int8_is_smaller_and_close(tmp_path):

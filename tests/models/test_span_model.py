@@ -6,19 +6,19 @@ import onnxruntime
 import pytest
 import torch
 
+from rasor._models.baselines.match_lstm import MatchLstmConfig
+from rasor._models.baselines.pointers import PointerConfig
+from rasor._models.baselines.tagging import BioCrfConfig, MembershipConfig
 from rasor._models.encoded import Targets
-from rasor._models.graph import load_weights
-from rasor._models.match_lstm import MatchLstmConfig
-from rasor._models.objectives import EndpointsConfig, SpanConfig, SpanLogisticConfig
-from rasor._models.pointers import PointerConfig
-from rasor._models.pruning import compacted
-from rasor._models.quantise import quantise_rows
-from rasor._models.recurrent import RecurrentConfig
-from rasor._models.selection import Rows, TokenSelector
+from rasor._models.encoders.recurrent import RecurrentConfig
+from rasor._models.encoders.selection import Rows, TokenSelector
+from rasor._models.encoders.transformer import TransformerConfig, attend
+from rasor._models.export.graph import load_weights
+from rasor._models.export.quantise import quantise_rows
+from rasor._models.heads.objectives import EndpointsConfig, SpanConfig, SpanLogisticConfig
 from rasor._models.span_model import NetworkConfig, SpanModel, to_tensors
-from rasor._models.tagging import BioCrfConfig, MembershipConfig
-from rasor._models.transformer import TransformerConfig, attend
-from rasor._reading.tokens import padded
+from rasor._runtime.tokens import padded
+from rasor._training.distillation.pruning import compacted
 
 ENCODERS = {
     "recurrent": RecurrentConfig(6, 4, 2, 5),

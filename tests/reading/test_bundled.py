@@ -11,9 +11,10 @@ import tiny
 
 from rasor import Reader, pipeline
 from rasor._models.span_model import TorchNetwork
-from rasor._reading.decoding import Search
-from rasor._reading.engine import Engine
+from rasor._reading.candidates import Search
+from rasor._reading.decision import decide
 from rasor._reading.locate import BUNDLED, find_model
+from rasor._reading.scorer import ModelScorer
 from rasor._training.setup import load_trainable
 
 REFERENCES = json.loads(Path(__file__).with_name("bundled_answers.json").read_text(encoding="utf-8"))
@@ -34,15 +35,15 @@ def place(answers):
 @pytest.mark.parametrize(("name", "tolerance"), [("paper", 0.002), ("fast", 0.08)])  # int8 sums differ by CPU
 def test_stored_answers_in_onnx_and_loaded_back_into_pytorch(name, tolerance):
     loaded, reader = load_trainable(find_model(name)), Reader.load(name)
-    engine = Engine(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
+    scorer = ModelScorer(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
     rows = [row for row in REFERENCES if name in row]  # fast has none where int8 rounding breaks a near tie
     assert len(rows) >= 5
     for row in rows:
         text, score = row[name]
         [answer] = reader.answer(row["question"], row["context"])
         assert (answer.text, answer.score) == (text, pytest.approx(score, abs=tolerance))
-        [ranking] = engine.rank([(row["question"], [row["context"]])], Search(1, 30))
-        [span] = ranking.best(allow_no_answer=False)
+        [decision] = decide(scorer, [(row["question"], [row["context"]])], Search(1, 30))
+        [span] = decision.best(allow_no_answer=False)
         assert (span.start, span.end, span.probability) == (
             answer.start,
             answer.end,

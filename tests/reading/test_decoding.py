@@ -5,11 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasor._reading import decoding, windows
-from rasor._reading.config import Abstention, ModelConfig, SubwordInputs
-from rasor._reading.decoding import Search
-from rasor._reading.engine import Engine
-from rasor._reading.tokens import WordSplitter
+from rasor._reading.candidates import Search
+from rasor._reading.config import Abstention, ModelConfig
+from rasor._reading.decision import POOLED_SPANS, decide
+from rasor._reading.scorer import ModelScorer
+from rasor._reading.span_table import passage_room
+from rasor._runtime import windows
+from rasor._runtime.config import SubwordInputs
+from rasor._runtime.tokens import WordSplitter
 
 NOISE = np.random.default_rng(0).normal(size=(200, 200, 200))
 
@@ -53,7 +56,7 @@ def pooled(answers, spans):
         own = set(range(*span[2:]))
         for number, answer in enumerate(answers):
             if shared := own & set(range(*answer[2:])) if span[1] == answer[1] else None:
-                if rank < decoding.POOLED_SPANS or span == answer:
+                if rank < POOLED_SPANS or span == answer:
                     masses[number] += np.exp(span[0] / 1.5) * 2 * len(shared) / (len(own) + answer[3] - answer[2])
                 break
     return masses
@@ -89,8 +92,8 @@ def test_ranking_equals_enumeration(lengths, shared, sizes, max_words, top_k, ov
     texts = [" ".join(f"{word:03}" for word in words) for words in documents]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(windows, "_BLOCK_CHARACTERS", block)
-        [ranking] = Engine(config, NumberSplitter(), NoisyNetwork()).rank(
-            [("1", texts)], Search(top_k, max_words, overlap)
+        [decision] = decide(
+            ModelScorer(config, NumberSplitter(), NoisyNetwork()), [("1", texts)], Search(top_k, max_words, overlap)
         )
 
     spans = sorted(enumerate_spans(documents, whole, cut or whole, shared, max_words, abstains), reverse=True)
@@ -99,17 +102,17 @@ def test_ranking_equals_enumeration(lengths, shared, sizes, max_words, top_k, ov
     for span in spans:
         if overlap or not any(span[1] == other[1] and span[2] < other[3] and other[2] < span[3] for other in expected):
             expected.append(span)
-    found = ranking.best(allow_no_answer=False)
+    found = decision.best(allow_no_answer=False)
     assert [span[:3] for span in found] == [span[1:] for span in expected[:top_k]]
     masses = pooled(expected, spans) if pools and not overlap else [np.exp(span[0] / 1.5) for span in expected]
     assert [span.probability for span in found] == pytest.approx(np.minimum.accumulate(masses)[:top_k] / total)
     assert sum(span.probability for span in found) < 1 + 1e-9
-    below_threshold = spans and abstains and spans[0][0] < 3.0 + 0.5 * np.log(ranking.windows)
-    assert ranking.best(allow_no_answer=True) == ([] if below_threshold else found)
+    below_threshold = spans and abstains and spans[0][0] < 3.0 + 0.5 * np.log(decision.windows)
+    assert decision.best(allow_no_answer=True) == ([] if below_threshold else found)
 
 
 @pytest.mark.parametrize(("max_words", "room"), [(5, (99, 49, 10)), (10, (99, 60, 20)), (30, (99, 99, 60))])
 def test_long_answers_widen_the_windows_of_a_long_text(max_words, room):
     limits = {"window_tokens": 100, "cut_tokens": 50, "overlap_tokens": 8, "max_question_tokens": 4}
     config, splitter = ModelConfig(inputs=SubwordInputs(99), network={}, max_answer_words=5, **limits), NumberSplitter()
-    assert windows.passage_room(config, splitter, splitter.split("1"), max_words) == room
+    assert passage_room(config, splitter, splitter.split("1"), max_words) == room

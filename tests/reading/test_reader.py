@@ -11,7 +11,7 @@ import pytest
 import tiny
 
 from rasor import RasorError, RasorWarning, Reader
-from rasor._reading.tokens import SubwordSplitter
+from rasor._runtime.tokens import SubwordSplitter
 
 QUESTION = "Where is the depot?"
 DEPOT = "Mara wrote the manual. The depot is in Oslo. The ferry sank in 1994."

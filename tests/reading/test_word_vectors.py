@@ -10,8 +10,8 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from rasor import RasorError
-from rasor._reading.vector_tables import open_table, pin_vectors
-from rasor._reading.word_vectors import WordVectors, unknown_word_vector
+from rasor._runtime.vector_tables import open_table, pin_vectors
+from rasor._runtime.word_vectors import WordVectors, unknown_word_vector
 
 GLOVE = ", 1 2 3\n. . . 4 5 6\nat name@example.com 7 8 9\n.\u00a0. 1 1 1\nParis 0 1 0\nthe 2 0 2\nthe 9 9 9\n1 3 2 1\n"
 

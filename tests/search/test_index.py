@@ -1,3 +1,4 @@
+import json
 import math
 import sqlite3
 import subprocess
@@ -10,11 +11,13 @@ import pytest
 from document_files import FERRY, MANUAL, NO_ANSWER, column, filler, write_pdf, write_text
 
 from rasor import Index, RasorError, RasorWarning, Reader, read_document
-from rasor._data.documents import Document
 from rasor._search import building
-from rasor._search.passages import cut_passages
-from rasor._search.retrieval import BM25_WEIGHT, Options, retrieve_and_read
+from rasor._search.bm25 import WEIGHT, bm25_scores
+from rasor._search.collection import Options
+from rasor._search.retrieval import retrieve
 from rasor._search.store import Entry, Store
+from rasor._text.document import Document
+from rasor._text.passages import cut_passages
 
 FILE = "rasor-index.sqlite"
 
@@ -41,6 +44,12 @@ def store_of(*texts):
     return Store.in_memory(Entry(None, cut_passages(Document(text))) for text in texts)
 
 
+def retrieve_and_read(store, question, reader, options):
+    """With retrieval, however few the passages."""
+    search = reader._search(options.top_k, None, overlap=False)
+    return next(reader._find([(question, retrieve(store, question))], search, options.allow_no_answer))
+
+
 def test_answers_point_into_their_files_from_any_folder(reader, docs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Index.build("docs", "what? #1")
@@ -61,18 +70,18 @@ def test_bm25_against_its_formula():
         saturated = words.count(term) / (words.count(term) + 0.9 * (0.6 + 0.4 * len(words) / 2.5))
         return math.log(1 + (4 - having + 0.5) / (having + 0.5)) * saturated
 
-    hits = store_of(*texts).search("Which cats and dogs?", 3)
-    assert [hit.document for hit in hits] == [0, 1, 2]
-    expected = [weight("cat", text.split()) + weight("dog", text.split()) for text in texts[:3]]
-    assert [hit.bm25 for hit in hits] == pytest.approx(expected)
+    store, question = store_of(*texts), "Which cats and dogs?"
+    expected = [weight("cat", text.split()) + weight("dog", text.split()) for text in texts]
+    assert bm25_scores(store, question) == pytest.approx(expected)
+    assert [each.origin.number for each in retrieve(store, question, 3)] == [0, 1, 2]
 
 
 @pytest.mark.parametrize("model", ["fast", "tiny"])
 def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
     reader = reader if model == "fast" else Reader.load(request.getfixturevalue("tiny_model"))
     texts = ["Tom wrote a book.", MANUAL[1], "Blue."]
-    hits = store_of(*texts).search(MANUAL[0], 3)
-    priors = {hit.document: math.exp(BM25_WEIGHT * (hit.bm25 - hits[0].bm25)) for hit in hits}
+    matches = bm25_scores(store_of(*texts), MANUAL[0]).tolist()
+    priors = [math.exp(WEIGHT * (match - max(matches))) for match in matches]
     plain = reader.answer(MANUAL[0], texts, top_k=999, overlap=True)
     weighted = {(each.document, each.start, each.end): each.score * priors[each.document] for each in plain}
     total = sum(weighted.values()) + 1 - sum(each.score for each in plain)
@@ -80,7 +89,7 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
     def share(answer, document, start, end):
         common = len(set(range(start, end)) & set(range(answer.start, answer.end))) * (document == answer.document)
         likeness = 2 * common / (end - start + len(answer.text))
-        return likeness if reader._engine.config.pools_wordings else likeness == 1
+        return likeness if reader._scorer.config.pools_wordings else likeness == 1
 
     answers = [found.answer for found in retrieve_and_read(store_of(*texts), MANUAL[0], reader, Options(top_k=6))]
     own = [weighted[each.document, each.start, each.end] for each in answers]
@@ -96,6 +105,22 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
 @pytest.mark.parametrize("texts", [("Blue.", MANUAL[1]), (MANUAL[1], "Blue.")])
 def test_a_short_passage_does_not_outrank_the_answer(reader, texts):
     assert retrieve_and_read(store_of(*texts), MANUAL[0], reader, Options())[0].answer.text == "Mara"
+
+
+@pytest.mark.parametrize(("paragraphs", "flags"), [(3, []), (20, ["--passages", 99])])
+def test_an_index_that_keeps_every_passage_changes_no_answer(rasor, docs, tmp_path, paragraphs, flags):
+    write_text(docs / "more.txt", f" \n{filler(paragraphs)}A ferry leaves for Lima.\n\n\n")
+    write_text(docs / "notes.jsonl", '"The ferry is red."\n\n"It leaves from Perth."\n')
+    rasor("index", docs, "--out", tmp_path / "index")
+    for question in (FERRY[0], MANUAL[0]):
+        flagged = ("--json", "--top-k", 5, *flags)
+        assert len(json.loads(plain := rasor("ask", question, docs, *flagged).out)) == 5
+        assert rasor("ask", question, "--index", tmp_path / "index", *flagged).out == plain
+
+
+def test_files_whose_names_say_nothing_are_read_as_a_reader_reads_them(reader, docs, out):
+    question, documents = "Which colour is the cover?", [read_document(file) for file in sorted(docs.iterdir())]
+    assert Index.open(out).ask(question, reader, top_k=4) == reader.answer(question, documents, top_k=4)
 
 
 def test_top_k_abstention_and_threads(reader, out):
@@ -116,7 +141,8 @@ def test_a_file_is_also_found_by_its_name(reader, tmp_path):
     for name, rent in [("acme", 900), ("borg", 700)]:
         write_text(tmp_path / f"{name}-lease.txt", f"The rent is {rent} euros.")
     index = Index.build(tmp_path, tmp_path)
-    assert "700" in index.ask("What is the rent in the Borg lease?", reader, passages=1)[0].text
+    for passages in (1, None):
+        assert "700" in index.ask("What is the rent in the Borg lease?", reader, passages=passages)[0].text
 
 
 def test_a_rerun_extracts_only_what_changed_and_equals_a_fresh_build(reader, docs, out, tmp_path, monkeypatch):
@@ -128,7 +154,7 @@ def test_a_rerun_extracts_only_what_changed_and_equals_a_fresh_build(reader, doc
     write_text(docs / "a.txt", "New.")
     (docs / "manual.pdf").touch()
     extracted, extract = [], building.extract
-    monkeypatch.setattr(building, "extract", lambda *given: extracted.append(given[1]) or extract(*given))
+    monkeypatch.setattr(building, "extract", lambda file: extracted.append(file.name) or extract(file))
     assert building.build_index([docs], out, None) == {"new": 1, "changed": 1, "unchanged": 1, "removed": 1}
     assert extracted == [str(docs / "a.txt"), str(docs / "ferry.txt")]
     Index.build(docs, tmp_path / "fresh")

@@ -5,11 +5,12 @@ import tiny
 
 from rasor._data.examples import Example, Reference
 from rasor._data.labelled import read_examples
-from rasor._reading.config import Abstention, ModelConfig, SubwordInputs
-from rasor._reading.tokens import SubwordSplitter
-from rasor._training.batches import Plan
+from rasor._reading.config import Abstention, ModelConfig
+from rasor._runtime.config import SubwordInputs
+from rasor._runtime.tokens import SubwordSplitter
 from rasor._training.recipe import Recipe
-from rasor._training.samples import SamplePool
+from rasor._training.samples.batches import Plan
+from rasor._training.samples.pool import SamplePool
 
 
 def make_pool(examples):

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from rasor._data.labelled import read_examples
+from rasor._reading.candidates import Search
 from rasor._reading.config import Abstention
-from rasor._reading.decoding import Search
+from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
-from rasor._reading.reader import open_engine
+from rasor._reading.scorer import open_scorer
 from rasor._training.calibration import calibrate, fit_abstention, fit_temperature
 
 
@@ -37,9 +38,9 @@ def test_calibration_mends_a_model_that_never_abstains():
         for verb in ("wrote", "read", "lost", "found", "sold", "burned")
         for thing, name in zip(things, names, strict=True)
     ]
-    engine = open_engine(find_model("fast"))
-    engine = replace(engine, config=msgspec.structs.replace(engine.config, abstention=Abstention(-99.0)))
-    engine = replace(engine, config=calibrate(engine, read_examples(rows)))
+    scorer = open_scorer(find_model("fast"))
+    scorer = replace(scorer, config=msgspec.structs.replace(scorer.config, abstention=Abstention(-99.0)))
+    scorer = replace(scorer, config=calibrate(scorer, read_examples(rows)))
     pairs = [(rows[0]["question"], [text]) for text in (rows[0]["context"], "The kettle is red.")]
-    assert [ranking.abstains for ranking in engine.rank(pairs, Search(1, 30))] == [False, True]
-    assert engine.config.abstention.per_log_window > 0
+    assert [decision.abstains for decision in decide(scorer, pairs, Search(1, 30))] == [False, True]
+    assert scorer.config.abstention.per_log_window > 0

@@ -11,8 +11,8 @@ from rasor._data.labelled import read_examples
 from rasor._reading.locate import find_model
 from rasor._training import run
 from rasor._training.adaptation import adapt
-from rasor._training.held_out import read_split, validation_sample
 from rasor._training.recipe import load_recipe
+from rasor._training.samples.held_out import read_split, validation_sample
 
 
 def records(paragraphs):

@@ -9,15 +9,16 @@ import torch
 
 from rasor._cli.main import run
 from rasor._data.labelled import read_examples
-from rasor._models.transformer import imitation_error, passage_rows
-from rasor._reading.decoding import Search
+from rasor._models.encoders.transformer import imitation_error, passage_rows
+from rasor._reading.candidates import Search
+from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
-from rasor._reading.reader import open_engine
-from rasor._training import feed
-from rasor._training.batches import collate
-from rasor._training.mentor import Mentor
+from rasor._reading.scorer import open_scorer
+from rasor._training.distillation.mentor import Mentor
 from rasor._training.recipe import load_recipe
-from rasor._training.samples import SamplePool
+from rasor._training.samples import feed
+from rasor._training.samples.batches import collate
+from rasor._training.samples.pool import SamplePool
 from rasor._training.setup import set_up
 
 
@@ -111,9 +112,9 @@ def taught(mentor, data, *overrides):
 def test_a_mentor_s_targets_are_the_answers_that_it_gives(mentor, tiny_data):
     student, samples, inputs, _, targets = taught(mentor, tiny_data, "teacher_weight=0.8")
     pairs = [(sample.example.question, [sample.context]) for sample in samples]
-    rankings = open_engine(find_model(mentor)).rank(pairs, Search(1, 30))
-    for row, (sample, ranking) in enumerate(zip(samples, rankings, strict=True)):
-        [best] = ranking.best(allow_no_answer=False)
+    decisions = decide(open_scorer(find_model(mentor)), pairs, Search(1, 30))
+    for row, (sample, decision) in enumerate(zip(samples, decisions, strict=True)):
+        [best] = decision.best(allow_no_answer=False)
         start, end = targets.starts[row, 0], targets.ends[row, 0]
         assert (sample.passage.starts[start], sample.passage.ends[end - 1]) == (best.start, best.end)
         assert targets.weights[row, [0, -1]].tolist() == pytest.approx([0.8 * best.probability, 0.2], abs=0.04)

@@ -12,8 +12,9 @@ import tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rasor import Reader
-from rasor._training import feed, loop, run
+from rasor._training import loop, run
 from rasor._training.recipe import Recipe
+from rasor._training.samples import feed
 
 
 @pytest.fixture
@@ -102,7 +103,7 @@ def test_a_student_follows_its_teacher_whose_scores_are_cached(train, tiny_model
     assert train(tmp_path / "first", epochs=14, **settings).status == 0
     text = "Mara wrote the manual. The depot is in Oslo. The ferry sank in 1994."
     assert Reader.load(tmp_path / "first").answer("Where is the depot?", text)[0].text == "Oslo"
-    monkeypatch.setattr("rasor._training.teacher.open_engine", None)
+    monkeypatch.setattr("rasor._training.distillation.teacher.open_scorer", None)
     assert train(tmp_path / "second", epochs=0.2, **settings).status == 0
 
 

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 from typer import style
 
 from rasor._data.cells import spreadsheet_text
-from rasor._data.words import sentence_around
 from rasor._errors import RasorError, printable
 from rasor._files import replacing
-from rasor._search.retrieval import Found
+from rasor._reading.answers import Found
 
 _COLUMNS = ("file", "question", "answer", "score", "page", "line", "start", "end", "sentence")
 
@@ -44,10 +43,12 @@ def _one_line(text: str) -> str:
 
 
 def _describe(found: Found) -> str:
-    answer, text = found.answer, found.text
-    start, end = answer.start - found.start, answer.end - found.start
-    left, right = sentence_around(text, start, end)
-    before, quoted, after = map(_one_line, (text[left:start], answer.text, text[end:right]))
+    answer = found.answer
+    before, after = (
+        answer.sentence[: answer.start - found.sentence_start],
+        answer.sentence[answer.end - found.sentence_start :],
+    )
+    before, quoted, after = map(_one_line, (before, answer.text, after))
     place = [
         answer.source and printable(answer.source.removeprefix(f"{Path.cwd()}{os.sep}")),
         f"page {answer.page}" if answer.page else None,

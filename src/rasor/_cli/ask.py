@@ -64,7 +64,7 @@ def ask(
 
     from rasor._cli.asking import Asking, Sources
     from rasor._documents.questions import read_questions
-    from rasor._search.retrieval import Options
+    from rasor._search.collection import Options
 
     asked = read_questions(questions) if questions else [question] if question else []
     options = Options(top_k, not always_answer, max_answer_words, passages)

@@ -10,16 +10,16 @@ from pathlib import Path
 from typer import echo
 
 from rasor._cli.answers import Result, require_replaceable, write_table
-from rasor._data.documents import Document
-from rasor._data.files import MAX_FILE_BYTES
-from rasor._data.words import has_words
+from rasor._documents.file import File
 from rasor._documents.folders import find_files, read_each
-from rasor._documents.read import decode, read_document, require_encoding
+from rasor._documents.read import read_document, require_encoding
 from rasor._errors import printable
 from rasor._reading.reader import Reader
-from rasor._search.collection import Collection
+from rasor._search.collection import Collection, Options
 from rasor._search.index import Index
-from rasor._search.retrieval import Options
+from rasor._text.document import Document
+from rasor._text.files import MAX_FILE_BYTES
+from rasor._text.words import has_words
 
 _STANDARD_INPUT = Path("-")
 _MANY_PASSAGES = 100
@@ -37,7 +37,7 @@ class Sources:
         self._files = find_files([path for path in paths if path != _STANDARD_INPUT], list(filter(None, without)))
         self._texts = [] if text is None else [text]
         if _STANDARD_INPUT in paths:
-            self._texts.append(decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "standard input", encoding))
+            self._texts.append(File(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "standard input", encoding).text())
 
     def together(self) -> Collection:
         return Collection(store=self._index._store) if self._index else Collection(self.documents())

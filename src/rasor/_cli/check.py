@@ -19,10 +19,10 @@ def check(
 ) -> None:
     """Count a data file's questions, repair its offsets, and list what cannot be used."""
     from rasor._data.audit import audit, audit_lines
-    from rasor._data.files import format_suffix
     from rasor._data.labelled import load
     from rasor._data.squad import require_replaceable, write_squad
     from rasor._progress import console
+    from rasor._text.files import format_suffix
 
     if out:
         if out.exists() and data.exists() and out.samefile(data):

@@ -74,13 +74,13 @@ def _systems(
     if files and not models:
         return of_files
     from rasor._reading.locate import DEFAULT_MODEL, find_model
-    from rasor._reading.reader import open_engine
+    from rasor._reading.scorer import open_scorer
 
     folders = [(name, find_model(name, int8)) for name in models or [DEFAULT_MODEL]]
     if not allow_no_answer and any(not example.references for example in examples):
         _warn("some questions have no answer; add --allow-no-answer to let the model abstain")
     return [
-        System.of_model(name, examples, open_engine(folder), allow_no_answer) for name, folder in folders
+        System.of_model(name, examples, open_scorer(folder), allow_no_answer) for name, folder in folders
     ] + of_files
 
 

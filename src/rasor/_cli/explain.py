@@ -9,9 +9,9 @@ from typer import Argument, Option
 
 from rasor._cli.ask import Encoding
 from rasor._cli.options import Int8, Model
-from rasor._data.documents import Document
-from rasor._data.files import read_stream
 from rasor._errors import RasorError, printable
+from rasor._text.document import Document
+from rasor._text.files import read_stream
 
 
 def explain(
@@ -32,14 +32,14 @@ def explain(
     from rasor._evaluation.pictures import drawing
     from rasor._progress import Progress, console
     from rasor._reading.locate import find_model
-    from rasor._reading.reader import open_engine
+    from rasor._reading.scorer import open_scorer
 
     with drawing(out) as figure:
         from rasor._evaluation.explanation_picture import draw_explanation  # `drawing` has checked for matplotlib
 
-        engine = open_engine(find_model(model, int8))
+        scorer = open_scorer(find_model(model, int8))
         with Progress("windows read", None) as progress:
-            explanation = explain_answer(replace(engine, on_windows_read=progress.advance), question, document)
+            explanation = explain_answer(replace(scorer, on_windows_read=progress.advance), question, document)
         draw_explanation(figure, explanation, top_k)
     console.print(f"wrote {printable(str(out))}")
 

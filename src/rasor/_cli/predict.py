@@ -25,11 +25,11 @@ def predict(
     from rasor._evaluation import predictions
     from rasor._progress import console, track
     from rasor._reading.locate import find_model
-    from rasor._reading.reader import open_engine
+    from rasor._reading.scorer import open_scorer
 
     require_replaceable(out)
     questions = QuestionStream(data, columns)
     total = questions.count_ahead()
-    answers = predictions.predict(open_engine(find_model(model, int8)), questions, allow_no_answer)
+    answers = predictions.predict(open_scorer(find_model(model, int8)), questions, allow_no_answer)
     write_predictions(track(answers, "questions", total), out)
     console.print(f"wrote {questions.count} answers to {printable(str(out))}")

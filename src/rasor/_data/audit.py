@@ -6,7 +6,7 @@ from typing import Any
 
 from rasor._data.examples import Example
 from rasor._data.labelled import Flaw, LabelledData
-from rasor._data.words import word_offsets
+from rasor._text.words import word_offsets
 
 _COVERED_SHARE = 0.98
 _LEAST_LIMIT, _MOST_LIMIT = 30, 120

@@ -14,9 +14,9 @@ from rasor._data.examples import Example, Reference
 from rasor._data.layouts import Row, read_rows
 from rasor._data.repair import Repair, repair
 from rasor._data.sources import Source, read_records, source_name
-from rasor._data.words import has_words
 from rasor._errors import RasorWarning
 from rasor._progress import track
+from rasor._text.words import has_words
 
 
 class Flaw(StrEnum):

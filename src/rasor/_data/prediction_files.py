@@ -10,9 +10,9 @@ from typing import IO, NamedTuple
 import msgspec
 
 from rasor._data.cells import spreadsheet_text
-from rasor._data.files import format_suffix, is_gzipped, read_json, read_lines, require_small_enough
 from rasor._errors import RasorError, first_line
 from rasor._files import replacing
+from rasor._text.files import format_suffix, is_gzipped, read_json, read_lines, require_small_enough
 
 _LINES = (".jsonl", ".ndjson")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}

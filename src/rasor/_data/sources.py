@@ -8,10 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from rasor._data import files, tables
+from rasor._data import tables
 from rasor._data.columns import Columns
 from rasor._data.tables import Record
 from rasor._errors import RasorError, first_line
+from rasor._text import files
 
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]] | Mapping[str, Any]
 

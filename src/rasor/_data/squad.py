@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from rasor._data.examples import Example
-from rasor._data.files import is_gzipped, read_json
 from rasor._data.labelled import read_examples as read_squad
 from rasor._data.prediction_files import read_predictions
 from rasor._errors import RasorError
 from rasor._files import replacing
+from rasor._text.files import is_gzipped, read_json
 
 __all__ = ["read_predictions", "read_squad", "require_replaceable", "write_squad"]
 

@@ -10,9 +10,9 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from rasor._data import files
 from rasor._data.columns import Columns
 from rasor._errors import RasorError, RasorWarning, first_line, require_extra
+from rasor._text import files
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 100

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from rasor._documents.read import warn
+from rasor._documents.file import warn
 from rasor._errors import RasorError
 
 Result = TypeVar("Result")

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rasor._data.words import has_words
+from rasor._documents.file import File
 from rasor._documents.tables import table_paragraphs
 from rasor._errors import RasorError
+from rasor._text.document import Document
+from rasor._text.words import has_words
 
 _DEEPEST = 2000
 
@@ -24,8 +26,9 @@ _NEEDS_NO_END = re.compile(
 _TAG = re.compile(rb"<(/?)([a-zA-Z][\w:-]*+)[^<>]*+(?<!/)>")
 
 
-def html_text(markup: str | bytes, name: str, warn: Callable[[str], None]) -> str:
+def read(file: File) -> Document:
     """Bytes are in the encoding that they declare, or else UTF-8."""
+    markup, name, warn = file.text() if file.encoding else file.content, file.name, file.warn
     too_deep = RasorError(f"{name} is nested too deeply; save it as text")
     if _too_deep(markup if isinstance(markup, bytes) else markup.encode(errors="replace")):
         raise too_deep
@@ -38,7 +41,7 @@ def html_text(markup: str | bytes, name: str, warn: Callable[[str], None]) -> st
         warn(f"{name} has characters that could not be read; name its --encoding")
     if not has_words(text) and markup.strip():
         raise RasorError(f"{name} holds no text; if scripts draw the page, print it to PDF from a browser")
-    return text
+    return Document(text)
 
 
 def _too_deep(markup: bytes) -> bool:

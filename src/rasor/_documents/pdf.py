@@ -4,16 +4,17 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise
 from statistics import median
 
 import pypdfium2
 from pypdfium2 import raw
 
-from rasor._data.documents import Document
+from rasor._documents.file import File
 from rasor._errors import RasorError, first_line
+from rasor._text.document import Document
 
 _MOST_PAGES = 20_000
 _PARAGRAPH_GAP = 1.3  # times the page's usual distance between lines
@@ -27,7 +28,8 @@ _CLEAN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB0
 _pdfium = threading.Lock()  # it allows one thread at a time, even on different files
 
 
-def read_pdf(content: bytes, name: str, warn: Callable[[str], None], limit: int) -> Document:
+def read(file: File) -> Document:
+    content, name, warn, limit = file.content, file.name, file.warn, file.limit
     try:
         with _pdfium, closing(pypdfium2.PdfDocument(content)) as pdf:
             pages, scanned = _read_pages(pdf, name, limit)
@@ -41,7 +43,9 @@ def read_pdf(content: bytes, name: str, warn: Callable[[str], None], limit: int)
         listed = ", ".join(map(str, scanned[:10])) + f" and {len(scanned) - 10} more" * (len(scanned) > 10)
         warn(f"{name} has only pictures on page {listed}; run OCR on it if they are scanned text")
     pages = [page + _paragraph_end(next_page) for page, next_page in pairwise([*_mend_words(pages), ""])]
-    return Document("".join(pages), _page_starts=tuple(accumulate(map(len, pages[:-1]), initial=0)))
+    return Document(
+        "".join(pages), _pages=tuple(zip(accumulate(map(len, pages[:-1]), initial=0), count(1))), _is_the_file=False
+    )
 
 
 def _read_pages(pdf: pypdfium2.PdfDocument, name: str, limit: int) -> tuple[list[str], list[int]]:

@@ -4,9 +4,9 @@ import csv
 import io
 from pathlib import Path
 
-from rasor._data.files import format_suffix, read_text
-from rasor._data.words import has_words
 from rasor._errors import RasorError
+from rasor._text.files import format_suffix, read_text
+from rasor._text.words import has_words
 
 _HEADINGS = ("question", "questions")
 

@@ -1,21 +1,21 @@
 """A JSON Lines collection: one text a line."""
 
 import io
-from collections.abc import Callable
 from itertools import accumulate
 
 import msgspec
 
-from rasor._data.documents import Document
+from rasor._documents.file import File
 from rasor._errors import RasorError
+from rasor._text.document import Document
 
 _TEXT_FIELDS = ("text", "contents", "content", "page_content", "context", "body", "passage")
 
 
-def read_records(lines: str, name: str, warn: Callable[[str], None]) -> Document:
+def read(file: File) -> Document:
     """The document's text is the records' titles and texts, with a blank line after each."""
     texts, numbers, bad = [], [], []
-    for number, line in enumerate(io.StringIO(lines, newline=None), 1):
+    for number, line in enumerate(io.StringIO(file.text(), newline=None), 1):
         if not line.strip():
             continue
         if (text := _record_text(line.lstrip("\ufeff"))) is None:
@@ -25,9 +25,9 @@ def read_records(lines: str, name: str, warn: Callable[[str], None]) -> Document
             numbers.append(number)
     cure = 'each line should be a JSON object with a "text" string'
     if bad and not texts:
-        raise RasorError(f"{name} is not a JSON Lines collection; {cure}")
+        raise RasorError(f"{file.name} is not a JSON Lines collection; {cure}")
     if bad:
-        warn(f"{name}: skipped line {bad[0]}{f' and {len(bad) - 1} more' * (len(bad) > 1)}; {cure}")
+        file.warn(f"{file.name}: skipped line {bad[0]}{f' and {len(bad) - 1} more' * (len(bad) > 1)}; {cure}")
     starts = tuple(accumulate(map(len, texts), initial=0))[:-1]
     return Document("".join(texts), _record_starts=starts, _record_lines=tuple(numbers))
 

@@ -10,9 +10,11 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from lxml.etree import QName, _Element
 
-from rasor._data.words import has_words
+from rasor._documents.file import File
 from rasor._documents.tables import table_paragraphs
 from rasor._errors import RasorError, first_line
+from rasor._text.document import Document
+from rasor._text.words import has_words
 
 _OLE_FILE = b"\xd0\xcf\x11\xe0"  # what Word saves instead of a zip file under a password, or as .doc
 _OTHER_TEXTS = [getattr(RELATIONSHIP_TYPE, kind) for kind in ("FOOTNOTES", "ENDNOTES", "HEADER", "FOOTER")]
@@ -20,8 +22,9 @@ _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr"}  # Fallback repeats a text box for old programs
 
 
-def docx_text(content: bytes, name: str, limit: int) -> str:
+def read(file: File) -> Document:
     """The body, then its notes, headers and footers."""
+    content, name, limit = file.content, file.name, file.limit
     if content.startswith(_OLE_FILE):
         raise RasorError(f"{name} is encrypted, or an old .doc file; save a copy as .docx without a password")
     try:
@@ -36,7 +39,7 @@ def docx_text(content: bytes, name: str, limit: int) -> str:
     text = "\n\n".join(filter(None, texts))
     if not has_words(text):
         raise RasorError(f"{name} holds no text; if it holds scanned pages, run OCR on them first")
-    return text
+    return Document(text)
 
 
 def _text_parts(content: bytes) -> list[_Element]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._data.examples import Example
-from rasor._data.words import word_offsets
 from rasor._evaluation.uncertainty import Interval, bootstrap_interval
+from rasor._text.words import word_offsets
 
 METRICS = {"exact_match": "EM", "f1": "F1"}  # the columns of `score_questions`
 LENGTHS = ("none", "1", "2", "3", "4", "5", "6", "7", "8", ">8")

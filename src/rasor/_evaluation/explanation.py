@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasor._data.documents import Document
-from rasor._data.words import word_offsets
 from rasor._errors import RasorError
-from rasor._reading.decoding import Search, Span
-from rasor._reading.engine import Engine
-from rasor._reading.tokens import Tokens
-from rasor._reading.windows import cut_windows, encodable, passage_room, split_blocks
+from rasor._reading.candidates import Search
+from rasor._reading.decision import Span, decide
+from rasor._reading.scorer import ModelScorer
+from rasor._reading.span_table import passage_room
+from rasor._runtime.tokens import Tokens
+from rasor._runtime.windows import cut_windows, split_blocks
+from rasor._text.document import Document
+from rasor._text.passages import whole_parts
+from rasor._text.words import encodable, word_offsets
 
 _SPANS = 10_000  # any other has a probability below 1 in 10,000
 
@@ -29,17 +32,17 @@ class Explanation(NamedTuple):
     question_attention: np.ndarray | None  # [question words]: equation 11
 
 
-def explain_answer(engine: Engine, question: str, document: Document) -> Explanation:
-    starts, texts = zip(*((start, document.text[start:end]) for start, end in document._parts()), strict=True)
-    [ranking] = engine.rank([(question, texts)], Search(_SPANS, engine.config.max_answer_words, overlap=True))
-    spans = ranking.best(allow_no_answer=False)
+def explain_answer(scorer: ModelScorer, question: str, document: Document) -> Explanation:
+    starts, texts = zip(*((part.start, part.text) for part in whole_parts(document)), strict=True)
+    [decision] = decide(scorer, [(question, texts)], Search(_SPANS, scorer.config.max_answer_words, overlap=True))
+    spans = decision.best(allow_no_answer=False)
     if not spans:
         raise RasorError("the model finds no span in this text; give a text with at least one word")
     best, question = spans[0], question.strip()
-    asked = engine.splitter.split(encodable(question))[: engine.config.max_question_tokens]
-    window = next(_windows_scoring(best, texts[best.document], asked, engine))
-    attention = getattr(engine.network, "attention", None)
-    masks = attention(engine.splitter.inputs([(asked, window)]) | {"width": np.array(1, np.int64)}) if attention else {}
+    asked = scorer.splitter.split(encodable(question))[: scorer.config.max_question_tokens]
+    window = next(_windows_scoring(best, texts[best.document], asked, scorer))
+    attention = getattr(scorer.network, "attention", None)
+    masks = attention(scorer.splitter.inputs([(asked, window)]) | {"width": np.array(1, np.int64)}) if attention else {}
     first, last = window.starts[0], window.ends[-1]
     words = (
         np.column_stack([window.starts, window.ends])
@@ -53,16 +56,16 @@ def explain_answer(engine: Engine, question: str, document: Document) -> Explana
             span._replace(start=span.start + starts[span.document], end=span.end + starts[span.document])
             for span in spans
         ],
-        ranking.no_answer_probability if engine.config.abstention else None,
+        decision.no_answer_probability if scorer.config.abstention else None,
         [question[start:end] for start, end in zip(asked.starts, asked.ends, strict=True)],
         words + starts[best.document],
         *(masks[name][0] if name in masks else None for name in ("alignment", "question_attention")),
     )
 
 
-def _windows_scoring(span: Span, text: str, question: Tokens, engine: Engine) -> Iterator[Tokens]:
-    room = passage_room(engine.config, engine.splitter, question, engine.config.max_answer_words)
-    for window in cut_windows(split_blocks(text, engine.splitter), room):
+def _windows_scoring(span: Span, text: str, question: Tokens, scorer: ModelScorer) -> Iterator[Tokens]:
+    room = passage_room(scorer.config, scorer.splitter, question, scorer.config.max_answer_words)
+    for window in cut_windows(split_blocks(text, scorer.splitter), room):
         tokens = window.tokens
         firsts = np.flatnonzero(tokens.opens & (tokens.starts == span.start))
         lasts = np.flatnonzero(tokens.closes & (tokens.ends == span.end))

@@ -6,26 +6,31 @@ from itertools import tee
 
 from rasor._data.examples import Example
 from rasor._data.prediction_files import Prediction
-from rasor._data.words import has_words
 from rasor._errors import RasorWarning
 from rasor._progress import track
-from rasor._reading.decoding import Search
-from rasor._reading.engine import Engine
+from rasor._reading.candidates import Search, all_evidence
+from rasor._reading.decision import decide
+from rasor._reading.scorer import ModelScorer
+from rasor._text.document import Document
+from rasor._text.words import has_words
 
 
-def predict(engine: Engine, examples: Iterable[Example], allow_no_answer: bool) -> Iterator[Prediction]:
+def predict(scorer: ModelScorer, examples: Iterable[Example], allow_no_answer: bool) -> Iterator[Prediction]:
     """Lazily, and in order. No answer is "" with no offsets."""
-    if allow_no_answer and not engine.config.abstention:
+    if allow_no_answer and not scorer.config.abstention:
         warnings.warn("this model was not trained to abstain, so it always answers", RasorWarning, stacklevel=2)
     ahead, behind = tee(examples)
-    # The engine refuses an empty question, so such a row keeps its turn as a question about no text.
-    pairs = ((row.question, [row.context]) if has_words(row.question) else ("what", []) for row in ahead)
+    # The scorer refuses an empty question, so such a row keeps its turn as a question about no text.
+    pairs = (
+        (row.question, all_evidence([Document(row.context)])) if has_words(row.question) else ("what", [])
+        for row in ahead
+    )
     empty, first = 0, ""
-    for ranking, example in zip(engine.rank(pairs, Search(1, engine.config.max_answer_words)), behind, strict=True):
+    for decision, example in zip(decide(scorer, pairs, Search(1, scorer.config.max_answer_words)), behind, strict=True):
         if not has_words(example.question) or not has_words(example.context):
             empty, first = empty + 1, first or example.id
         prediction = Prediction(example.id, example.question)
-        for span in ranking.best(allow_no_answer):
+        for span in decision.best(allow_no_answer):
             answer, score = example.context[span.start : span.end], round(span.probability, 6)
             prediction = Prediction(example.id, example.question, answer, span.start, span.end, score)
         yield prediction
@@ -34,6 +39,6 @@ def predict(engine: Engine, examples: Iterable[Example], allow_no_answer: bool) 
         warnings.warn(message, RasorWarning, stacklevel=2)
 
 
-def predict_texts(engine: Engine, examples: Sequence[Example], allow_no_answer: bool) -> dict[str, str]:
+def predict_texts(scorer: ModelScorer, examples: Sequence[Example], allow_no_answer: bool) -> dict[str, str]:
     """`{id: text}`, with "" for no answer."""
-    return {row.id: row.answer for row in track(predict(engine, examples, allow_no_answer), "questions", len(examples))}
+    return {row.id: row.answer for row in track(predict(scorer, examples, allow_no_answer), "questions", len(examples))}

@@ -12,7 +12,7 @@ from rasor._evaluation.metrics import score_predictions, score_questions
 from rasor._evaluation.predictions import predict
 from rasor._evaluation.uncertainty import PairedTest, paired_test
 from rasor._progress import track
-from rasor._reading.engine import Engine
+from rasor._reading.scorer import ModelScorer
 
 
 class ScoredSpan(NamedTuple):
@@ -36,8 +36,8 @@ class System:
         return cls(name, answers, spans, score_questions(examples, answers), score_predictions(examples, answers))
 
     @classmethod
-    def of_model(cls, name: str, examples: Sequence[Example], engine: Engine, allow_no_answer: bool) -> Self:
-        rows = list(track(predict(engine, examples, allow_no_answer), "questions", len(examples)))
+    def of_model(cls, name: str, examples: Sequence[Example], scorer: ModelScorer, allow_no_answer: bool) -> Self:
+        rows = list(track(predict(scorer, examples, allow_no_answer), "questions", len(examples)))
         spans = {
             row.id: ScoredSpan(row.start, row.end, row.score)
             for row in rows

@@ -7,12 +7,16 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
+from rasor._models.baselines.linear import CandidateObjective, CandidatesConfig, FeatureEncoder, FeaturesConfig
+from rasor._models.baselines.match_lstm import MatchLstmConfig, MatchLstmEncoder
+from rasor._models.baselines.pointers import PointerConfig, PointerObjective
+from rasor._models.baselines.tagging import BioCrfConfig, BioCrfObjective, MembershipConfig, MembershipObjective
 from rasor._models.encoded import Encoded, SpanValues, Targets, Tensors, unbroken
-from rasor._models.foreign import ForeignConfig, ForeignEncoder
-from rasor._models.graph import FLOAT, INT64, Graph
-from rasor._models.linear import CandidateObjective, CandidatesConfig, FeatureEncoder, FeaturesConfig
-from rasor._models.match_lstm import MatchLstmConfig, MatchLstmEncoder
-from rasor._models.objectives import (
+from rasor._models.encoders.foreign import ForeignConfig, ForeignEncoder
+from rasor._models.encoders.recurrent import RecurrentConfig, RecurrentEncoder
+from rasor._models.encoders.transformer import TransformerConfig, TransformerEncoder
+from rasor._models.export.graph import FLOAT, INT64, Graph
+from rasor._models.heads.objectives import (
     EndpointsConfig,
     EndpointsObjective,
     SpanConfig,
@@ -20,14 +24,10 @@ from rasor._models.objectives import (
     SpanLogisticObjective,
     SpanObjective,
 )
-from rasor._models.pointers import PointerConfig, PointerObjective
-from rasor._models.recurrent import RecurrentConfig, RecurrentEncoder
-from rasor._models.tagging import BioCrfConfig, BioCrfObjective, MembershipConfig, MembershipObjective
-from rasor._models.transformer import TransformerConfig, TransformerEncoder
-from rasor._reading.config import Precision
-from rasor._reading.decoding import IMPOSSIBLE
-from rasor._reading.engine import NetworkOutput
-from rasor._reading.tokens import Arrays
+from rasor._reading.span_table import IMPOSSIBLE
+from rasor._runtime.config import Precision
+from rasor._runtime.network import NetworkOutput
+from rasor._runtime.tokens import Arrays
 
 EncoderConfig = RecurrentConfig | MatchLstmConfig | TransformerConfig | ForeignConfig | FeaturesConfig
 ObjectiveConfig = (
@@ -149,7 +149,7 @@ def to_tensors(arrays: Arrays, device: torch.device) -> Tensors:
 
 
 class TorchNetwork:
-    """Lets the engine read with a model that is still in training."""
+    """Lets the scorer read with a model that is still in training."""
 
     batch_size = 16
 

@@ -8,16 +8,17 @@ from typing import Self
 import msgspec
 from tokenizers import Tokenizer
 
-from rasor._data.files import read_json
 from rasor._errors import RasorError, first_line
 from rasor._files import replacing
-from rasor._reading.config import FORMAT_VERSION, ModelConfig, ParseInputs, SubwordInputs, WordInputs
-from rasor._reading.engine import Network
-from rasor._reading.parsing import ParseSplitter
-from rasor._reading.session import OnnxNetwork
-from rasor._reading.tokens import Splitter, SubwordSplitter, WordSplitter
-from rasor._reading.vector_tables import open_table
-from rasor._reading.word_vectors import WordVectors
+from rasor._reading.baselines.parsing import ParseSplitter
+from rasor._reading.config import FORMAT_VERSION, ModelConfig
+from rasor._runtime.config import ParseInputs, SubwordInputs, WordInputs
+from rasor._runtime.network import Network
+from rasor._runtime.session import OnnxNetwork
+from rasor._runtime.tokens import Splitter, SubwordSplitter, WordSplitter
+from rasor._runtime.vector_tables import open_table
+from rasor._runtime.word_vectors import WordVectors
+from rasor._text.files import read_json
 
 CONFIG, NETWORK, TOKENIZER, CARD = "config.json", "model.onnx", "tokenizer.json", "README.md"
 

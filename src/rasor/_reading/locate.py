@@ -5,11 +5,12 @@ import os
 import re
 from pathlib import Path
 
-from rasor._data.files import read_json
 from rasor._errors import RasorError, require_extra
-from rasor._reading.config import FORMAT_VERSION, Precision
+from rasor._reading.config import FORMAT_VERSION
 from rasor._reading.folder import CONFIG, ModelFolder
-from rasor._reading.hub import cache_folder
+from rasor._runtime.config import Precision
+from rasor._runtime.hub import cache_folder
+from rasor._text.files import read_json
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 DEFAULT_MODEL = "fast"

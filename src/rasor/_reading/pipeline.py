@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from rasor._data.words import widen_to_words
-from rasor._errors import RasorError
-from rasor._reading.config import SubwordInputs
-from rasor._reading.decoding import Ranking, Search
-from rasor._reading.engine import Engine
+from rasor._errors import RasorError, require_count
+from rasor._reading.candidates import Search
+from rasor._reading.decision import Decision, decide
 from rasor._reading.locate import find_model
-from rasor._reading.reader import open_engine, require_count
-from rasor._reading.tokens import SubwordSplitter
+from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._runtime.config import SubwordInputs
+from rasor._runtime.tokens import SubwordSplitter
+from rasor._text.words import widen_to_words
 
 Result = dict[str, Any]
 
@@ -69,12 +69,12 @@ def pipeline(
     if isinstance(model, str) and revision and "/" in model:
         model = f"{model}@{revision}"
     on_cpu = {str(device), str(device_map)} & {"-1", "cpu"}
-    return _Pipeline(open_engine(find_model(model), use_cuda=not on_cpu), _Options().updated(defaults))
+    return _Pipeline(open_scorer(find_model(model), use_cuda=not on_cpu), _Options().updated(defaults))
 
 
 class _Pipeline:
-    def __init__(self, engine: Engine, defaults: _Options) -> None:
-        self._engine, self._defaults = engine, defaults
+    def __init__(self, scorer: ModelScorer, defaults: _Options) -> None:
+        self._scorer, self._defaults = scorer, defaults
 
     def __call__(self, *inputs: Any, question: Any = None, context: Any = None, **changes: Any) -> Any:
         inputs += tuple(changes.pop(name) for name in ("X", "data") if name in changes)
@@ -83,12 +83,12 @@ class _Pipeline:
         candidates = max(_CANDIDATES_AT_LEAST, 2 * options.top_k + 10)
         longest = options.max_answer_len
         search = Search(candidates, longest, overlap=True, max_tokens=longest, across_paragraphs=True)
-        rankings = self._engine_for(options).rank(((asked, [text]) for asked, text in pairs), search)
-        results = [_results(ranking, text, options) for ranking, (_, text) in zip(rankings, pairs, strict=True)]
+        decisions = decide(self._scorer_for(options), ((asked, [text]) for asked, text in pairs), search)
+        results = [_results(decision, text, options) for decision, (_, text) in zip(decisions, pairs, strict=True)]
         return results[0] if len(results) == 1 else results
 
-    def _engine_for(self, options: _Options) -> Engine:
-        config, splitter = self._engine.config, self._engine.splitter
+    def _scorer_for(self, options: _Options) -> ModelScorer:
+        config, splitter = self._scorer.config, self._scorer.splitter
         window = options.max_seq_len or config.window_tokens
         if isinstance(config.inputs, SubwordInputs) and isinstance(splitter, SubwordSplitter):
             window = min(window, config.inputs.longest)
@@ -101,7 +101,7 @@ class _Pipeline:
         config = msgspec.structs.replace(config, window_tokens=window, overlap_tokens=shared, max_question_tokens=asked)
         if options.max_seq_len or options.doc_stride is not None:
             config = msgspec.structs.replace(config, cut_tokens=0)
-        return Engine(config, splitter, self._engine.network)
+        return ModelScorer(config, splitter, self._scorer.network)
 
 
 def _pairs(inputs: tuple[Any, ...], question: Any, context: Any) -> list[tuple[str, str]]:
@@ -132,17 +132,17 @@ def _pair(row: Any) -> tuple[str, str]:
     return row["question"], row["context"]
 
 
-def _results(ranking: Ranking, text: str, options: _Options) -> Result | list[Result]:
+def _results(decision: Decision, text: str, options: _Options) -> Result | list[Result]:
     """As in transformers, spans with the same text in lower case pool their scores."""
     by_text: dict[str, Result] = {}
-    for span in ranking.best(allow_no_answer=False):
+    for span in decision.best(allow_no_answer=False):
         start, end = widen_to_words(text, span.start, span.end) if options.align_to_words else (span.start, span.end)
         answer = text[start:end]
         result = by_text.setdefault(answer.lower(), {"score": 0.0, "start": start, "end": end, "answer": answer})
         result["score"] += span.probability
     results = sorted(by_text.values(), key=lambda result: -result["score"])
-    no_answer = {"score": ranking.no_answer_probability, "start": 0, "end": 0, "answer": ""}
-    if not results or (options.handle_impossible_answer and ranking.abstains):
+    no_answer = {"score": decision.no_answer_probability, "start": 0, "end": 0, "answer": ""}
+    if not results or (options.handle_impossible_answer and decision.abstains):
         results.insert(0, no_answer)
     elif options.handle_impossible_answer and no_answer["score"]:
         results.insert(max(1, sum(result["score"] > no_answer["score"] for result in results)), no_answer)

@@ -3,54 +3,26 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from numbers import Integral
-from typing import Any, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, Self
 
-from rasor._data.documents import Document
-from rasor._data.words import sentence_around
-from rasor._errors import RasorError
-from rasor._reading.decoding import Search, Span
-from rasor._reading.engine import Engine
-from rasor._reading.folder import ModelFolder
+from rasor._errors import RasorError, require_count
+from rasor._reading.answers import Answer, Found, found_in
+from rasor._reading.candidates import Evidence, Search, all_evidence
+from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
+from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._text.document import Document
+from rasor._text.words import has_words
 
 Context = str | Document | Sequence[str | Document]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
-    """`text` is `context[start:end]` of the document with index `document`; `score` is its probability."""
-
-    text: str
-    start: int
-    end: int
-    score: float
-    sentence: str
-    document: int = 0
-    source: str | None = None
-    page: int | None = None
-    line: int | None = None
-
-
-class _Part(NamedTuple):
-    """A whole document, or one record of a collection."""
-
-    number: int
-    document: Document
-    start: int
-    end: int
-
-
-def open_engine(folder: ModelFolder, threads: int | None = None, use_cuda: bool = True) -> Engine:
-    return Engine(folder.config, folder.splitter(), folder.network(threads, use_cuda))
 
 
 class Reader:
     """Finds the spans of a text that answer a question. Get one from `Reader.load`; threads may share it."""
 
-    def __init__(self, _engine: Engine, _how_loaded: tuple[Any, ...]) -> None:
-        self._engine, self._how_loaded = _engine, _how_loaded
+    def __init__(self, _scorer: ModelScorer, _how_loaded: tuple[Any, ...]) -> None:
+        self._scorer, self._how_loaded = _scorer, _how_loaded
 
     @classmethod
     def load(
@@ -65,7 +37,7 @@ class Reader:
         folder = find_model(model, int8)
         # A name means the same in another process; a relative path may not.
         portable = folder.path.resolve() if model is not None and os.path.isdir(model) else model  # noqa: PTH112
-        return cls(open_engine(folder, threads), (portable, int8, threads))
+        return cls(open_scorer(folder, threads), (portable, int8, threads))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_again, self._how_loaded
@@ -83,11 +55,11 @@ class Reader:
         """Up to `top_k` answers, best first, from a text, a document or a list of them.
 
         The list is empty only for blank text, or if `allow_no_answer` is set and the model finds no answer.
-        Answers do not overlap unless `overlap` asks for the raw ranking.
+        Answers do not overlap unless `overlap` asks for the raw decision.
         """
         search = self._search(top_k, max_answer_words, overlap)
-        [answers] = self._answers([(question, context)], search, allow_no_answer)
-        return answers
+        [found] = self._find([_evidence_for((question, context))], search, allow_no_answer)
+        return [each.answer for each in found]
 
     def answer_many(
         self,
@@ -99,64 +71,55 @@ class Reader:
         overlap: bool = False,
     ) -> Iterator[list[Answer]]:
         """`answer` for each (question, context): lazy, batched, and in input order."""
-        return self._answers(pairs, self._search(top_k, max_answer_words, overlap), allow_no_answer)
+        rows = self._find(_each_row(pairs), self._search(top_k, max_answer_words, overlap), allow_no_answer)
+        return ([each.answer for each in found] for found in rows)
 
     def _reporting_to(self, on_windows_read: Callable[[int], None]) -> Self:
-        return type(self)(replace(self._engine, on_windows_read=on_windows_read), self._how_loaded)
+        return type(self)(replace(self._scorer, on_windows_read=on_windows_read), self._how_loaded)
 
     def _search(self, top_k: int, max_answer_words: int | None, overlap: bool) -> Search:
-        words = self._engine.config.max_answer_words if max_answer_words is None else max_answer_words
+        words = self._scorer.config.max_answer_words if max_answer_words is None else max_answer_words
         return Search(require_count("top_k", top_k), require_count("max_answer_words", words), overlap)
 
-    def _answers(
-        self, pairs: Iterable[tuple[str, Context]], search: Search, allow_no_answer: bool
-    ) -> Iterator[list[Answer]]:
-        waiting: deque[list[_Part]] = deque()
+    def _find(
+        self, asked: Iterable[tuple[str, list[Evidence]]], search: Search, allow_no_answer: bool
+    ) -> Iterator[list[Found]]:
+        waiting: deque[list[Evidence]] = deque()  # itertools.tee would hold on to dozens of texts
 
-        def texts() -> Iterator[tuple[str, list[str]]]:
-            for pair in pairs:
-                if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[0], str):
-                    raise RasorError("give the question as a string, followed by its context")
-                waiting.append(_parts(pair[1]))
-                yield pair[0], [part.document.text[part.start : part.end] for part in waiting[-1]]
+        def remembered() -> Iterator[tuple[str, list[Evidence]]]:
+            for question, evidence in asked:
+                waiting.append(evidence)
+                yield question, evidence
 
-        for ranking in self._engine.rank(texts(), search):
-            parts = waiting.popleft()
-            yield [_answer(span, parts[span.document]) for span in ranking.best(allow_no_answer)]
+        for decision in decide(self._scorer, remembered(), search):
+            evidence = waiting.popleft()
+            yield [found_in(evidence[span.document], span) for span in decision.best(allow_no_answer)]
 
 
 def _load_again(model: str | os.PathLike[str] | None, int8: bool, threads: int | None) -> Reader:
+    """Stored pickles name this function and its module."""
     return Reader.load(model, int8=int8, threads=threads)
 
 
-def require_count(name: str, value: object) -> int:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise RasorError(f"{name} is {value!r}; give a whole number of at least 1")
-    return int(value)
+def _each_row(pairs: Iterable[tuple[str, Context]]) -> Iterator[tuple[str, list[Evidence]]]:
+    for row, pair in enumerate(pairs):
+        try:
+            asked = _evidence_for(pair)
+        except RasorError as error:
+            raise RasorError(f"row {row} (counted from 0): {error}") from None
+        yield asked
 
 
-def _parts(context: Context) -> list[_Part]:
-    parts = []
-    for number, given in enumerate(context if isinstance(context, list | tuple) else [context]):
-        if not isinstance(given, str | Document):
-            raise RasorError(f"a context is a string, a document or a list of them, not {type(given).__name__}")
-        document = Document(given) if isinstance(given, str) else given
-        parts += [_Part(number, document, start, end) for start, end in document._parts()]
-    return parts
+def _evidence_for(pair: tuple[str, Context]) -> tuple[str, list[Evidence]]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[0], str):
+        raise RasorError("give the question as a string, followed by its context")
+    question, context = pair
+    if not has_words(question):
+        raise RasorError("the question is empty; give at least one word")
+    return question, all_evidence(map(_as_document, context if isinstance(context, list | tuple) else [context]))
 
 
-def _answer(span: Span, part: _Part) -> Answer:
-    document, start = part.document, part.start + span.start
-    text = document.text[part.start : part.end]
-    left, right = sentence_around(text, span.start, span.end)
-    return Answer(
-        text=text[span.start : span.end],
-        start=start,
-        end=part.start + span.end,
-        score=span.probability,
-        sentence=text[left:right],
-        document=part.number,
-        source=document.source,
-        page=document._page_at(start),
-        line=document._line_at(start),
-    )
+def _as_document(context: object) -> Document:
+    if not isinstance(context, str | Document):
+        raise RasorError(f"a context is a string, a document or a list of them, not {type(context).__name__}")
+    return Document(context) if isinstance(context, str) else context

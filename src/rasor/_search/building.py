@@ -10,13 +10,14 @@ from pathlib import Path
 
 import filelock
 
+from rasor._documents.file import File, warn
 from rasor._documents.folders import INDEX_FILE, find_files, read_each
-from rasor._documents.read import extract, read_content, require_encoding, warn
+from rasor._documents.read import extract, read_content, require_encoding
 from rasor._errors import RasorError, first_line
 from rasor._files import replacing
 from rasor._progress import Progress
-from rasor._search.passages import Passage, cut_passages
-from rasor._search.store import DamagedIndex, Entry, Store, write_store
+from rasor._search.store import FORMAT_VERSION, DamagedIndex, Entry, Store, write_store
+from rasor._text.passages import Passage, cut_passages
 
 
 def build_index(paths: Sequence[Path], out: Path, encoding: str | None) -> Counter[str]:
@@ -73,12 +74,12 @@ class _Update:
         fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''}"
         number, old_fingerprint = self.known.get(source, (0, None))
         passages: Iterable[Passage] | None = None
-        if self._old and fingerprint == old_fingerprint:
+        if self._old and self._old.version == FORMAT_VERSION and fingerprint == old_fingerprint:
             with suppress(DamagedIndex):
                 passages = self._old.passages_of(number)
         state = "unchanged" if passages is not None else "changed" if old_fingerprint else "new"
         if passages is None:
-            passages = cut_passages(extract(content, str(file), self._encoding, warn))
+            passages = cut_passages(extract(File(content, str(file), self._encoding)))
         self.counts[state] += 1
         self.known.pop(source, None)
         return Entry(source, passages, fingerprint)

@@ -1,44 +1,80 @@
-"""What the command line and the server ask: some documents, or an index's store."""
+"""What a question is asked of: some documents, or an index's store. Both give the same answers."""
 
+import math
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
-from rasor._data.documents import Document
+from rasor._errors import RasorError, require_count
+from rasor._reading.answers import Found
+from rasor._reading.candidates import Evidence, all_evidence
 from rasor._reading.reader import Reader
-from rasor._search.passages import cut_passages
-from rasor._search.retrieval import Found, Options, retrieve_and_read
+from rasor._search.retrieval import retrieve, weighed_by_name
 from rasor._search.store import Entry, Store
+from rasor._text.document import Document
+from rasor._text.passages import cut_passages, joined
 
 _MOST_READ_WHOLE = 16  # passages
+_QUESTION_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Options:
+    top_k: int = 1
+    allow_no_answer: bool = False
+    max_answer_words: int | None = None
+    passages: int | None = None  # read exactly this many
 
 
 class Collection:
-    """A little text is read whole. More is indexed in memory, and only its best passages are read."""
+    """A little text is read whole. Of more, only the best passages are read."""
 
     def __init__(self, documents: Iterable[Document] = (), store: Store | None = None) -> None:
         self._documents: list[Document] = []
-        self._store = store
-        self._passages = store.passages if store else 0
+        self._passages = 0
         documents = iter(documents)
         for document in documents:
             self._documents.append(document)
             self._passages += len(list(islice(cut_passages(document), _MOST_READ_WHOLE + 1)))
             if self._passages > _MOST_READ_WHOLE:
                 everything, self._documents = chain(self._documents, documents), []
-                self._store = Store.in_memory(Entry(each.source, cut_passages(each)) for each in everything)
+                store = _in_memory(everything)
+        if store:
+            self._store, self._passages = store, store.passages
 
     @property
     def is_blank(self) -> bool:
         return not self._passages
 
     def find(self, question: str, reader: Reader, options: Options) -> list[Found]:
-        if self._store:
-            return retrieve_and_read(self._store, question, reader, options)
-        answers = reader.answer(
-            question,
-            self._documents,
-            top_k=options.top_k,
-            allow_no_answer=options.allow_no_answer,
-            max_answer_words=options.max_answer_words,
-        )
-        return [Found(answer, *self._documents[answer.document]._part_at(answer.start)) for answer in answers]
+        if not isinstance(question, str) or not question.strip():
+            raise RasorError("the question is empty; give a string with at least one word")
+        search = reader._search(options.top_k, options.max_answer_words, overlap=False)
+        evidence = self._evidence(question.strip()[:_QUESTION_CHARACTERS], options.passages)
+        [found] = reader._find([(question, evidence)], search, options.allow_no_answer)
+        return found
+
+    def _evidence(self, question: str, passages: int | None) -> list[Evidence]:
+        if self._passages <= (_MOST_READ_WHOLE if passages is None else require_count("passages", passages)):
+            return weighed_by_name(self._everything(), question)
+        return retrieve(self._store, question, passages, math.inf) if passages else retrieve(self._store, question)
+
+    def _everything(self) -> list[Evidence]:
+        if self._documents or self.is_blank:
+            return all_evidence(self._documents)
+        store = self._store
+        return [
+            Evidence(part, store.origin(number))
+            for number in range(store.documents)
+            for part in joined(store.passages_of(number))
+        ]
+
+    @cached_property
+    def _store(self) -> Store:
+        """A few documents get one only when the caller asks for fewer passages than they have."""
+        return _in_memory(self._documents)
+
+
+def _in_memory(documents: Iterable[Document]) -> Store:
+    return Store.in_memory(map(Entry.of, documents))

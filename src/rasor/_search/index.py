@@ -8,8 +8,9 @@ from typing import Self
 
 from rasor._documents.folders import INDEX_FILE
 from rasor._errors import RasorError
-from rasor._reading.reader import Answer, Reader
-from rasor._search.retrieval import Options, retrieve_and_read
+from rasor._reading.answers import Answer
+from rasor._reading.reader import Reader
+from rasor._search.collection import Collection, Options
 from rasor._search.store import Store
 
 Location = str | os.PathLike[str]
@@ -60,7 +61,7 @@ class Index:
         as the best one.
         """
         options = Options(top_k, allow_no_answer, max_answer_words, passages)
-        found = retrieve_and_read(self._store, question, reader or self._default_reader, options)
+        found = Collection(store=self._store).find(question, reader or self._default_reader, options)
         return [each.answer for each in found]
 
     @cached_property

@@ -5,20 +5,24 @@ import sqlite3
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path, PurePath
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
+from urllib.parse import quote
 
 import msgspec
 import numpy as np
 
 from rasor._errors import RasorError, first_line
-from rasor._search.passages import Passage
-from rasor._search.terms import terms_of
+from rasor._search.migration import passage_of_format_1
+from rasor._search.terms import name_terms, terms_of
+from rasor._text.document import Document, Origin
+from rasor._text.passages import Passage, cut_passages
+from rasor._text.views import view_of
 
-FORMAT_VERSION = 1  # covers the terms, the passages and each file's extracted text too
+FORMAT_VERSION = 2  # covers the terms, the passages and each file's extracted text too
 
 _K1, _B = 0.9, 0.4
 _APPLICATION = int.from_bytes(b"raso")
@@ -26,7 +30,7 @@ _SCHEMA = f"""
     PRAGMA application_id = {_APPLICATION};
     PRAGMA user_version = {FORMAT_VERSION};
     PRAGMA journal_mode = OFF;
-    CREATE TABLE documents (number INTEGER PRIMARY KEY, source BLOB, fingerprint TEXT);
+    CREATE TABLE documents (number INTEGER PRIMARY KEY, source BLOB, fingerprint TEXT, id_and_metadata BLOB);
     CREATE TABLE passages (number INTEGER PRIMARY KEY, document INTEGER, passage BLOB);
     CREATE INDEX passages_of_document ON passages (document);
     CREATE TABLE terms (term TEXT PRIMARY KEY, passages BLOB, weights BLOB);
@@ -45,32 +49,44 @@ class Entry(NamedTuple):
     source: str | None
     passages: Iterable[Passage]
     fingerprint: str = ""
+    id: str | int | None = None
+    metadata: Mapping[str, Any] | None = None
 
-
-class Hit(NamedTuple):
-    passage: Passage
-    document: int
-    source: str | None
-    bm25: float
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(document.source, cut_passages(document), "", document.id, document.metadata)
 
 
 def write_store(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
     database.executescript(_SCHEMA)
     vocabulary: dict[str, int] = defaultdict(count().__next__)
     corpus: list[list[int]] = []
-    for number, (source, passages, fingerprint) in enumerate(entries):
+    for number, entry in enumerate(entries):
+        source = entry.source and os.fsencode(entry.source)
         database.execute(
-            "INSERT INTO documents VALUES (?, ?, ?)", (number, source and os.fsencode(source), fingerprint)
+            "INSERT INTO documents VALUES (?, ?, ?, ?)", (number, source, entry.fingerprint, _labels(entry))
         )
-        title = terms_of(PurePath(source or "").stem)  # "the Acme lease" finds acme-lease.pdf
-        for passage in passages:
+        title = name_terms(entry.source)
+        for passage in entry.passages:
             database.execute(
                 "INSERT INTO passages VALUES (?, ?, ?)", (len(corpus), number, msgspec.json.encode(passage))
             )
-            corpus.append([vocabulary[term] for term in terms_of(passage.text) + title])
+            corpus.append([vocabulary[term] for term in terms_of(view_of(passage).text) + title])
     if vocabulary:
         database.executemany("INSERT INTO terms VALUES (?, ?, ?)", _postings(corpus, dict(vocabulary)))
     database.commit()
+
+
+def _labels(entry: Entry) -> bytes:
+    """Only what comes back equal is stored: JSON would turn a date into text, and NaN into None."""
+    labels = [entry.id, entry.metadata if entry.metadata is None else dict(entry.metadata)]
+    with suppress(TypeError, ValueError, RecursionError):
+        if msgspec.json.decode(stored := msgspec.json.encode(labels)) == labels:
+            return stored
+    raise RasorError(
+        f"an index cannot store the id or metadata of document {entry.id or entry.source or ''!r:.60}; "
+        "use only strings, numbers, booleans, None, lists, and dicts with string keys"
+    )
 
 
 def _postings(corpus: list[list[int]], vocabulary: dict[str, int]) -> Iterator[tuple[str, bytes, bytes]]:
@@ -84,6 +100,15 @@ def _postings(corpus: list[list[int]], vocabulary: dict[str, int]) -> Iterator[t
         yield term, numbers[rows].tobytes(), weights[rows].tobytes()
 
 
+def read_only_address(file: PurePath) -> str:
+    """A build replaces the file and never changes it, so it needs no locks.
+
+    SQLite refuses a host in an address, so a Windows share's two slashes go into the path.
+    """
+    path = quote(os.fsencode(file.as_posix()), safe="/:")
+    return f"file://{'' if path.startswith('/') else '/'}{path}?mode=ro&immutable=1"
+
+
 class Store:
     """Threads may share it."""
 
@@ -94,6 +119,8 @@ class Store:
             [application], [version] = (self._row(f"PRAGMA {key}") for key in ("application_id", "user_version"))
         if application == _APPLICATION and version > FORMAT_VERSION:
             raise RasorError(f"{name} has index format {version}, from a newer rasor; upgrade rasor")
+        self.version = version
+        self._decode = _decode_passage if version > 1 else passage_of_format_1
         with self._reading():
             if application != _APPLICATION:
                 raise ValueError("not an index")
@@ -103,9 +130,8 @@ class Store:
     @classmethod
     def open(cls, file: Path) -> Self:
         file.open("rb").close()  # says why it cannot be opened, which SQLite does not
-        # A build replaces the file and never changes it, so it needs no locks.
-        address = f"{file.resolve().as_uri()}?mode=ro&immutable=1"
-        return cls(sqlite3.connect(address, uri=True, check_same_thread=False), str(file.parent))
+        database = sqlite3.connect(read_only_address(file.resolve()), uri=True, check_same_thread=False)
+        return cls(database, str(file.parent))
 
     @classmethod
     def in_memory(cls, entries: Iterable[Entry]) -> Self:
@@ -113,35 +139,41 @@ class Store:
         write_store(database, entries)
         return cls(database, "the index")
 
-    def search(self, question: str, most: int) -> list[Hit]:
-        """The best passages, best first. Of equally good ones, even those without a term, the earlier come first."""
-        scores = np.zeros(self.passages, dtype=np.float32)
+    def postings(self, term: str) -> tuple[np.ndarray, np.ndarray]:
+        """The passages that hold the term, and its BM25 weight in each."""
         with self._reading():
-            for term in dict.fromkeys(terms_of(question)):
-                if row := self._row("SELECT passages, weights FROM terms WHERE term = ?", term):
-                    scores[np.frombuffer(row[0], _NUMBERS)] += np.frombuffer(row[1], _WEIGHTS)
-            least = np.partition(scores, -most)[-most] if most < len(scores) else 0.0
-            good = np.flatnonzero(scores >= least)
-            best = good[np.argsort(-scores[good], kind="stable")[:most]]
-            return [self._hit(number, float(scores[number])) for number in best.tolist()]
+            row = self._row("SELECT passages, weights FROM terms WHERE term = ?", term) or (b"", b"")
+            numbers, weights = np.frombuffer(row[0], _NUMBERS), np.frombuffer(row[1], _WEIGHTS)
+            if (
+                len(numbers) != len(weights)
+                or not 0 <= numbers.min(initial=0) <= numbers.max(initial=0) < self.passages
+            ):
+                raise ValueError(f"the passages of {term} are not whole")
+        return numbers, weights
+
+    def passage(self, number: int) -> tuple[Passage, Origin]:
+        with self._reading():
+            stored, document = self._row("SELECT passage, document FROM passages WHERE number = ?", number)
+            passage = self._decode(stored)
+        return passage, self.origin(document)
+
+    def origin(self, document: int) -> Origin:
+        with self._reading():
+            _, source, _, *labels = self._row("SELECT * FROM documents WHERE number = ?", document)
+            return Origin(document, source and os.fsdecode(source), *(msgspec.json.decode(*labels) if labels else ()))
 
     def fingerprints(self) -> dict[str, tuple[int, str]]:
-        """Each document's number and fingerprint, by its source."""
+        """Each file's number and fingerprint, by its source."""
         with self._reading():
             if (verdict := self._row("PRAGMA quick_check")[0]) != "ok":
                 raise ValueError(verdict)
-            rows = self._database.execute("SELECT source, number, fingerprint FROM documents")
+            rows = self._database.execute("SELECT source, number, fingerprint FROM documents WHERE fingerprint != ''")
             return {os.fsdecode(source): (number, fingerprint) for source, number, fingerprint in rows}
 
     def passages_of(self, document: int) -> list[Passage]:
         with self._reading():
             rows = self._database.execute("SELECT passage FROM passages WHERE document = ? ORDER BY number", [document])
-            return [_decode_passage(passage) for [passage] in rows]
-
-    def _hit(self, number: int, bm25: float) -> Hit:
-        passage, document = self._row("SELECT passage, document FROM passages WHERE number = ?", number)
-        [source] = self._row("SELECT source FROM documents WHERE number = ?", document)
-        return Hit(_decode_passage(passage), document, source and os.fsdecode(source), bm25)
+            return [self._decode(passage) for [passage] in rows]
 
     def _row(self, query: str, *values: object) -> tuple:
         return self._database.execute(query, values).fetchone()

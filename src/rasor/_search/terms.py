@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from pathlib import PurePath
 
 import Stemmer
 
@@ -23,3 +24,8 @@ def terms_of(text: str) -> list[str]:
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer.Stemmer("english", 100_000)
     return _local.stemmer.stemWords([word for word in _TERM.findall(text.casefold()) if word not in _STOP_WORDS])
+
+
+def name_terms(source: str | None) -> list[str]:
+    """So that "the Acme lease" finds acme-lease.pdf."""
+    return terms_of(PurePath(source or "").stem)

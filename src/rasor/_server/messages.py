@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from rasor._reading.reader import Answer
+from rasor._reading.answers import Answer
 
 Question = Annotated[str, Field(max_length=20_000, examples=["Who wrote the manual?"])]
 Context = Annotated[str, Field(description="The text to read.", examples=["Mara wrote the manual in May."])]

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from rasor._data.documents import Document
+from rasor._documents.file import File
 from rasor._documents.read import extract
 from rasor._errors import RasorError
 from rasor._reading.pipeline import _Options, _Pipeline
 from rasor._reading.reader import Reader
-from rasor._reading.windows import encodable
-from rasor._search.collection import Collection
-from rasor._search.retrieval import Options
+from rasor._search.collection import Collection, Options
 from rasor._server.messages import Answers, Ask, AskFile, Excerpt, Inference, InferenceAnswer
+from rasor._text.document import Document
+from rasor._text.words import encodable
 
 _MOST_CHARACTERS_READ_WHOLE = 1_000_000
 _MOST_UNPACKED_BYTES = 100 * 2**20
@@ -23,9 +23,9 @@ class TooLarge(RasorError):
 def ask(reader: Reader, collection: Collection, request: Ask, warnings: Sequence[str] = ()) -> Answers:
     options = Options(request.top_k, request.allow_no_answer, request.max_answer_words, request.passages)
     found = collection.find(request.question, reader, options)
-    excerpts = {(each.answer.document, each.start): each.text for each in found}
-    limit = reader._engine.config.max_question_tokens
-    if len(reader._engine.splitter.split(request.question)) > limit:
+    excerpts = {(each.answer.document, each.passage.start): each.passage.text for each in found}
+    limit = reader._scorer.config.max_question_tokens
+    if len(reader._scorer.splitter.split(request.question)) > limit:
         warnings = [*warnings, f"the question was shortened to its first {limit} tokens"]
     return Answers(
         answers=[each.answer for each in found],
@@ -42,7 +42,7 @@ def ask_file(reader: Reader, content: bytes, request: AskFile) -> Answers:
     if request.name.lower().endswith(".gz"):
         raise RasorError(f"{request.name} is gzipped; unpack it first")
     warnings: list[str] = []
-    document = extract(content, request.name, None, warnings.append, _MOST_UNPACKED_BYTES)
+    document = extract(File(content, request.name, warn=warnings.append, limit=_MOST_UNPACKED_BYTES))
     return ask(reader, Collection([document]), request, warnings)
 
 
@@ -51,6 +51,6 @@ def infer(reader: Reader, request: Inference) -> InferenceAnswer | list[Inferenc
     if len(context) > _MOST_CHARACTERS_READ_WHOLE:
         raise TooLarge(f"the context has more than {_MOST_CHARACTERS_READ_WHOLE:,} characters; send it to /ask")
     options = _Options().updated(request.parameters.model_dump() if request.parameters else {})
-    result = _Pipeline(reader._engine, options)(question=question, context=context)
+    result = _Pipeline(reader._scorer, options)(question=question, context=context)
     answers = [InferenceAnswer(**each) for each in (result if isinstance(result, list) else [result])]
     return answers if options.top_k > 1 else answers[0]  # a list even of one, unlike the pipeline's

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from rasor._reading.reader import Reader
-from rasor._reading.session import _usable_cores
+from rasor._runtime.session import _usable_cores
 
 Result = TypeVar("Result")
 

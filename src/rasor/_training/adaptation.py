@@ -10,9 +10,9 @@ import msgspec
 from rasor._data.audit import fitting_answer_limit
 from rasor._data.examples import Example
 from rasor._errors import RasorError
-from rasor._models.foreign import ForeignConfig
+from rasor._models.encoders.foreign import ForeignConfig
+from rasor._models.encoders.transformer import TransformerConfig
 from rasor._models.span_model import NetworkConfig
-from rasor._models.transformer import TransformerConfig
 from rasor._progress import console
 from rasor._reading.locate import find_model
 from rasor._training.recipe import Recipe

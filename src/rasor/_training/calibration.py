@@ -9,10 +9,11 @@ import numpy as np
 from rasor._data.examples import Example
 from rasor._evaluation.metrics import score_answer
 from rasor._progress import console, track
+from rasor._reading.candidates import Search
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.decoding import POOLED_SPANS, Search, Span, likeness
-from rasor._reading.engine import Engine
-from rasor._training.samples import Sample, SamplePool
+from rasor._reading.decision import POOLED_SPANS, Span, decide, likeness
+from rasor._reading.scorer import ModelScorer
+from rasor._training.samples.pool import Sample, SamplePool
 
 _LEAST_QUESTIONS = 50
 _MOST_QUESTIONS = 1000
@@ -20,16 +21,16 @@ _LONG_TEXTS, _LONG_TEXT_WINDOWS = 200, 16
 _FALSE_ABSTENTION_COST = 2.0  # against 1 for a false answer, which at least comes with its score
 
 
-def calibrate(engine: Engine, held_out: Sequence[Example]) -> ModelConfig:
-    config, random = engine.config, np.random.default_rng(0)
-    pool = SamplePool(held_out, config, engine.splitter)
+def calibrate(scorer: ModelScorer, held_out: Sequence[Example]) -> ModelConfig:
+    config, random = scorer.config, np.random.default_rng(0)
+    pool = SamplePool(held_out, config, scorer.splitter)
     samples = [pool.samples[index] for index in random.permutation(len(pool.samples))[:_MOST_QUESTIONS]]
     answerable = [sample for sample in samples if sample.span]
     if len(answerable) < _LEAST_QUESTIONS:
         console.print(f"scores are left uncalibrated: that takes {_LEAST_QUESTIONS} held-out questions with answers")
         return config
 
-    ranked = _best_spans(engine, [[sample] for sample in answerable], POOLED_SPANS)
+    ranked = _best_spans(scorer, [[sample] for sample in answerable], POOLED_SPANS)
     found = [(sample, spans) for sample, spans in zip(answerable, ranked, strict=True) if spans]
     rights = np.array([_rightness(sample, spans) for sample, spans in found])
     log_odds, shares = np.full((len(found), POOLED_SPANS), -np.inf), np.zeros((len(found), POOLED_SPANS))
@@ -46,8 +47,8 @@ def calibrate(engine: Engine, held_out: Sequence[Example]) -> ModelConfig:
     if len(negatives) < _LEAST_QUESTIONS:
         console.print("the no-answer threshold is left at 0: too few held-out passages lack an answer")
         return config
-    short = _best_log_odds(engine, [[negative] for negative in negatives])
-    long = _best_log_odds(engine, [_long_text(pool, negative, random) for negative in negatives[:_LONG_TEXTS]])
+    short = _best_log_odds(scorer, [[negative] for negative in negatives])
+    long = _best_log_odds(scorer, [_long_text(pool, negative, random) for negative in negatives[:_LONG_TEXTS]])
     return msgspec.structs.replace(config, abstention=fit_abstention(log_odds[:, 0], rights, short, long))
 
 
@@ -57,15 +58,15 @@ def _long_text(pool: SamplePool, negative: Sample, random: np.random.Generator) 
     return list({window.text: window for window in (negative, *others) if window}.values())
 
 
-def _best_log_odds(engine: Engine, texts: Sequence[Sequence[Sample]]) -> np.ndarray:
-    return np.array([spans[0].log_odds for spans in _best_spans(engine, texts, 1) if spans])
+def _best_log_odds(scorer: ModelScorer, texts: Sequence[Sequence[Sample]]) -> np.ndarray:
+    return np.array([spans[0].log_odds for spans in _best_spans(scorer, texts, 1) if spans])
 
 
-def _best_spans(engine: Engine, texts: Sequence[Sequence[Sample]], count: int) -> list[list[Span]]:
+def _best_spans(scorer: ModelScorer, texts: Sequence[Sequence[Sample]], count: int) -> list[list[Span]]:
     """A text is the windows that one question is asked of."""
     pairs = ((windows[0].example.question, [window.text for window in windows]) for windows in texts)
-    rankings = engine.rank(pairs, Search(count, engine.config.max_answer_words, overlap=True))
-    return [ranking.best(allow_no_answer=False) for ranking in track(rankings, "calibrating", len(texts))]
+    decisions = decide(scorer, pairs, Search(count, scorer.config.max_answer_words, overlap=True))
+    return [decision.best(allow_no_answer=False) for decision in track(decisions, "calibrating", len(texts))]
 
 
 def _rightness(sample: Sample, spans: list[Span]) -> float:

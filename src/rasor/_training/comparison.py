@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rasor._data.examples import Example
 from rasor._evaluation.metrics import score_predictions
 from rasor._evaluation.predictions import predict_texts
-from rasor._reading.engine import Engine
+from rasor._reading.scorer import ModelScorer
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Comparison:
         return lines
 
 
-def may_abstain(engine: Engine, examples: Sequence[Example]) -> bool:
-    return bool(engine.config.abstention) and any(not example.references for example in examples)
+def may_abstain(scorer: ModelScorer, examples: Sequence[Example]) -> bool:
+    return bool(scorer.config.abstention) and any(not example.references for example in examples)
 
 
-def scores_of(engine: Engine, examples: Sequence[Example]) -> dict[str, float]:
-    return score_predictions(examples, predict_texts(engine, examples, may_abstain(engine, examples)))
+def scores_of(scorer: ModelScorer, examples: Sequence[Example]) -> dict[str, float]:
+    return score_predictions(examples, predict_texts(scorer, examples, may_abstain(scorer, examples)))

@@ -4,15 +4,17 @@ from pathlib import Path
 
 import msgspec
 
-from rasor._models.objectives import EndpointsConfig
+from rasor._models.heads.objectives import EndpointsConfig
 from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
 from rasor._models.span_model import TorchNetwork
 from rasor._progress import console
-from rasor._reading.config import Abstention, ModelConfig, Precision, SubwordInputs
-from rasor._reading.decoding import Search
-from rasor._reading.engine import Engine
+from rasor._reading.candidates import Search
+from rasor._reading.config import Abstention, ModelConfig
+from rasor._reading.decision import decide
 from rasor._reading.folder import ModelFolder, write_folder
-from rasor._reading.tokens import SubwordSplitter
+from rasor._reading.scorer import ModelScorer
+from rasor._runtime.config import Precision, SubwordInputs
+from rasor._runtime.tokens import SubwordSplitter
 from rasor._training.setup import Trainable, load_trainable
 
 # A checkpoint does not record whether it learned to abstain, so it is asked.
@@ -55,7 +57,7 @@ def _from_checkpoint(name: str) -> Trainable:
         abstention=Abstention(),
     )
     pairs = [(question, [_PASSAGE]) for question in _UNANSWERABLE]
-    rankings = Engine(config, splitter, TorchNetwork(model)).rank(pairs, Search(1, config.max_answer_words))
-    if sum(ranking.abstains for ranking in rankings) < len(_UNANSWERABLE) - 1:
+    decisions = decide(ModelScorer(config, splitter, TorchNetwork(model)), pairs, Search(1, config.max_answer_words))
+    if sum(decision.abstains for decision in decisions) < len(_UNANSWERABLE) - 1:
         config = msgspec.structs.replace(config, abstention=None)
     return Trainable(model, config, splitter)

@@ -15,7 +15,7 @@ from rasor._errors import RasorError
 from rasor._models.span_model import SpanModel
 from rasor._progress import Progress, console
 from rasor._training.checkpoint import CHECKPOINT, RunState, Validation
-from rasor._training.pruner import Pruner
+from rasor._training.distillation.pruner import Pruner
 from rasor._training.recipe import Recipe
 from rasor._training.team import Team
 

@@ -10,10 +10,10 @@ import filelock
 import msgspec
 
 from rasor._data.examples import Example
-from rasor._data.files import read_json
 from rasor._errors import RasorError, first_line, printable
 from rasor._files import replacing
 from rasor._progress import console
+from rasor._text.files import read_json
 from rasor._training.checkpoint import CHECKPOINT_VERSION
 from rasor._training.recipe import FREE_KEYS, Recipe
 

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from rasor._data.files import read_text
 from rasor._errors import RasorError, first_line
-from rasor._reading.config import Count, Precision
+from rasor._runtime.config import Count, Precision
+from rasor._text.files import read_text
 
 _BUILT_IN = Path(__file__).with_name("recipes")
 

@@ -15,30 +15,30 @@ from rasor._data.sources import Source
 from rasor._errors import RasorError, printable
 from rasor._evaluation.metrics import score_predictions
 from rasor._evaluation.predictions import predict_texts
-from rasor._models.pruning import compacted
 from rasor._models.span_model import SpanModel, TorchNetwork
 from rasor._progress import console
-from rasor._reading.config import ModelConfig, SubwordInputs
-from rasor._reading.engine import Engine
+from rasor._reading.config import ModelConfig
 from rasor._reading.folder import write_folder
 from rasor._reading.locate import find_model
-from rasor._reading.reader import open_engine
-from rasor._reading.session import OnnxNetwork
+from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._runtime.config import SubwordInputs
+from rasor._runtime.session import OnnxNetwork
 from rasor._training.adaptation import adapt
-from rasor._training.batches import Plan
 from rasor._training.calibration import calibrate
 from rasor._training.card import model_card
 from rasor._training.checkpoint import CHECKPOINT, Validation
 from rasor._training.comparison import Comparison, may_abstain, scores_of
-from rasor._training.feed import Feed
-from rasor._training.held_out import Split, comparison_sample, read_split, report_unused, validation_sample
+from rasor._training.distillation.mentor import Mentor
+from rasor._training.distillation.pruning import compacted
+from rasor._training.distillation.teacher import Teacher
 from rasor._training.loop import Trainer
-from rasor._training.mentor import Mentor
 from rasor._training.out_folder import OutFolder, data_digest
 from rasor._training.recipe import Recipe
-from rasor._training.samples import SamplePool
+from rasor._training.samples.batches import Plan
+from rasor._training.samples.feed import Feed
+from rasor._training.samples.held_out import Split, comparison_sample, read_split, report_unused, validation_sample
+from rasor._training.samples.pool import SamplePool
 from rasor._training.setup import Trainable, set_up
-from rasor._training.teacher import Teacher
 from rasor._training.team import Team, joined_team
 
 
@@ -135,8 +135,8 @@ def _fit(
         return model.loss(inputs, targets, recipe.abstain, bf16) * weight
 
     def validate(candidate: SpanModel) -> dict[str, float]:
-        engine = Engine(config, splitter, TorchNetwork(candidate))
-        own = predict_texts(engine, team.own(judged), may_abstain(engine, judged))
+        scorer = ModelScorer(config, splitter, TorchNetwork(candidate))
+        own = predict_texts(scorer, team.own(judged), may_abstain(scorer, judged))
         parts = map(msgspec.json.decode, team.gather(msgspec.json.encode(own)))
         return score_predictions(judged, {name: text for part in parts for name, text in part.items()})
 
@@ -151,12 +151,12 @@ def _finish(
     config = msgspec.structs.replace(start.config, network=msgspec.to_builtins(model.config))
     graph, comparison = model.to_onnx(recipe.precision), None
     if recipe.calibrate:
-        config = _calibrated(Engine(config, start.splitter, OnnxNetwork(graph, recipe.precision)), recipe, split)
+        config = _calibrated(ModelScorer(config, start.splitter, OnnxNetwork(graph, recipe.precision)), recipe, split)
     if recipe.compare and recipe.start_from and split.held_out:
         compared = comparison_sample(split.held_out)
         console.print("scoring the model before and after")
-        before = scores_of(open_engine(find_model(recipe.start_from)), compared)
-        after = scores_of(Engine(config, start.splitter, OnnxNetwork(graph, recipe.precision)), compared)
+        before = scores_of(open_scorer(find_model(recipe.start_from)), compared)
+        after = scores_of(ModelScorer(config, start.splitter, OnnxNetwork(graph, recipe.precision)), compared)
         comparison = Comparison(before, after, split.held_out_as, len(validations) > 1)
     card = model_card(recipe, Path(split.data.name).name, questions, validations, comparison)
     write_folder(out, config, graph, start.splitter, card)
@@ -164,9 +164,9 @@ def _finish(
     return comparison
 
 
-def _calibrated(engine: Engine, recipe: Recipe, split: Split) -> ModelConfig:
-    config = calibrate(engine, split.held_out)
-    if config != engine.config or not recipe.start_from:
+def _calibrated(scorer: ModelScorer, recipe: Recipe, split: Split) -> ModelConfig:
+    config = calibrate(scorer, split.held_out)
+    if config != scorer.config or not recipe.start_from:
         return config
     console.print(f"keeping the temperature and threshold of {printable(recipe.start_from)}")
     earlier = find_model(recipe.start_from).config

@@ -5,23 +5,24 @@ from dataclasses import dataclass
 import msgspec
 
 from rasor._errors import RasorError
-from rasor._models.graph import load_weights
-from rasor._models.linear import CandidatesConfig, FeaturesConfig
-from rasor._models.match_lstm import MatchLstmConfig
-from rasor._models.objectives import EndpointsConfig, SpanConfig, SpanLogisticConfig
-from rasor._models.pointers import PointerConfig
+from rasor._models.baselines.linear import CandidatesConfig, FeaturesConfig
+from rasor._models.baselines.match_lstm import MatchLstmConfig
+from rasor._models.baselines.pointers import PointerConfig
+from rasor._models.baselines.tagging import BioCrfConfig, MembershipConfig
+from rasor._models.encoders.recurrent import RecurrentConfig
+from rasor._models.encoders.transformer import TransformerConfig, TransformerEncoder
+from rasor._models.export.graph import load_weights
+from rasor._models.heads.objectives import EndpointsConfig, SpanConfig, SpanLogisticConfig
 from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
-from rasor._models.recurrent import RecurrentConfig
 from rasor._models.span_model import NetworkConfig, ObjectiveConfig, SpanModel
-from rasor._models.tagging import BioCrfConfig, MembershipConfig
-from rasor._models.transformer import TransformerConfig, TransformerEncoder
-from rasor._reading.config import Abstention, Inputs, ModelConfig, SubwordInputs, WordInputs
+from rasor._reading.baselines.parsing import ParseSplitter
+from rasor._reading.config import Abstention, ModelConfig
 from rasor._reading.folder import NETWORK, ModelFolder
 from rasor._reading.locate import find_model
-from rasor._reading.parsing import ParseSplitter
-from rasor._reading.tokens import Splitter, SubwordSplitter, WordSplitter
-from rasor._reading.vector_tables import open_table, pin_vectors
-from rasor._reading.word_vectors import WordVectors
+from rasor._runtime.config import Inputs, SubwordInputs, WordInputs
+from rasor._runtime.tokens import Splitter, SubwordSplitter, WordSplitter
+from rasor._runtime.vector_tables import open_table, pin_vectors
+from rasor._runtime.word_vectors import WordVectors
 from rasor._training.recipe import Recipe
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from rasor._data.files import read_text
 from rasor._errors import RasorError, RasorWarning, first_line
+from rasor._text.files import read_text
 from rasor.crf._text import split_lines, tokenize
 
 CONLLU_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from rasor._data.files import read_text
 from rasor._errors import RasorError
+from rasor._text.files import read_text
 from rasor.crf._text import split_lines
 
 Columns = list[tuple[str, ...]]  # [column][token]

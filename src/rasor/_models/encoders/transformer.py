@@ -1,0 +1,187 @@
+"""A BERT-style encoder over the question and passage together."""
+
+from typing import Literal
+
+import msgspec
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rasor._errors import RasorError
+from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, length_mask
+from rasor._models.encoders.selection import Rows, RowValues, TokenSelector
+from rasor._models.export.graph import INT32, INT64, Graph
+from rasor._reading.span_table import IMPOSSIBLE
+
+_IMITATION_WEIGHT = 3.0
+
+
+class TransformerConfig(msgspec.Struct, tag="transformer", frozen=True):
+    vocabulary: int
+    embedding_width: int
+    width: int
+    layers: int
+    heads: int
+    feed_forward: int
+    positions: int
+    segments: int
+    epsilon: float
+    activation: Literal["gelu", "relu"] = "gelu"
+    dropout: float = 0.0
+    keep_tokens: tuple[tuple[int, int], ...] = ()  # (after this many layers, this many passage tokens)
+    keep_merit: float = 0.0  # of those, only the ones with this share of the best merit, times the layers before
+    pruned: tuple[tuple[int, int], ...] = ()  # the heads and feed-forward units that each layer has left
+
+    @property
+    def head_width(self) -> int:
+        return self.width // self.heads
+
+    @property
+    def layer_sizes(self) -> tuple[tuple[int, int], ...]:
+        return self.pruned or ((self.heads, self.feed_forward),) * self.layers
+
+
+def passage_rows(states: Tensor, inputs: Tensors) -> Rows:
+    positions = torch.arange(states.shape[1], device=states.device) - inputs["passage_starts"][:, None]
+    in_passage = (positions >= 0) & (positions < inputs["passage_lengths"][:, None])
+    return Rows(states, positions, length_mask(inputs["lengths"], states.shape[1]), in_passage)
+
+
+def emit_subword_inputs(graph: Graph) -> tuple[str, str, RowValues]:
+    """Token ids, segment ids, and rows whose states are still to be filled in."""
+    op = graph.op
+    token_ids, segment_ids = (graph.input(name, INT64, ["batch", "tokens"]) for name in ("token_ids", "segment_ids"))
+    lengths, starts, passage_lengths = (
+        graph.input(name, INT64, ["batch"]) for name in ("lengths", "passage_starts", "passage_lengths")
+    )
+    positions = op("Sub", graph.steps(token_ids), op("Unsqueeze", starts, [1]))
+    in_passage = op("And", op("Greater", positions, -1), op("Less", positions, op("Unsqueeze", passage_lengths, [1])))
+    return token_ids, segment_ids, RowValues("", positions, graph.mask(token_ids, lengths), in_passage)
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, real: Tensor) -> Tensor:
+    """Heads `[batch, heads, tokens, width]` attend to the tokens that are `real`."""
+    if queries.dtype != torch.bfloat16 or queries.device.type != "cpu":
+        return functional.scaled_dot_product_attention(queries, keys, values, attn_mask=real[:, None, None])
+    # PyTorch's fused CPU kernel is slow in bf16, above all backwards: plain products halve its time.
+    scores = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(-1, -2)
+    scores += torch.where(real, 0.0, IMPOSSIBLE).to(scores.dtype)[:, None, None]
+    with torch.autocast("cpu", enabled=False):
+        return scores.softmax(dim=-1) @ values
+
+
+def imitation_error(rows: Rows, states: Tensor, passage_starts: Tensor) -> Tensor:
+    """The squared error of the rows against these states of all tokens, as a share of the states' variance."""
+    wanted = states.gather(1, (rows.positions + passage_starts[:, None])[..., None].expand_as(rows.states)).float()
+    shares = rows.real[..., None] / rows.real.sum()
+    variance = ((wanted - (wanted * shares).sum(dim=(0, 1))).square() * shares).sum()
+    return ((rows.states - wanted).square() * shares).sum() / variance
+
+
+class TransformerLayer(nn.Module):
+    def __init__(self, config: TransformerConfig, heads: int, units: int) -> None:
+        super().__init__()
+        self._config, self._heads = config, heads
+        self.query_key_value = nn.Linear(config.width, 3 * heads * config.head_width)
+        self.mix = nn.Linear(heads * config.head_width, config.width)
+        self.attention_norm = nn.LayerNorm(config.width, config.epsilon)
+        self.expand = nn.Linear(config.width, units)
+        self.contract = nn.Linear(units, config.width)
+        self.output_norm = nn.LayerNorm(config.width, config.epsilon)
+        self.dropout = nn.Dropout(config.dropout)
+
+    def forward(self, states: Tensor, real: Tensor) -> Tensor:
+        """Only attention sees the padding, which with `keep_merit` is much of a batch."""
+        places = real.flatten().nonzero()[:, 0]
+
+        def packed(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, places)
+
+        def padded(rows: Tensor) -> Tensor:
+            return rows.new_zeros(real.numel(), rows.shape[1]).index_copy_(0, places, rows).unflatten(0, real.shape)
+
+        rows = packed(states)
+        heads = padded(self.query_key_value(rows)).unflatten(-1, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+        queries, keys, values = heads
+        attended = packed(attend(queries, keys, values, real).transpose(1, 2).flatten(2))
+        rows = self.attention_norm(rows + self.dropout(self.mix(attended)))
+        activate = functional.gelu if self._config.activation == "gelu" else functional.relu
+        return padded(self.output_norm(rows + self.dropout(self.contract(activate(self.expand(rows))))))
+
+    def emit(self, graph: Graph, states: str, lengths: str) -> str:
+        def add_and_norm(update: str, residual: str, norm: nn.LayerNorm) -> str:
+            weights = graph.weight(norm.weight), graph.weight(norm.bias)
+            # Sum, because ONNX Runtime would fuse an Add into SkipLayerNormalization, which is far slower on a CPU.
+            return graph.op("LayerNormalization", graph.op("Sum", update, residual), *weights, epsilon=norm.eps)
+
+        def linear(values: str, layer: nn.Linear) -> str:
+            return graph.linear(values, layer, even_small=bool(self._config.pruned))  # many small ones add up
+
+        attended = graph.attention(linear(states, self.query_key_value), lengths, self._heads)
+        states = add_and_norm(linear(attended, self.mix), states, self.attention_norm)
+        gelu = "FastGelu" if graph.precision == "int8" else "Gelu"  # int8 rounds more than the approximation errs
+        activation = f"com.microsoft.{gelu}" if self._config.activation == "gelu" else "Relu"
+        hidden = graph.op(activation, linear(states, self.expand))
+        return add_and_norm(linear(hidden, self.contract), states, self.output_norm)
+
+
+class TransformerEncoder(nn.Module):
+    def __init__(self, config: TransformerConfig) -> None:
+        super().__init__()
+        self.width, self.longest = config.width, config.positions
+        if any(depth >= config.layers for depth, _ in config.keep_tokens):
+            raise RasorError(
+                f"keep_tokens names a layer past this encoder's {config.layers}; lower it, or set it to []"
+            )
+        self.tokens = nn.Embedding(config.vocabulary, config.embedding_width)
+        self.positions = nn.Embedding(config.positions, config.embedding_width)
+        self.segments = nn.Embedding(config.segments, config.embedding_width) if config.segments else None
+        self.norm = nn.LayerNorm(config.embedding_width, config.epsilon)
+        narrow = config.embedding_width != config.width
+        self.widen = nn.Linear(config.embedding_width, config.width) if narrow else None
+        self.layers = nn.ModuleList(TransformerLayer(config, *sizes) for sizes in config.layer_sizes)
+        self.selectors = nn.ModuleDict(
+            {
+                str(depth): TokenSelector(self.width, keep, config.keep_merit * depth)
+                for depth, keep in config.keep_tokens
+            }
+        )
+        self.tokens.requires_grad_(False)  # few of the rows would be seen, and updating all is slow
+
+    def borrow_selectors(self, earlier: "TransformerEncoder") -> None:
+        """Each selector starts as the nearest of the earlier ones, since a random one would drop the answers."""
+        for depth, selector in self.selectors.items() if earlier.selectors else ():
+            nearest = min(earlier.selectors, key=lambda other: abs(int(other) - int(depth)))
+            selector.load_state_dict(earlier.selectors[nearest].state_dict())
+
+    def forward(self, inputs: Tensors, targets: Targets | None = None) -> Encoded:
+        states = self.tokens(inputs["token_ids"]) + self.positions.weight[: inputs["token_ids"].shape[1]]
+        states = self.norm(states + self.segments(inputs["segment_ids"]) if self.segments else states)
+        rows = passage_rows(self.widen(states) if self.widen else states, inputs)
+        loss: Tensor | float = 0.0
+        for depth, layer in enumerate(self.layers):
+            if str(depth) in self.selectors:
+                rows, of_selector = self.selectors[str(depth)](rows, targets)
+                loss = loss + of_selector / len(self.selectors)
+            rows.states = layer(rows.states, rows.real)
+            if targets and depth in targets.states:
+                error = imitation_error(rows, targets.states[depth], inputs["passage_starts"])
+                loss = loss + _IMITATION_WEIGHT * error / len(targets.states)
+        return Encoded(rows.states, rows.positions, rows.in_passage, rows.states[:, 0], loss)
+
+    def emit(self, graph: Graph) -> EncodedValues:
+        op = graph.op
+        token_ids, segment_ids, rows = emit_subword_inputs(graph)
+        states = op("Add", graph.embed(token_ids, self.tokens), graph.embed(graph.steps(token_ids), self.positions))
+        if self.segments:
+            states = op("Add", states, graph.embed(segment_ids, self.segments))
+        weights = graph.weight(self.norm.weight), graph.weight(self.norm.bias)
+        states = op("LayerNormalization", states, *weights, epsilon=self.norm.eps)
+        rows.states = graph.linear(states, self.widen) if self.widen else states
+        lengths = ""
+        for depth, layer in enumerate(self.layers):
+            if str(depth) in self.selectors:
+                rows, lengths = self.selectors[str(depth)].emit(graph, rows), ""  # type: ignore[operator]
+            lengths = lengths or op("ReduceSum", op("Cast", rows.real, to=INT32), [1], keepdims=0)
+            rows.states = layer.emit(graph, rows.states, lengths)  # type: ignore[operator]
+        return EncodedValues(rows.states, rows.positions, rows.in_passage, op("Gather", rows.states, 0, axis=1))

@@ -1,0 +1,1 @@
+"""From states to a table of span scores."""

@@ -1,0 +1,1 @@
+"""The inputs of the paper's logistic regression."""

@@ -1,0 +1,55 @@
+"""What passes from a retriever through a scorer to the decision."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from rasor._reading.config import ModelConfig
+from rasor._text.document import Document, Origin
+from rasor._text.passages import Passage, whole_parts
+from rasor._text.views import View
+
+
+class Evidence(NamedTuple):
+    """A passage to read. Its log-prior is at most 0, and lowers every span in it."""
+
+    passage: Passage
+    origin: Origin
+    log_prior: float = 0.0
+
+
+def all_evidence(documents: Iterable[Document]) -> list[Evidence]:
+    return [
+        Evidence(part, document._origin(number))
+        for number, document in enumerate(documents)
+        for part in whole_parts(document)
+    ]
+
+
+class Search(NamedTuple):
+    """Which spans the caller wants."""
+
+    top_k: int
+    max_words: int
+    overlap: bool = False
+    max_tokens: int | None = None
+    across_paragraphs: bool = False
+
+
+class Candidates(NamedTuple):
+    """The spans of one window of the view with this number, by their offsets in the document."""
+
+    view: int
+    starts: np.ndarray
+    ends: np.ndarray
+    log_odds: np.ndarray  # against no answer; raw scores if the model was not trained to abstain
+
+
+class Scorer(Protocol):
+    @property
+    def config(self) -> ModelConfig:
+        """It holds the temperature and the threshold that suit this scorer's log-odds."""
+
+    def score(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[Candidates | None]:
+        """For each (question, views) in turn: the candidates of its windows in text order, and then None."""

@@ -1,0 +1,114 @@
+"""One model as a scorer: it cuts views into windows, runs them in batches of like length, and masks their tables."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rasor._errors import RasorError, RasorWarning
+from rasor._reading.candidates import Candidates, Search
+from rasor._reading.config import ModelConfig
+from rasor._reading.folder import ModelFolder
+from rasor._reading.span_table import IMPOSSIBLE, SpanTable, passage_room, whole_word_spans, widest_span
+from rasor._runtime.network import Network
+from rasor._runtime.tokens import Arrays, Splitter, Tokens
+from rasor._runtime.windows import Window, cut_windows, split_blocks
+from rasor._text.views import View
+from rasor._text.words import encodable, paragraph_breaks
+
+_WINDOWS_AT_A_TIME = 128
+_QUESTION_CHARACTERS = 20_000
+
+
+class _Job(NamedTuple):
+    question: Tokens
+    number: int
+    view: View
+    window: Window
+
+
+@dataclass(frozen=True)
+class ModelScorer:
+    config: ModelConfig
+    splitter: Splitter
+    network: Network
+    on_windows_read: Callable[[int], None] | None = None
+
+    def score(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[Candidates | None]:
+        waiting: list[_Job | None] = []
+        windows = 0
+        for job in self._jobs(asked, search):
+            waiting.append(job)
+            windows += job is not None
+            if max(windows, len(waiting) - windows) >= _WINDOWS_AT_A_TIME:
+                yield from self._read(waiting, search)
+                waiting, windows = [], 0
+        yield from self._read(waiting, search)
+
+    def question_tokens(self, text: str) -> Tokens:
+        tokens = self.splitter.split(encodable(text.strip()[:_QUESTION_CHARACTERS]))
+        if not tokens.opens.any():
+            raise RasorError("the question is empty; give at least one word")
+        limit = self.config.max_question_tokens
+        if len(tokens) > limit:
+            warnings.warn(f"a question was shortened to its first {limit} tokens", RasorWarning, stacklevel=2)
+        return tokens[:limit]
+
+    def _jobs(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[_Job | None]:
+        for question_text, views in asked:
+            question = self.question_tokens(question_text)
+            room = passage_room(self.config, self.splitter, question, search.max_words)
+            for number, view in enumerate(views):
+                for window in cut_windows(split_blocks(view.text, self.splitter), room):
+                    yield _Job(question, number, view, window)
+            yield None
+
+    def _read(self, waiting: list[_Job | None], search: Search) -> Iterator[Candidates | None]:
+        jobs = {index: job for index, job in enumerate(waiting) if job}
+        order = sorted(jobs, key=lambda index: -len(jobs[index].window.tokens))
+        size = self.network.batch_size
+        batches = [order[start : start + size] for start in range(0, len(order), size)]
+        outputs = self.network.run_all([self._inputs([jobs[index] for index in batch], search) for batch in batches])
+        tables: dict[int, SpanTable] = {}
+        for batch, (scores, positions, no_answer) in zip(batches, outputs, strict=True):
+            for row, index in enumerate(batch):
+                tables[index] = SpanTable(scores[row], positions[row], float(no_answer[row]))
+        if self.on_windows_read:
+            self.on_windows_read(len(jobs))
+        for index, job in enumerate(waiting):  # in text order, so that the earlier of two equal spans wins
+            yield job and self._candidates(job, tables[index], search)
+
+    def _inputs(self, jobs: list[_Job], search: Search) -> Callable[[], Arrays]:
+        def build() -> Arrays:
+            width = max(widest_span(job.window.tokens, search.max_words) for job in jobs)
+            width = min(width, search.max_tokens or width)
+            inputs = self.splitter.inputs([(job.question, job.window.tokens) for job in jobs])
+            return inputs | {"width": np.array(width, dtype=np.int64)}
+
+        return build
+
+    def _candidates(self, job: _Job, table: SpanTable, search: Search) -> Candidates:
+        tokens = job.window.tokens
+        positions = np.clip(table.positions, 0, len(tokens) - 1)
+        allowed = whole_word_spans(tokens, positions, table.scores.shape[1], search.max_words)
+        allowed &= (table.scores > IMPOSSIBLE / 2) & (positions == table.positions)[:, None]
+        rows, widths = np.nonzero(allowed)
+        first, last = positions[rows], positions[rows] + widths
+        stretches = job.view.stretches_of(tokens.starts, tokens.ends)
+        kept = job.window.owns(first, last + 1) & (stretches[first] == stretches[last]) & (stretches[first] >= 0)
+        # Tokenizers drop line ends, so a model would take a heading for the first words of its text.
+        edges = int(tokens.starts[0]), int(tokens.ends[-1])
+        if not search.across_paragraphs and (fences := paragraph_breaks(job.view.text, *edges)):
+            paragraphs = np.searchsorted(fences, tokens.starts, side="right")
+            kept &= paragraphs[first] == paragraphs[last]
+        log_odds = table.scores[allowed][kept].astype(np.float64) - (table.no_answer if self.config.abstention else 0)
+        shifts = job.view.shifts_of(stretches)
+        return Candidates(
+            job.number, (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]], log_odds
+        )
+
+
+def open_scorer(folder: ModelFolder, threads: int | None = None, use_cuda: bool = True) -> ModelScorer:
+    return ModelScorer(folder.config, folder.splitter(), folder.network(threads, use_cuda))

@@ -1,0 +1,34 @@
+"""What any model folder says of its network's inputs."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+Count = Annotated[int, Meta(ge=1)]
+Precision = Literal["float32", "float16", "int8"]
+
+
+class WordInputs(msgspec.Struct, tag="words", frozen=True):
+    """The network reads frozen word vectors, which are not in the folder."""
+
+    source: Literal["hf", "spacy", "file"]
+    name: str
+    version: str  # a commit, a package version or a SHA-256: other vectors would give wrong answers silently
+
+
+class SubwordInputs(msgspec.Struct, tag="subwords", frozen=True):
+    """The network reads the token ids of the folder's `tokenizer.json`."""
+
+    longest: Count  # the most tokens that the network has positions for
+    whole_words: bool = True  # it was trained on spans of whole words alone, so its other scores mean nothing
+
+
+class ParseInputs(msgspec.Struct, tag="parse", frozen=True):
+    """The network reads features of a spaCy pipeline's parse."""
+
+    name: str
+    version: str
+
+
+Inputs = WordInputs | SubwordInputs | ParseInputs

@@ -1,0 +1,143 @@
+"""Tokens with character offsets, and the two ways of turning text into a network's inputs."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from rasor._runtime.word_vectors import WordVectors
+from rasor._text.words import word_offsets
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """`values` are words or subword ids. The offsets are those of the whole words that each token lies in."""
+
+    values: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    opens: np.ndarray  # an answer may start here
+    closes: np.ndarray  # an answer may end here
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, part: slice) -> Self:
+        return type(self)(self.values[part], self.starts[part], self.ends[part], self.opens[part], self.closes[part])
+
+    def followed_by(self, other: Self, shift: int) -> Self:
+        """Append tokens whose offsets count from character `shift`."""
+        return type(self)(
+            np.concatenate([self.values, other.values]),
+            np.concatenate([self.starts, other.starts + shift]),
+            np.concatenate([self.ends, other.ends + shift]),
+            np.concatenate([self.opens, other.opens]),
+            np.concatenate([self.closes, other.closes]),
+        )
+
+
+class Splitter(Protocol):
+    special_tokens: int
+
+    def split(self, text: str) -> Tokens: ...
+
+    def inputs(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> Arrays:
+        """A padded batch from (question, passage) pairs."""
+
+
+def padded(rows: Sequence[np.ndarray]) -> np.ndarray:
+    batch = np.zeros((len(rows), max(map(len, rows)), *rows[0].shape[1:]), dtype=rows[0].dtype)
+    for slot, row in zip(batch, rows, strict=True):
+        slot[: len(row)] = row
+    return batch
+
+
+def _lengths(rows: Sequence[Tokens]) -> np.ndarray:
+    return np.array([len(row) for row in rows], dtype=np.int64)
+
+
+class WordSplitter:
+    special_tokens = 0
+
+    def __init__(self, vectors: WordVectors) -> None:
+        self.vectors = vectors
+
+    def split(self, text: str) -> Tokens:
+        offsets = word_offsets(text)
+        words = np.array([text[start:end] for start, end in offsets.tolist()], dtype=object)
+        everywhere = np.ones(len(words), dtype=bool)
+        return Tokens(words, offsets[:, 0], offsets[:, 1], everywhere, everywhere)
+
+    def inputs(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> Arrays:
+        questions, passages = zip(*pairs, strict=True)
+        return {
+            "question": padded([self.vectors(question.values) for question in questions]),
+            "question_lengths": _lengths(questions),
+            "passage": padded([self.vectors(passage.values) for passage in passages]),
+            "passage_lengths": _lengths(passages),
+        }
+
+
+class SubwordSplitter:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
+        self.tokenizer = tokenizer
+        self._whole_words = True
+        # Where the special tokens go is read off one encoded pair.
+        probe = tokenizer.encode("a", "b")
+        ids, sequence = np.array(probe.ids, dtype=np.int64), probe.sequence_ids
+        first, second = sequence.index(0), sequence.index(1)
+        self._before = ids[:first]
+        self._between = ids[first + sequence.count(0) : second]
+        self._after = ids[second + sequence.count(1) :]
+        self._passage_segment = probe.type_ids[second]
+        self.special_tokens = len(self._before) + len(self._between) + len(self._after)
+
+    def by_token(self) -> Self:
+        """A splitter that lets an answer start and end inside a word."""
+        splitter = copy.copy(self)
+        splitter._whole_words = False
+        return splitter
+
+    def split(self, text: str) -> Tokens:
+        words = word_offsets(text)
+        encoding = self.tokenizer.encode(text, add_special_tokens=False)
+        ids = np.array(encoding.ids if len(words) else [], dtype=np.int64)
+        offsets = np.array(encoding.offsets if len(words) else [], dtype=np.int64).reshape(-1, 2)
+        first_word = np.searchsorted(words[:, 1], offsets[:, 0], side="right")
+        last_word = np.searchsorted(words[:, 0], offsets[:, 1], side="left") - 1
+        visible = np.flatnonzero(first_word <= last_word)  # some tokenizers make tokens of white space
+        opens, closes = np.zeros((2, len(ids)), dtype=bool)
+        if len(visible):
+            new_word = first_word[visible[1:]] > last_word[visible[:-1]]
+            opens[visible] = np.concatenate([[True], new_word])
+            closes[visible] = np.concatenate([new_word, [True]])
+        starts = words[np.minimum(first_word, len(words) - 1), 0]
+        ends = words[np.maximum(last_word, 0), 1]
+        if not self._whole_words:
+            opens[visible] = closes[visible] = True
+            starts, ends = np.maximum(starts, offsets[:, 0]), np.minimum(ends, offsets[:, 1])
+        return Tokens(ids, starts, ends, opens, closes)
+
+    def inputs(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> Arrays:
+        questions, passages = zip(*pairs, strict=True)
+        rows = [
+            np.concatenate([self._before, question.values, self._between, passage.values, self._after])
+            for question, passage in pairs
+        ]
+        token_ids = padded(rows)
+        passage_starts = _lengths(questions) + len(self._before) + len(self._between)
+        return {
+            "token_ids": token_ids,
+            "segment_ids": (np.arange(token_ids.shape[1]) >= passage_starts[:, None]) * np.int64(self._passage_segment),
+            "lengths": _lengths(questions) + _lengths(passages) + self.special_tokens,
+            "passage_starts": passage_starts,
+            "passage_lengths": _lengths(passages),
+        }

@@ -1,0 +1,1 @@
+"""Words, sentences, documents with their blocks, and passages. No model code."""

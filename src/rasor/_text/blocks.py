@@ -1,0 +1,59 @@
+"""The parts of a document's structure, as stretches of its text."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+Kind = Literal["heading", "paragraph", "item", "note", "label", "value", "cell"]
+Headings = tuple[str, ...]
+
+LONGEST_HEADING = 120  # characters
+
+
+class Block(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """`text[start:end]` of a document. Blocks are in order, and do not overlap. An index stores them by position.
+
+    A "label" and the "value" after it are a field of a form. A blank field's value is empty.
+    """
+
+    kind: Kind
+    start: int
+    end: int
+    section: Headings = ()  # the headings above it, outermost first
+    slide: int | None = None
+    sheet: str | None = None
+    row: int | None = None  # where its table row or its field starts in the text
+    cell: str | None = None  # its address in a spreadsheet, such as B3
+    row_headings: Headings = ()
+    column_headings: Headings = ()
+
+
+class Outline:
+    """The headings that are open at some point of a document."""
+
+    def __init__(self) -> None:
+        self._levels: list[int] = []
+        self.section: Headings = ()
+
+    def enter(self, heading: str, level: int) -> None:
+        self._levels = [above for above in self._levels if above < level] + [level]
+        self.section = (*self.section[: len(self._levels) - 1], shortened(heading))
+
+
+def shortened(heading: str) -> str:
+    """On one line, and of a length that every block under it can carry."""
+    return " ".join(heading[: 2 * LONGEST_HEADING].split())[:LONGEST_HEADING]
+
+
+def blocks_within(blocks: Sequence[Block], start: int, end: int) -> tuple[Block, ...]:
+    """Those that share a character with this stretch, and the empty ones in it."""
+    first = bisect_right(blocks, start, key=lambda block: block.end)
+    return tuple(blocks[first : bisect_right(blocks, end, key=lambda block: min(block.start + 1, block.end))])
+
+
+def block_at(blocks: Sequence[Block], offset: int) -> Block | None:
+    """The block that holds this offset, or else the last one before it."""
+    index = bisect_right(blocks, offset, key=lambda block: block.start)
+    return blocks[index - 1] if index else None

@@ -1,0 +1,1 @@
+"""Making a model smaller, or teaching it from a larger one."""
