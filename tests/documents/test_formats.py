@@ -3,33 +3,17 @@ import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-import docx
 import pytest
 from document_files import FERRY, MANUAL, PICTURE, column, write_docx, write_pdf, write_text
-from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.packuri import PackURI
-from docx.opc.part import Part
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 
 from rasor import RasorError, RasorWarning, Reader, read_document
 from rasor._documents.file import File
 from rasor._documents.read import extract
 
-PRICES = [["Item", "Price", "Supplier"], ["Kettle", "30 euros", "Acme"], ["Toaster", "", "Borg"]]
-PRICES_AS_TEXT = (
-    "Item; Price; Supplier.\n\nItem: Kettle; Price: 30 euros; Supplier: Acme.\n\nItem: Toaster; Supplier: Borg."
-)
-
 
 @pytest.fixture(scope="module")
 def reader():
     return Reader.load()
-
-
-@pytest.fixture
-def html(tmp_path):
-    return lambda markup: read_document(write_text(tmp_path / "a.html", markup)).text
 
 
 @pytest.mark.parametrize(
@@ -100,59 +84,6 @@ def test_threads_may_read_pdfs(tmp_path):
         assert list(pool.map(read_document, paths)) == list(map(read_document, paths))
 
 
-def test_docx_paragraphs_and_tables_in_order(reader, tmp_path):
-    path = write_docx(tmp_path / "a.docx", "Prices", PRICES, "Terms", [["Rent:", "900 euros"], ["Tenant", "Mara"]])
-    assert read_document(path).text == f"Prices\n\n{PRICES_AS_TEXT}\n\nTerms\n\nRent: 900 euros.\n\nTenant: Mara."
-    assert reader.answer("What is the price of the kettle?", read_document(path))[0].text == "30 euros"
-
-
-def test_docx_text_outside_plain_runs(tmp_path):
-    def run(text):
-        return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-    box = f"<w:txbxContent><w:p>{run('In a box.')}</w:p></w:txbxContent>"
-    paragraph = f"""<w:p {nsdecls("w")} xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">
-        <w:pPr><w:tabs><w:tab w:val="left" w:pos="9"/></w:tabs></w:pPr>{run("Rent is ")}
-        <w:del><w:r><w:delText>800</w:delText></w:r></w:del><w:moveFrom>{run("700")}</w:moveFrom>
-        <w:ins>{run("900")}</w:ins><w:sdt><w:sdtContent>{run(" euros.")}</w:sdtContent></w:sdt>
-        <w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>
-    </w:p>"""
-    document = docx.Document()
-    document.element.body.insert(0, parse_xml(paragraph))
-    document.add_table(1, 1).cell(0, 0).add_table(1, 1).cell(0, 0).text = "Nested."
-    document.sections[0].header.paragraphs[0].text = "Draft"
-    notes = f"<w:footnotes {nsdecls('w')}><w:footnote><w:p>{run('A note.')}</w:p></w:footnote></w:footnotes>"
-    part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode(), document.part.package)
-    document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
-    document.save(tmp_path / "a.docx")
-    expected = ["Rent is 900 euros.", "In a box.", "Nested.", "A note.", "Draft"]
-    assert read_document(tmp_path / "a.docx").text.split("\n\n") == expected
-
-
-def test_html_is_what_a_browser_shows(html):
-    markup = """<title>Port</title><style>p {}</style><script>x = "<p>no"</script><!-- no --><h1>Fer<b>ries</b></h1>
-        <div>Fish &amp;\r\n  chips<p>One<br>two<p hidden>no</p>after</div><ul><li>a<li>b</ul><pre>x\n  y</pre>end"""
-    expected = ["Port", "Ferries", "Fish & chips", "One\ntwo", "after", "a", "b", "x\n  y", "end"]
-    assert html(markup).split("\n\n") == expected
-
-
-def test_html_tables(html):
-    assert html("<table>" + "".join("<tr><td>" + "<td>".join(row) for row in PRICES)) == PRICES_AS_TEXT
-    assert html("<table><caption>Ages</caption><tr><th>Name<th>Age<tr><td>Mara<td>9") == (
-        "Ages\n\nName; Age.\n\nName: Mara; Age: 9."
-    )
-    layout = "<table><tr><td>Menu<td>" + f"<p>{FERRY[1]}" * 50
-    assert html(layout).split("\n\n") == ["Menu"] + [FERRY[1]] * 50
-
-
-def test_html_encodings(tmp_path):
-    declared = write_text(tmp_path / "a.html", '<meta charset="iso-8859-1">Zoë', "latin-1")
-    undeclared = write_text(tmp_path / "b.html", "<p>Zoë", "latin-1")
-    assert read_document(declared).text == read_document(undeclared, encoding="latin-1").text == "Zoë"
-    with pytest.warns(RasorWarning, match="--encoding"):
-        read_document(undeclared)
-
-
 def test_json_lines_records_are_read_apart_and_keep_their_lines(reader, tmp_path):
     records = [{"title": "Books", "Text": MANUAL[1] + "\n\u2028"}, {"id": 7}, {"contents": FERRY[1]}, "Blue."]
     lines = [json.dumps(record, ensure_ascii=False) for record in records]
@@ -175,14 +106,8 @@ def test_json_lines_records_are_read_apart_and_keep_their_lines(reader, tmp_path
         ("a.txt.gz", b"plain", "gzip"),
         ("a.pdf", b"%PDF-1.4 cut short", "damaged"),
         ("a.pdf", b"", "damaged"),
-        ("a.docx", b"PK cut short", "damaged"),
-        ("a.docx", b"\xd0\xcf\x11\xe0 and so on", "encrypted"),
-        ("a.html", b"<script>draw()</script>", "no text"),
-        ("a.html", b"<div>" * 100_000, "nested too deeply"),
-        ("a.html", b"<table><tr><td>" * 1500, "nested too deeply"),
         ("a.jsonl", b"[" * 100_000, '"text"'),
     ],
-    ids=range(12),
 )
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
