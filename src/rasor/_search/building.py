@@ -52,8 +52,6 @@ def _claimed(out: Path) -> Iterator[None]:
     except OSError as error:
         raise RasorError(f"cannot write to {out}: {error.strerror}; name a writable folder") from error
     with lock:
-        for left_by_a_kill in out.glob(f".{INDEX_FILE}.*.partial"):
-            left_by_a_kill.unlink()
         yield
 
 

@@ -77,8 +77,6 @@ class OutFolder:
             else:
                 with replacing(self._record) as scratch:
                     scratch.write_bytes(msgspec.json.format(msgspec.json.encode(run)))
-            for left_by_a_kill in self.training.glob(".*.partial"):
-                left_by_a_kill.unlink()
             yield
 
     def _recipe(self, settings: dict[str, Any]) -> Recipe:
