@@ -6,17 +6,14 @@ import pytest
 import torch
 from torch.nn import functional
 
+from rasor._models.baselines.bio_crf import BioCrfObjective
 from rasor._models.baselines.match_lstm import MatchLstmConfig, MatchLstmEncoder
+from rasor._models.baselines.membership import MembershipObjective
 from rasor._models.baselines.pointers import PointerConfig, PointerObjective
-from rasor._models.baselines.tagging import BioCrfObjective, MembershipObjective
+from rasor._models.baselines.span_logistic import SpanLogisticConfig, SpanLogisticObjective
 from rasor._models.encoded import Encoded, Targets, length_mask, unbroken
-from rasor._models.heads.objectives import (
-    EndpointsObjective,
-    SpanConfig,
-    SpanLogisticConfig,
-    SpanLogisticObjective,
-    SpanObjective,
-)
+from rasor._models.heads.endpoints import EndpointsObjective
+from rasor._models.heads.span import SpanConfig, SpanObjective
 from rasor.crf import FeatureCRF
 
 LENGTHS, STATE = [5, 1, 4, 3], 6

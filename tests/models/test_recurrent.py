@@ -7,7 +7,7 @@ from rasor._models.baselines.match_recurrence import MatchRecurrence
 from rasor._models.encoded import Targets, length_mask
 from rasor._models.encoders.lstm import BiLstm, _Recurrence, drop_across_time
 from rasor._models.encoders.recurrent import RecurrentConfig
-from rasor._models.heads.objectives import SpanConfig
+from rasor._models.heads.span import SpanConfig
 from rasor._models.span_model import NetworkConfig, SpanModel
 
 

@@ -6,16 +6,19 @@ import onnxruntime
 import pytest
 import torch
 
+from rasor._models.baselines.bio_crf import BioCrfConfig
 from rasor._models.baselines.match_lstm import MatchLstmConfig
+from rasor._models.baselines.membership import MembershipConfig
 from rasor._models.baselines.pointers import PointerConfig
-from rasor._models.baselines.tagging import BioCrfConfig, MembershipConfig
+from rasor._models.baselines.span_logistic import SpanLogisticConfig
 from rasor._models.encoded import Targets
 from rasor._models.encoders.recurrent import RecurrentConfig
 from rasor._models.encoders.selection import Rows, TokenSelector
 from rasor._models.encoders.transformer import TransformerConfig, attend
 from rasor._models.export.graph import load_weights
 from rasor._models.export.quantise import quantise_rows
-from rasor._models.heads.objectives import EndpointsConfig, SpanConfig, SpanLogisticConfig
+from rasor._models.heads.endpoints import EndpointsConfig
+from rasor._models.heads.span import SpanConfig
 from rasor._models.span_model import NetworkConfig, SpanModel, to_tensors
 from rasor._runtime.tokens import padded
 from rasor._training.distillation.pruning import compacted
@@ -106,7 +109,7 @@ def test_onnx_equals_pytorch(model):
 
 def test_every_weight_learns_and_loads_back(model, tmp_path):
     (tmp_path / "model.onnx").write_bytes(model.to_onnx("float32"))
-    loaded = SpanModel(msgspec.convert(msgspec.to_builtins(model.config), NetworkConfig))
+    loaded = SpanModel(NetworkConfig.from_stored(msgspec.to_builtins(model.config)))
     load_weights(loaded, tmp_path / "model.onnx")
     torch.testing.assert_close(loaded.state_dict(), model.state_dict())
     spans = torch.tensor([[0]] * 4), torch.tensor([[2], [3], [1], [1]])

@@ -67,6 +67,17 @@ class Targets:
         """`[batch]`: the weighted sum of the spans' scores."""
         return (table.flatten(1).gather(1, self.places(table.shape[2])) * self.weights).sum(dim=1)
 
+    def cross_entropy(self, scores: Tensor, no_answer: Tensor, chosen: Tensor, abstains: bool) -> Tensor:
+        """The mean loss of one softmax over `scores`, joined by `no_answer` if the model learns to abstain.
+
+        `chosen` `[batch, spans]` says where in `scores` each of the spans lies.
+        """
+        if not abstains:
+            return -(scores.log_softmax(dim=1).gather(1, chosen) * self.weights).sum(dim=1).mean()
+        log_probabilities = torch.cat([scores, no_answer[:, None]], dim=1).log_softmax(dim=1)
+        of_spans = (log_probabilities.gather(1, chosen) * self.weights).sum(dim=1)
+        return -(of_spans + log_probabilities[:, -1] * self.no_answer).mean()
+
 
 def length_mask(lengths: Tensor, longest: int) -> Tensor:
     return torch.arange(longest, device=lengths.device) < lengths[:, None]

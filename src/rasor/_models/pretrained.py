@@ -13,7 +13,8 @@ from tokenizers import Tokenizer
 from rasor._errors import RasorError, first_line, require_extra
 from rasor._models.encoders.foreign import ForeignConfig
 from rasor._models.encoders.transformer import TransformerConfig
-from rasor._models.span_model import NetworkConfig, ObjectiveConfig, SpanModel
+from rasor._models.parts import ObjectiveConfig
+from rasor._models.span_model import NetworkConfig, SpanModel
 
 # Our name for each part of a layer, and its name in the two families of checkpoints.
 _BERT_LAYER = {

@@ -2,93 +2,38 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any, Self
 
 import msgspec
 import torch
 from torch import Tensor, nn
 
-from rasor._models.baselines.linear import CandidateObjective, CandidatesConfig, FeatureEncoder, FeaturesConfig
-from rasor._models.baselines.match_lstm import MatchLstmConfig, MatchLstmEncoder
-from rasor._models.baselines.pointers import PointerConfig, PointerObjective
-from rasor._models.baselines.tagging import BioCrfConfig, BioCrfObjective, MembershipConfig, MembershipObjective
 from rasor._models.encoded import Encoded, SpanValues, Targets, Tensors, unbroken
-from rasor._models.encoders.foreign import ForeignConfig, ForeignEncoder
-from rasor._models.encoders.recurrent import RecurrentConfig, RecurrentEncoder
-from rasor._models.encoders.transformer import TransformerConfig, TransformerEncoder
 from rasor._models.export.graph import FLOAT, INT64, Graph
-from rasor._models.heads.objectives import (
-    EndpointsConfig,
-    EndpointsObjective,
-    SpanConfig,
-    SpanLogisticConfig,
-    SpanLogisticObjective,
-    SpanObjective,
-)
+from rasor._models.parts import EncoderConfig, ObjectiveConfig
+from rasor._models.registry import stored_encoder, stored_objective
 from rasor._reading.span_table import IMPOSSIBLE
 from rasor._runtime.config import Precision
 from rasor._runtime.network import NetworkOutput
 from rasor._runtime.tokens import Arrays
-
-EncoderConfig = RecurrentConfig | MatchLstmConfig | TransformerConfig | ForeignConfig | FeaturesConfig
-ObjectiveConfig = (
-    SpanConfig
-    | SpanLogisticConfig
-    | EndpointsConfig
-    | MembershipConfig
-    | BioCrfConfig
-    | PointerConfig
-    | CandidatesConfig
-)
-Encoder = RecurrentEncoder | MatchLstmEncoder | TransformerEncoder | ForeignEncoder | FeatureEncoder
-# An objective turns token states into a table of span scores `[batch, rows, width]` and a no-answer score.
-Objective = (
-    SpanObjective | EndpointsObjective | MembershipObjective | BioCrfObjective | PointerObjective | CandidateObjective
-)
 
 
 class NetworkConfig(msgspec.Struct, frozen=True):
     encoder: EncoderConfig
     objective: ObjectiveConfig
 
-
-def _encoder(config: EncoderConfig) -> Encoder:
-    match config:
-        case RecurrentConfig():
-            return RecurrentEncoder(config)
-        case MatchLstmConfig():
-            return MatchLstmEncoder(config)
-        case TransformerConfig():
-            return TransformerEncoder(config)
-        case ForeignConfig():
-            return ForeignEncoder(config)
-        case FeaturesConfig():
-            return FeatureEncoder(config)
-
-
-def _objective(config: ObjectiveConfig, state_width: int) -> Objective:
-    match config:
-        case SpanLogisticConfig():
-            return SpanLogisticObjective(config, state_width)
-        case SpanConfig():
-            return SpanObjective(config, state_width)
-        case EndpointsConfig():
-            return EndpointsObjective(state_width)
-        case MembershipConfig():
-            return MembershipObjective(state_width)
-        case BioCrfConfig():
-            return BioCrfObjective(state_width)
-        case PointerConfig():
-            return PointerObjective(config, state_width)
-        case CandidatesConfig():
-            return CandidateObjective()
+    @classmethod
+    def from_stored(cls, network: dict[str, Any]) -> Self:
+        """From the `network` of a model folder's config."""
+        return cls(stored_encoder(network.get("encoder")), stored_objective(network.get("objective")))
 
 
 class SpanModel(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        self.encoder = _encoder(config.encoder)
-        self.objective = _objective(config.objective, self.encoder.width)
+        self.encoder = config.encoder.build()
+        self.objective = config.objective.build(self.encoder.width)
 
     @property
     def device(self) -> torch.device:

@@ -16,7 +16,6 @@ from rasor._models.span_model import NetworkConfig
 from rasor._progress import console
 from rasor._reading.locate import find_model
 from rasor._training.recipe import Recipe
-from rasor._training.setup import can_abstain
 
 _MOST_WINDOWS, _MOST_EPOCHS = 4800, 8
 _VALIDATIONS = 8
@@ -31,7 +30,7 @@ def adapt(recipe: Recipe, examples: Sequence[Example], held_out: int) -> Recipe:
     if not recipe.start_from:
         raise RasorError("auto keys need a model to start from; give --model, or --set auto=[]")
     config = find_model(recipe.start_from).config
-    network = msgspec.convert(config.network, NetworkConfig)
+    network = NetworkConfig.from_stored(config.network)
 
     def settled(**values: Any) -> Recipe:
         return msgspec.structs.replace(recipe, **{key: values[key] for key in values if key in recipe.auto})
@@ -43,7 +42,7 @@ def adapt(recipe: Recipe, examples: Sequence[Example], held_out: int) -> Recipe:
         cut_tokens=config.cut_tokens,
         overlap_tokens=config.overlap_tokens,
         max_question_tokens=config.max_question_tokens,
-        abstain=can_abstain(network.objective),
+        abstain=network.objective.can_abstain,
         learning_rate=_learning_rate(network),
     )
     # An answer is found only among the tokens that the encoder keeps.

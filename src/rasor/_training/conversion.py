@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from rasor._models.heads.objectives import EndpointsConfig
+from rasor._models.heads.endpoints import EndpointsConfig
 from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
 from rasor._models.span_model import TorchNetwork
 from rasor._progress import console

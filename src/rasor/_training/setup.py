@@ -7,14 +7,13 @@ import msgspec
 from rasor._errors import RasorError
 from rasor._models.baselines.linear import CandidatesConfig, FeaturesConfig
 from rasor._models.baselines.match_lstm import MatchLstmConfig
-from rasor._models.baselines.pointers import PointerConfig
-from rasor._models.baselines.tagging import BioCrfConfig, MembershipConfig
 from rasor._models.encoders.recurrent import RecurrentConfig
 from rasor._models.encoders.transformer import TransformerConfig, TransformerEncoder
 from rasor._models.export.graph import load_weights
-from rasor._models.heads.objectives import EndpointsConfig, SpanConfig, SpanLogisticConfig
+from rasor._models.parts import ObjectiveConfig
 from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
-from rasor._models.span_model import NetworkConfig, ObjectiveConfig, SpanModel
+from rasor._models.registry import new_objective
+from rasor._models.span_model import NetworkConfig, SpanModel
 from rasor._reading.baselines.parsing import ParseSplitter
 from rasor._reading.config import Abstention, ModelConfig
 from rasor._reading.folder import NETWORK, ModelFolder
@@ -34,20 +33,16 @@ class Trainable:
 
 
 def load_trainable(folder: ModelFolder) -> Trainable:
-    model = SpanModel(msgspec.convert(folder.config.network, NetworkConfig))
+    model = SpanModel(NetworkConfig.from_stored(folder.config.network))
     load_weights(model, folder.path / NETWORK)
     return Trainable(model, folder.config, folder.splitter())
-
-
-def can_abstain(objective: ObjectiveConfig) -> bool:
-    return not isinstance(objective, PointerConfig | CandidatesConfig)
 
 
 def set_up(recipe: Recipe) -> Trainable:
     if recipe.negatives and not recipe.abstain:
         raise RasorError("negatives need a no-answer candidate; set abstain=true or negatives=0")
     model, inputs, splitter = (_continued if recipe.start_from else _new)(recipe)
-    if recipe.abstain and not can_abstain(model.config.objective):
+    if recipe.abstain and not model.config.objective.can_abstain:
         raise RasorError("answer pointers and the logistic regression have no no-answer candidate; set abstain=false")
     if recipe.prune and not isinstance(model.config.encoder, TransformerConfig):
         raise RasorError("only a BERT, DistilBERT, RoBERTa, XLM-R or ELECTRA encoder can be pruned; set prune=0")
@@ -72,16 +67,7 @@ def set_up(recipe: Recipe) -> Trainable:
 
 
 def _objective(recipe: Recipe) -> ObjectiveConfig:
-    objectives: dict[str, ObjectiveConfig] = {
-        "span": SpanConfig(recipe.span_units, recipe.ffnn_dropout),
-        "span-logistic": SpanLogisticConfig(recipe.span_units, recipe.ffnn_dropout),
-        "endpoints": EndpointsConfig(),
-        "membership": MembershipConfig(),
-        "bio-crf": BioCrfConfig(),
-        "sequence-pointer": PointerConfig(recipe.span_units, every_word=True),
-        "boundary-pointer": PointerConfig(recipe.span_units, every_word=False),
-    }
-    return objectives[recipe.objective]
+    return new_objective(recipe.objective, recipe.span_units, recipe.ffnn_dropout)
 
 
 def _new(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
@@ -135,9 +121,7 @@ def _continued(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
         encoder = msgspec.structs.replace(
             encoder, dropout=recipe.transformer_dropout, keep_tokens=recipe.keep_tokens, keep_merit=merit
         )
-    if isinstance(objective, SpanConfig):
-        objective = msgspec.structs.replace(objective, dropout=recipe.ffnn_dropout)
-    model = SpanModel(NetworkConfig(encoder, objective))
+    model = SpanModel(NetworkConfig(encoder, objective.with_dropout(recipe.ffnn_dropout)))
     model.load_state_dict(start.model.state_dict(), strict=False)  # token selectors may have come or gone
     if isinstance(model.encoder, TransformerEncoder) and isinstance(start.model.encoder, TransformerEncoder):
         model.encoder.borrow_selectors(start.model.encoder)

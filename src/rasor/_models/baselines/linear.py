@@ -2,7 +2,6 @@
 
 import sys
 
-import msgspec
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,19 +9,26 @@ from torch.nn import functional
 from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, Tensors
 from rasor._models.encoders.word_inputs import every_word
 from rasor._models.export.graph import FLOAT, INT64, Graph
+from rasor._models.parts import Encoder, EncoderConfig, Objective, ObjectiveConfig
 from rasor._reading.baselines.parse_features import WIDEST
 from rasor._reading.span_table import IMPOSSIBLE
 
 
-class FeaturesConfig(msgspec.Struct, tag="features", frozen=True):
+class FeaturesConfig(EncoderConfig, tag="features", frozen=True):
     buckets: int
 
+    def build(self) -> Encoder:
+        return FeatureEncoder(self)
 
-class CandidatesConfig(msgspec.Struct, tag="candidates", frozen=True):
-    pass
+
+class CandidatesConfig(ObjectiveConfig, tag="candidates", frozen=True):
+    can_abstain = False
+
+    def build(self, state_width: int) -> Objective:
+        return CandidateObjective()
 
 
-class FeatureEncoder(nn.Module):
+class FeatureEncoder(Encoder):
     """A word's state is the scores of the spans that start at it, by width."""
 
     def __init__(self, config: FeaturesConfig) -> None:
@@ -59,7 +65,7 @@ class FeatureEncoder(nn.Module):
         return EncodedValues(table, positions, mask, op("Gather", table, 0, axis=1))
 
 
-class CandidateObjective(nn.Module):
+class CandidateObjective(Objective):
     """An answer that is no candidate is learned as the shortest candidate that holds it, if there is one."""
 
     def forward(self, encoded: Encoded, width: int) -> tuple[Tensor, Tensor]:

@@ -2,7 +2,6 @@
 
 import sys
 
-import msgspec
 import torch
 from torch import Tensor, nn
 
@@ -12,15 +11,19 @@ from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, leng
 from rasor._models.encoders.lstm import drop_across_time
 from rasor._models.encoders.word_inputs import emit_word_inputs, every_word
 from rasor._models.export.graph import Graph
+from rasor._models.parts import Encoder, EncoderConfig
 from rasor._reading.span_table import IMPOSSIBLE
 
 _DIFFERENCE_GAIN, _ATTENTION_GAIN, _GATE_GAIN = 8.0, 30.0, 4.0
 
 
-class MatchLstmConfig(msgspec.Struct, tag="match-lstm", frozen=True):
+class MatchLstmConfig(EncoderConfig, tag="match-lstm", frozen=True):
     vector_width: int
     lstm_units: int = 150
     input_dropout: float = 0.0
+
+    def build(self) -> Encoder:
+        return MatchLstmEncoder(self)
 
 
 class _MatchGates(nn.Module):
@@ -33,7 +36,7 @@ class _MatchGates(nn.Module):
         self.state = nn.Linear(units, 4 * units, bias=False)
 
 
-class MatchLstmEncoder(nn.Module):
+class MatchLstmEncoder(Encoder):
     def __init__(self, config: MatchLstmConfig) -> None:
         super().__init__()
         self.config, units = config, config.lstm_units

@@ -1,6 +1,7 @@
 """Wang and Jiang's answer pointer (2016), which points at each word of the answer or at its two ends."""
 
-import msgspec
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -8,18 +9,32 @@ from torch.nn import functional
 from rasor._models.baselines.cells import emit_lstm_step, lstm_step
 from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, unbroken
 from rasor._models.export.graph import FLOAT, Graph
+from rasor._models.parts import Objective, ObjectiveConfig
 from rasor._reading.span_table import IMPOSSIBLE
 
 _GREEDY_LEAD = 1e-3
 _STOPPED = 1e6  # more than any width
 
 
-class PointerConfig(msgspec.Struct, tag="pointer", frozen=True):
+class PointerConfig(ObjectiveConfig, tag="pointer", frozen=True):
     units: int
     every_word: bool  # the sequence model; otherwise the boundary model
 
+    can_abstain = False
 
-class PointerObjective(nn.Module):
+    @classmethod
+    def sequence(cls, units: int, dropout: float) -> Self:
+        return cls(units, every_word=True)
+
+    @classmethod
+    def boundary(cls, units: int, dropout: float) -> Self:
+        return cls(units, every_word=False)
+
+    def build(self, state_width: int) -> Objective:
+        return PointerObjective(self, state_width)
+
+
+class PointerObjective(Objective):
     """The table holds each span's log-probability. Decoding is greedy, so none may outrank the greedy span."""
 
     def __init__(self, config: PointerConfig, state_width: int) -> None:

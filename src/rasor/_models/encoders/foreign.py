@@ -5,7 +5,6 @@ import logging
 import warnings
 from typing import Any
 
-import msgspec
 import onnx
 import onnx.inliner
 import torch
@@ -15,10 +14,14 @@ from rasor._errors import RasorError, first_line, require_extra
 from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors
 from rasor._models.encoders.transformer import emit_subword_inputs, passage_rows
 from rasor._models.export.graph import INT64, OPSET, Graph
+from rasor._models.parts import Encoder, EncoderConfig
 
 
-class ForeignConfig(msgspec.Struct, tag="foreign", frozen=True):
+class ForeignConfig(EncoderConfig, tag="foreign", frozen=True):
     settings: dict[str, Any]  # the checkpoint's own config.json
+
+    def build(self) -> Encoder:
+        return ForeignEncoder(self)
 
 
 class _States(nn.Module):
@@ -32,7 +35,7 @@ class _States(nn.Module):
         return self.inner(input_ids=token_ids, attention_mask=attention_mask, **segments)[0]
 
 
-class ForeignEncoder(nn.Module):
+class ForeignEncoder(Encoder):
     def __init__(self, config: ForeignConfig) -> None:
         super().__init__()
         require_extra("train", "transformers")
@@ -44,9 +47,9 @@ class ForeignEncoder(nn.Module):
             inner.pooler = None
         inner.get_input_embeddings().requires_grad_(False)
         self.states = _States(inner)
-        self.width: int = settings.hidden_size
+        self.width = settings.hidden_size
         # Some architectures reserve their first two positions.
-        self.longest: int = getattr(settings, "max_position_embeddings", 512) - 2
+        self.longest = getattr(settings, "max_position_embeddings", 512) - 2
 
     def forward(self, inputs: Tensors, targets: Targets | None = None) -> Encoded:
         rows = passage_rows(inputs["token_ids"], inputs)

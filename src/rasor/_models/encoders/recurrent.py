@@ -4,7 +4,6 @@ import math
 import sys
 from typing import Literal
 
-import msgspec
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,10 +12,11 @@ from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, leng
 from rasor._models.encoders.lstm import BiLstm, drop_across_time, dropout_mask
 from rasor._models.encoders.word_inputs import emit_word_inputs, every_word
 from rasor._models.export.graph import Graph
+from rasor._models.parts import Encoder, EncoderConfig
 from rasor._reading.span_table import IMPOSSIBLE
 
 
-class RecurrentConfig(msgspec.Struct, tag="recurrent", frozen=True):
+class RecurrentConfig(EncoderConfig, tag="recurrent", frozen=True):
     vector_width: int
     lstm_units: int = 50
     lstm_layers: int = 2
@@ -26,8 +26,11 @@ class RecurrentConfig(msgspec.Struct, tag="recurrent", frozen=True):
     ffnn_dropout: float = 0.1
     question_parts: Literal["both", "aligned", "independent"] = "both"
 
+    def build(self) -> Encoder:
+        return RecurrentEncoder(self)
 
-class RecurrentEncoder(nn.Module):
+
+class RecurrentEncoder(Encoder):
     def __init__(self, config: RecurrentConfig) -> None:
         super().__init__()
         self.config = config

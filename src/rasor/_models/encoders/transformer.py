@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-import msgspec
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,12 +10,13 @@ from rasor._errors import RasorError
 from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, length_mask
 from rasor._models.encoders.selection import Rows, RowValues, TokenSelector
 from rasor._models.export.graph import INT32, INT64, Graph
+from rasor._models.parts import Encoder, EncoderConfig
 from rasor._reading.span_table import IMPOSSIBLE
 
 _IMITATION_WEIGHT = 3.0
 
 
-class TransformerConfig(msgspec.Struct, tag="transformer", frozen=True):
+class TransformerConfig(EncoderConfig, tag="transformer", frozen=True):
     vocabulary: int
     embedding_width: int
     width: int
@@ -39,6 +39,9 @@ class TransformerConfig(msgspec.Struct, tag="transformer", frozen=True):
     @property
     def layer_sizes(self) -> tuple[tuple[int, int], ...]:
         return self.pruned or ((self.heads, self.feed_forward),) * self.layers
+
+    def build(self) -> Encoder:
+        return TransformerEncoder(self)
 
 
 def passage_rows(states: Tensor, inputs: Tensors) -> Rows:
@@ -125,7 +128,7 @@ class TransformerLayer(nn.Module):
         return add_and_norm(linear(hidden, self.contract), states, self.output_norm)
 
 
-class TransformerEncoder(nn.Module):
+class TransformerEncoder(Encoder):
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
         self.width, self.longest = config.width, config.positions

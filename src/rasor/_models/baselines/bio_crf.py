@@ -1,53 +1,23 @@
-"""Objectives that label each word. A span scores as its labelling does, less the labelling with no answer."""
+"""Table 2b's CRF over words. A span scores as its labelling does, less the labelling with no answer."""
 
-import msgspec
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from rasor._models.baselines.membership import PRIOR_LOG_ODDS
 from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, by_width
 from rasor._models.export.graph import Graph
+from rasor._models.parts import Objective, ObjectiveConfig
 from rasor._reading.span_table import IMPOSSIBLE
 
 OUTSIDE, BEGIN, INSIDE = range(3)
-_PRIOR_LOG_ODDS = -3.5  # about one word in 35 is part of the answer
 
 
-class MembershipConfig(msgspec.Struct, tag="membership", frozen=True):
-    pass
+class BioCrfConfig(ObjectiveConfig, tag="bio-crf", frozen=True):
+    def build(self, state_width: int) -> Objective:
+        return BioCrfObjective(state_width)
 
 
-class BioCrfConfig(msgspec.Struct, tag="bio-crf", frozen=True):
-    pass
-
-
-class MembershipObjective(nn.Module):
-    """A logistic loss for each word. The best span is the maximum contiguous sum of their log-odds."""
-
-    def __init__(self, state_width: int) -> None:
-        super().__init__()
-        self.score = nn.Linear(state_width, 1)
-        nn.init.constant_(self.score.bias, _PRIOR_LOG_ODDS)
-
-    def forward(self, encoded: Encoded, width: int) -> tuple[Tensor, Tensor]:
-        log_odds = self.score(encoded.states)[..., 0]
-        return by_width(log_odds, width).cumsum(dim=2), log_odds.new_zeros(len(log_odds))
-
-    def loss(self, encoded: Encoded, targets: Targets, abstains: bool) -> Tensor:
-        log_odds = self.score(encoded.states)[..., 0]
-        rows = torch.arange(log_odds.shape[1], device=log_odds.device)
-        inside = (rows >= targets.starts[..., None]) & (rows < targets.ends[..., None])
-        labels = (inside * targets.weights[..., None]).sum(dim=1)
-        losses = functional.binary_cross_entropy_with_logits(log_odds, labels.to(log_odds.dtype), reduction="none")
-        return (losses * encoded.mask).sum(dim=1).mean()
-
-    def emit(self, graph: Graph, encoded: EncodedValues, spans: SpanValues) -> tuple[str, str]:
-        log_odds = graph.op("Squeeze", graph.linear(encoded.states, self.score), [2])
-        table = graph.op("CumSum", graph.op("Gather", log_odds, spans.last_rows, axis=1), 2)
-        return table, graph.zero_for_each(encoded.states)
-
-
-class BioCrfObjective(nn.Module):
+class BioCrfObjective(Objective):
     """A linear-chain CRF over O, B and I, with an O before and after the passage.
 
     Training normalises over every labelling. The table holds each labelling with exactly one span, so its best entry is
@@ -59,7 +29,7 @@ class BioCrfObjective(nn.Module):
         self.emissions = nn.Linear(state_width, 3)
         self.transitions = nn.Parameter(torch.zeros(3, 3))  # from, to
         with torch.no_grad():
-            self.emissions.bias[[BEGIN, INSIDE]] = _PRIOR_LOG_ODDS
+            self.emissions.bias[[BEGIN, INSIDE]] = PRIOR_LOG_ODDS
 
     def forward(self, encoded: Encoded, width: int) -> tuple[Tensor, Tensor]:
         emissions, moves = self._beyond_outside(encoded)
