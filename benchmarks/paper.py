@@ -23,9 +23,10 @@ from rasor._evaluation.predictions import predict_texts
 from rasor._files import replacing
 from rasor._progress import track
 from rasor._reading.baselines.parse_features import Tree
-from rasor._reading.folder import CONFIG, ModelFolder
+from rasor._reading.folder import ModelFolder
 from rasor._reading.scorer import open_scorer
 from rasor._runtime.config import ParseInputs
+from rasor._runtime.folder import CONFIG
 from rasor._training.recipe import load_recipe
 
 

@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 from typing import NamedTuple
 
 import pytest
@@ -12,6 +13,14 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests' models are too small
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RASOR_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def conversions_in_this_process():
+    """A child process would import torch for each one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rasor._runtime.conversions.run_job", lambda module, job: import_module(module).convert(job))
         yield
 
 

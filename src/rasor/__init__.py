@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rasor._errors import RasorError, RasorWarning
+from rasor._telemetry import switch_off_telemetry as _switch_off_telemetry
+
+_switch_off_telemetry()
 
 if TYPE_CHECKING:
     from rasor._documents.read import read_document

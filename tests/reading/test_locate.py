@@ -9,6 +9,7 @@ import tiny
 
 from rasor import RasorError, Reader
 from rasor._reading import locate
+from rasor._runtime.hub import hub_name
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_a_name_is_a_path_when_its_first_part_exists(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "runs").mkdir()
     names = ["owner/name", "runs/name", "hf:runs/name", "./owner/name", "a/b/c", "name"]
-    assert [locate.hub_name(name) for name in names] == ["owner/name", None, "runs/name", None, None, None]
+    assert [hub_name(name) for name in names] == ["owner/name", None, "runs/name", None, None, None]
     with pytest.raises(RasorError, match="not a Hugging Face name"):
         Reader.load("hf:../name")
 

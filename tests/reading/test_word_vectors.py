@@ -71,7 +71,7 @@ def test_a_subword_table_gives_the_mean_of_a_words_pieces(bert_encoder):
 
 
 def test_unknown_words_get_the_same_vector_in_every_process():
-    program = "from rasor._reading.word_vectors import unknown_word_vector as v; print(v('zzyzx', 8).tolist())"
+    program = "from rasor._runtime.word_vectors import unknown_word_vector as v; print(v('zzyzx', 8).tolist())"
     printed = subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": "7"})
     assert printed.decode().strip() == str(unknown_word_vector("zzyzx", 8).tolist())
     assert not np.array_equal(unknown_word_vector("zzyzx", 8), unknown_word_vector("zzyzy", 8))

@@ -1,6 +1,7 @@
 """Hugging Face checkpoints, converted in this one place."""
 
 import json
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from rasor._models.encoders.foreign import ForeignConfig
 from rasor._models.encoders.transformer import TransformerConfig
 from rasor._models.parts import ObjectiveConfig
 from rasor._models.span_model import NetworkConfig, SpanModel
+from rasor._runtime.checkpoints import Checkpoint, CheckpointFiles, no_tokenizer
+from rasor._runtime.tokens import has_vocabulary
 
 # Our name for each part of a layer, and its name in the two families of checkpoints.
 _BERT_LAYER = {
@@ -55,28 +58,37 @@ def _quiet(transformers: Any) -> Iterator[None]:
             transformers.logging.enable_progress_bar()
 
 
-def load_checkpoint(name: str, with_answer_head: bool) -> tuple[Any, Tokenizer]:
-    """The transformers model and its tokenizer. `name` is a folder, or `owner/name` with an optional `@revision`."""
+def load_encoder(name: str) -> tuple[Any, Tokenizer]:
+    """`name` is a folder, or `owner/name` with an optional `@revision`."""
     require_extra("train", "transformers")
+    model, tokenizer, _ = load_checkpoint(Checkpoint.named(name).files(), "AutoModel")
+    return model, tokenizer
+
+
+def load_checkpoint(files: CheckpointFiles, auto_class: str) -> tuple[Any, Tokenizer, bool]:
+    """The transformers model, its tokenizer, and whether the checkpoint held every weight of that class of model."""
     import transformers
 
-    name, _, revision = name.partition("@")
-    kind = transformers.AutoModelForQuestionAnswering if with_answer_head else transformers.AutoModel
-    options: dict[str, Any] = {"revision": revision or "main", "trust_remote_code": False}
+    local = {"local_files_only": True, "trust_remote_code": False}
     try:
         with _quiet(transformers):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options).backend_tokenizer
-            model, report = kind.from_pretrained(
-                name, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **options
+            tokenizer = transformers.AutoTokenizer.from_pretrained(files.tokenizer, **local).backend_tokenizer
+            model, report = getattr(transformers, auto_class).from_pretrained(
+                files.weights, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **local
             )
-    except Exception as error:  # transformers passes on whatever its loaders and HTTP client raise
+    except Exception as error:  # transformers passes on whatever its loaders raise
         raise RasorError(
-            f"cannot load {name} as a Hugging Face model with safetensors weights ({first_line(error)[:100]}); "
-            "check the name and the network"
+            f"cannot load {files.name} as a Hugging Face model ({first_line(error)[:100]}); "
+            "check that its files are whole, or name another model"
         ) from error
-    if with_answer_head and (report["missing_keys"] or not hasattr(model, "qa_outputs")):
-        raise RasorError(f"{name} was not trained to extract answers; name a question-answering checkpoint")
-    return model.eval(), tokenizer
+    if not has_vocabulary(tokenizer):
+        raise no_tokenizer(files.name)
+    known, rows = tokenizer.get_vocab_size(with_added_tokens=False), getattr(model.config, "vocab_size", math.inf)
+    if known > rows:
+        raise RasorError(
+            f"the tokenizer has {known} tokens and {files.name} only {rows}; give the one that it was trained with"
+        )
+    return model.eval(), tokenizer, not report["missing_keys"]
 
 
 def model_from_checkpoint(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from rasor._runtime.config import Count, Inputs, Precision
+from rasor._runtime.config import Count, FolderConfig
 
 FORMAT_VERSION = 1
 
@@ -21,11 +21,9 @@ class Abstention(msgspec.Struct, frozen=True):
         return self.threshold + self.per_log_window * math.log(windows)
 
 
-class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
+class ModelConfig(FolderConfig, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
-    inputs: Inputs
     network: dict[str, Any]  # read by the training code alone
-    precision: Precision = "float32"
     window_tokens: Count  # the question and special tokens included
     cut_tokens: Annotated[int, Meta(ge=0)] = 0  # the same, for a text that needs several windows; 0: no shorter
     overlap_tokens: Annotated[int, Meta(ge=0)]
@@ -34,4 +32,3 @@ class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
     abstention: Abstention | None = None  # None: not trained to abstain
     temperature: Annotated[float, Meta(gt=0)] = 1.0
     pools_wordings: bool = False  # an answer's score includes a part of those of the spans that overlap it
-    checksums: dict[str, str] = {}

@@ -10,7 +10,7 @@ from rasor._errors import RasorError, require_count
 from rasor._reading.answers import Answer, Found, found_in
 from rasor._reading.candidates import Evidence, Search, all_evidence
 from rasor._reading.decision import decide
-from rasor._reading.locate import find_model
+from rasor._reading.locate import READERS
 from rasor._reading.scorer import ModelScorer, open_scorer
 from rasor._text.document import Document
 from rasor._text.words import has_words
@@ -34,10 +34,7 @@ class Reader:
         """
         if threads is not None:
             require_count("threads", threads)
-        folder = find_model(model, int8)
-        # A name means the same in another process; a relative path may not.
-        portable = folder.path.resolve() if model is not None and os.path.isdir(model) else model  # noqa: PTH112
-        return cls(open_scorer(folder, threads), (portable, int8, threads))
+        return cls(open_scorer(READERS.find(model, int8), threads), (READERS.portable(model), int8, threads))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_again, self._how_loaded

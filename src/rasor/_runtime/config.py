@@ -1,4 +1,4 @@
-"""What any model folder says of its network's inputs."""
+"""What any model folder says of itself and of its network's inputs."""
 
 from typing import Annotated, Literal
 
@@ -32,3 +32,12 @@ class ParseInputs(msgspec.Struct, tag="parse", frozen=True):
 
 
 Inputs = WordInputs | SubwordInputs | ParseInputs
+
+
+class FolderConfig(msgspec.Struct, frozen=True, kw_only=True):
+    """The part of `config.json` that every task shares. A task's own config extends it."""
+
+    format_version: int
+    inputs: Inputs
+    precision: Precision = "float32"
+    checksums: dict[str, str] = {}

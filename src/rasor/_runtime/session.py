@@ -1,57 +1,83 @@
 """A model folder's network, on ONNX Runtime."""
 
+import ctypes
 import os
+import threading
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from pathlib import Path
 
 import onnxruntime
 
 from rasor._errors import RasorError, first_line
 from rasor._runtime.config import Precision
+from rasor._runtime.cores import usable_cores
 from rasor._runtime.network import NetworkOutput
 from rasor._runtime.tokens import Arrays
 
 _MOST_THREADS_A_WINDOW = 8  # these networks are too small to keep more busy
 _LEAST_BATCHES_A_THREAD = 4  # fewer do not repay a second session
 _CPU_BATCH, _GPU_BATCH = 8, 32
-_OUTPUTS = ["span_scores", "positions", "no_answer"]
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class OnnxNetwork:
     """Spreads one batch over the cores, for latency; gives several batches a core each, for throughput."""
 
     def __init__(
-        self, graph: Path | bytes, precision: Precision, threads: int | None = None, use_cuda: bool = True
+        self,
+        graph: Path | bytes,
+        outputs: Sequence[str],
+        precision: Precision,
+        threads: int | None = None,
+        use_cuda: bool = True,
     ) -> None:
-        self._graph = graph
-        self._threads = threads or min(_usable_cores(), _MOST_THREADS_A_WINDOW)
+        self._outputs = list(outputs)
+        self._threads = threads or min(usable_cores(), _MOST_THREADS_A_WINDOW)
         int8 = precision == "int8"
         self._cuda = use_cuda and not int8 and "CUDAExecutionProvider" in onnxruntime.get_available_providers()
         # An int8 network scales its activations by their range, so a window's batch-mates would change its scores.
         self.batch_size = 1 if int8 else _GPU_BATCH if self._cuda else _CPU_BATCH
-        self._session = self._open(self._threads)
+        self._sessions = _Sessions(graph, self._threads, self._cuda)
 
     def run_all(self, batches: Sequence[Callable[[], Arrays]]) -> Iterable[NetworkOutput]:
         if self._cuda or self._threads == 1 or len(batches) < _LEAST_BATCHES_A_THREAD * self._threads:
-            return (self._session.run(_OUTPUTS, build()) for build in batches)
-        session = self._one_thread_session
+            return (self._sessions.on(self._threads).run(self._outputs, build()) for build in batches)
+        session = self._sessions.on(1)
         with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(lambda build: session.run(_OUTPUTS, build()), batches))
+            return list(pool.map(lambda build: session.run(self._outputs, build()), batches))
 
     def attention(self, inputs: Arrays) -> Arrays:
-        """Any of `alignment` [batch, passage, question], `question_attention` [batch, question]."""
-        names = [output.name for output in self._session.get_outputs() if output.name not in _OUTPUTS]
-        return dict(zip(names, self._session.run(names, inputs), strict=True)) if names else {}
+        """The outputs that a graph has beside its task's: they show where the network looked."""
+        session = self._sessions.on(self._threads)
+        names = [output.name for output in session.get_outputs() if output.name not in self._outputs]
+        return dict(zip(names, session.run(names, inputs), strict=True)) if names else {}
 
-    @cached_property
-    def _one_thread_session(self) -> onnxruntime.InferenceSession:
-        return self._open(1)
+
+class _Sessions:
+    """One graph's sessions, by their number of threads. A forked child opens its own."""
+
+    def __init__(self, graph: Path | bytes, threads: int, cuda: bool) -> None:
+        self._graph = graph.absolute() if isinstance(graph, Path) else graph
+        self._cuda, self._stamp, self._lock = cuda, _stamp(self._graph), threading.Lock()
+        self._first = self._open(threads)
+        self._by_threads = {threads: self._first}
+        _LIVING.add(self)
+
+    def on(self, threads: int) -> onnxruntime.InferenceSession:
+        if threads not in self._by_threads:
+            with self._lock:
+                if threads not in self._by_threads:
+                    # A file that has since been removed or replaced no longer holds this model.
+                    unchanged = _stamp(self._graph) == self._stamp
+                    self._by_threads[threads] = self._open(threads) if unchanged else self._first
+        return self._by_threads[threads]
+
+    def abandon_inherited(self) -> None:
+        """A fork copies no threads, and freeing a session waits for its threads. So these must never be freed."""
+        for session in self._by_threads.values():
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+        self._by_threads, self._lock = {}, threading.Lock()
 
     def _open(self, threads: int) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
@@ -64,3 +90,20 @@ class OnnxNetwork:
             return onnxruntime.InferenceSession(self._graph, options, providers=providers)
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise RasorError(f"cannot open the model's network ({first_line(error)}); upgrade onnxruntime") from error
+
+
+def _stamp(graph: Path | bytes) -> tuple[int, int] | None:
+    if isinstance(graph, bytes) or not graph.is_file():
+        return None
+    status = graph.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _after_fork() -> None:
+    for sessions in _LIVING:
+        sessions.abandon_inherited()
+
+
+_LIVING: weakref.WeakSet[_Sessions] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

@@ -13,6 +13,8 @@ from rasor._text.words import word_offsets
 
 Arrays = dict[str, np.ndarray]
 
+_PLACEHOLDER_TOKENS = 3  # beside the special ones
+
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
@@ -81,6 +83,11 @@ class WordSplitter:
             "passage": padded([self.vectors(passage.values) for passage in passages]),
             "passage_lengths": _lengths(passages),
         }
+
+
+def has_vocabulary(tokenizer: Tokenizer) -> bool:
+    """Where it finds no files, transformers makes a tokenizer of little but special tokens, which can read nothing."""
+    return tokenizer.get_vocab_size() - len(tokenizer.get_added_tokens_decoder()) > _PLACEHOLDER_TOKENS
 
 
 class SubwordSplitter:

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from rasor._errors import RasorError, first_line, require_extra
 from rasor._files import replacing
 from rasor._runtime.config import WordInputs
-from rasor._runtime.hub import cache_folder, hub_file
+from rasor._runtime.hub import cache_folder, hub_file, split_revision
 
 _EMBEDDING_NAMES = ("word_embeddings.weight", "embed_tokens.weight", "wte.weight", "shared.weight", "embeddings")
 
@@ -29,11 +29,10 @@ def pin_vectors(spec: str) -> WordInputs:
     """Turn a recipe's `vectors` into a record of exactly which vectors they are."""
     source, _, name = spec.partition(":")
     if source == "hf":
-        name, _, revision = name.partition("@")
-        weights = hub_file(name, "model.safetensors", revision or None)
         if Path(name).is_dir():
-            return WordInputs("hf", str(Path(name).resolve()), _sha256(weights))
-        return WordInputs("hf", name, weights.parent.name)
+            return WordInputs("hf", str(Path(name).resolve()), _sha256(hub_file(name, "model.safetensors")))
+        name, revision = split_revision(name)
+        return WordInputs("hf", name, hub_file(name, "model.safetensors", revision).parent.name)
     if source == "spacy":
         return WordInputs("spacy", name, _spacy_pipeline(name).meta["version"])
     path = Path(name if source == "file" else spec).resolve()

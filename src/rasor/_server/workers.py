@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from rasor._reading.reader import Reader
-from rasor._runtime.session import _usable_cores
+from rasor._runtime.cores import usable_cores
 
 Result = TypeVar("Result")
 
@@ -15,7 +15,7 @@ class Workers:
     """A lone request gets all cores, for latency. Several get a core each, for throughput."""
 
     def __init__(self, model: str | None, int8: bool) -> None:
-        cores = _usable_cores()
+        cores = usable_cores()
         self._alone = Reader.load(model, int8=int8)
         self._crowded = Reader.load(model, int8=int8, threads=1) if cores > 1 else self._alone
         self._pool = ThreadPoolExecutor(max(cores, 2))  # with one, a long file would hold up every other request

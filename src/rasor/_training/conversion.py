@@ -1,19 +1,24 @@
-"""The one-time conversion of a Hugging Face checkpoint, or of a float model, into a model folder."""
+"""The program that turns a Hugging Face checkpoint, or a float model, into a folder that answers questions."""
 
 from pathlib import Path
 
 import msgspec
+import torch
 
+from rasor._errors import RasorError
 from rasor._models.heads.endpoints import EndpointsConfig
 from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
 from rasor._models.span_model import TorchNetwork
-from rasor._progress import console
 from rasor._reading.candidates import Search
 from rasor._reading.config import Abstention, ModelConfig
 from rasor._reading.decision import decide
-from rasor._reading.folder import ModelFolder, write_folder
+from rasor._reading.folder import ModelFolder
 from rasor._reading.scorer import ModelScorer
-from rasor._runtime.config import Precision, SubwordInputs
+from rasor._runtime.checkpoints import CheckpointFiles
+from rasor._runtime.config import SubwordInputs
+from rasor._runtime.conversions import Job, serve_job
+from rasor._runtime.cores import usable_cores
+from rasor._runtime.folder import write_folder
 from rasor._runtime.tokens import SubwordSplitter
 from rasor._training.setup import Trainable, load_trainable
 
@@ -32,17 +37,20 @@ _UNANSWERABLE = (
 )
 
 
-def convert(source: str | ModelFolder, precision: Precision, path: Path) -> None:
-    name = source if isinstance(source, str) else source.path.name
-    console.print(f"converting {name} to {precision}; this is done once")
-    loaded = _from_checkpoint(source) if isinstance(source, str) else load_trainable(source)
-    config = msgspec.structs.replace(loaded.config, precision=precision)
-    card = f"# {name}\n\nA {precision} copy made by rasor. The original's licence and model card apply.\n"
-    write_folder(path, config, loaded.model.to_onnx(precision), loaded.splitter, card)
+def convert(job: Job) -> None:
+    if job.tokenizer is None:
+        loaded = load_trainable(ModelFolder.open(Path(job.source)))
+    else:
+        loaded = _from_checkpoint(CheckpointFiles(job.name, Path(job.source), Path(job.tokenizer)))
+    config = msgspec.structs.replace(loaded.config, precision=job.precision)
+    card = f"# {job.name}\n\nA {job.precision} copy made by rasor. The original's licence and model card apply.\n"
+    write_folder(Path(job.out), config, loaded.model.to_onnx(job.precision), loaded.splitter, card)
 
 
-def _from_checkpoint(name: str) -> Trainable:
-    checkpoint, tokenizer = load_checkpoint(name, with_answer_head=True)
+def _from_checkpoint(files: CheckpointFiles) -> Trainable:
+    checkpoint, tokenizer, whole = load_checkpoint(files, "AutoModelForQuestionAnswering")
+    if not whole or not hasattr(checkpoint, "qa_outputs"):
+        raise RasorError(f"{files.name} was not trained to extract answers; name a question-answering checkpoint")
     model = model_from_checkpoint(checkpoint, EndpointsConfig())
     model.objective.get_submodule("score").load_state_dict(checkpoint.qa_outputs.state_dict())
     splitter, longest = SubwordSplitter(tokenizer), model.encoder.longest
@@ -61,3 +69,8 @@ def _from_checkpoint(name: str) -> Trainable:
     if sum(decision.abstains for decision in decisions) < len(_UNANSWERABLE) - 1:
         config = msgspec.structs.replace(config, abstention=None)
     return Trainable(model, config, splitter)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
+    serve_job(convert)

@@ -18,11 +18,11 @@ from rasor._evaluation.predictions import predict_texts
 from rasor._models.span_model import SpanModel, TorchNetwork
 from rasor._progress import console
 from rasor._reading.config import ModelConfig
-from rasor._reading.folder import write_folder
+from rasor._reading.folder import span_network
 from rasor._reading.locate import find_model
 from rasor._reading.scorer import ModelScorer, open_scorer
 from rasor._runtime.config import SubwordInputs
-from rasor._runtime.session import OnnxNetwork
+from rasor._runtime.folder import write_folder
 from rasor._training.adaptation import adapt
 from rasor._training.calibration import calibrate
 from rasor._training.card import model_card
@@ -151,12 +151,12 @@ def _finish(
     config = msgspec.structs.replace(start.config, network=msgspec.to_builtins(model.config))
     graph, comparison = model.to_onnx(recipe.precision), None
     if recipe.calibrate:
-        config = _calibrated(ModelScorer(config, start.splitter, OnnxNetwork(graph, recipe.precision)), recipe, split)
+        config = _calibrated(ModelScorer(config, start.splitter, span_network(graph, recipe.precision)), recipe, split)
     if recipe.compare and recipe.start_from and split.held_out:
         compared = comparison_sample(split.held_out)
         console.print("scoring the model before and after")
         before = scores_of(open_scorer(find_model(recipe.start_from)), compared)
-        after = scores_of(ModelScorer(config, start.splitter, OnnxNetwork(graph, recipe.precision)), compared)
+        after = scores_of(ModelScorer(config, start.splitter, span_network(graph, recipe.precision)), compared)
         comparison = Comparison(before, after, split.held_out_as, len(validations) > 1)
     card = model_card(recipe, Path(split.data.name).name, questions, validations, comparison)
     write_folder(out, config, graph, start.splitter, card)

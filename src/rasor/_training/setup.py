@@ -11,14 +11,15 @@ from rasor._models.encoders.recurrent import RecurrentConfig
 from rasor._models.encoders.transformer import TransformerConfig, TransformerEncoder
 from rasor._models.export.graph import load_weights
 from rasor._models.parts import ObjectiveConfig
-from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
+from rasor._models.pretrained import load_encoder, model_from_checkpoint
 from rasor._models.registry import new_objective
 from rasor._models.span_model import NetworkConfig, SpanModel
 from rasor._reading.baselines.parsing import ParseSplitter
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.folder import NETWORK, ModelFolder
+from rasor._reading.folder import ModelFolder
 from rasor._reading.locate import find_model
 from rasor._runtime.config import Inputs, SubwordInputs, WordInputs
+from rasor._runtime.folder import NETWORK
 from rasor._runtime.tokens import Splitter, SubwordSplitter, WordSplitter
 from rasor._runtime.vector_tables import open_table, pin_vectors
 from rasor._runtime.word_vectors import WordVectors
@@ -100,7 +101,7 @@ def _new_recurrent(recipe: Recipe) -> tuple[SpanModel, WordInputs, Splitter]:
 
 
 def _new_transformer(recipe: Recipe) -> tuple[SpanModel, SubwordInputs, Splitter]:
-    checkpoint, tokenizer = load_checkpoint(recipe.encoder.removeprefix("hf:"), with_answer_head=False)
+    checkpoint, tokenizer = load_encoder(recipe.encoder.removeprefix("hf:"))
     model = model_from_checkpoint(
         checkpoint, _objective(recipe), recipe.keep_tokens, recipe.transformer_dropout, recipe.keep_merit or 0.0
     )

@@ -13,6 +13,7 @@ from torch import distributed, nn
 
 from rasor._errors import RasorError, require_extra
 from rasor._progress import console
+from rasor._runtime.cores import usable_cores
 
 Item = TypeVar("Item")
 
@@ -92,6 +93,7 @@ class Team:
 @contextmanager
 def joined_team() -> Iterator[Team]:
     """Only the leader prints."""
+    torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
     cuda = torch.cuda.is_available()
     if all(os.environ.get(name, "1") == "1" for name in _SIZE_VARIABLES):
         yield Team(torch.device("cuda" if cuda else "cpu"))

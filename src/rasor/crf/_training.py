@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from numbers import Integral
 
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from rasor._errors import RasorError
+from rasor._runtime.cores import usable_cores
 from rasor.crf._compiled import Floats
 from rasor.crf._labels import Targets
 from rasor.crf._objective import Layout, Objective
@@ -47,10 +47,10 @@ _serial_blas = _SerialBlas()
 def thread_count(n_jobs: int | None) -> int:
     """None and -1 are all the cores that this process may use, -2 all but one."""
     if n_jobs is None:
-        return cpu_count()
+        return usable_cores()
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise RasorError(f"n_jobs={n_jobs!r} is out of range: give a number of threads, or None for all cores")
-    return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
+    return n_jobs if n_jobs > 0 else max(usable_cores() + 1 + n_jobs, 1)
 
 
 def watched(items: list, verbose: bool) -> Iterable:

@@ -11,9 +11,9 @@ import numpy as np
 from rasor._progress import track
 from rasor._reading.candidates import Search
 from rasor._reading.decision import decide
-from rasor._reading.folder import NETWORK
 from rasor._reading.locate import find_model
 from rasor._reading.scorer import open_scorer
+from rasor._runtime.folder import NETWORK
 from rasor._runtime.hub import cache_folder
 from rasor._training.recipe import Recipe
 from rasor._training.samples.pool import Sample, covering_span
