@@ -47,13 +47,13 @@ def test_a_folder_and_its_index_show_the_source_and_the_sentence(rasor, docs):
 def test_bad_files_are_named_and_the_rest_are_read(rasor, docs):
     write_pdf(docs / "locked.pdf", column("Secret."), locked=True)
     write_pdf(docs / "scanned.pdf", PICTURE)
-    for name in ("damaged.docx", "latin.txt", "photo\x1b[2J.png"):
-        write_text(docs / name, "Zoë", "cp1252")
+    for name in ("damaged.docx", "data.txt", "photo\x1b[2J.png"):
+        write_text(docs / name, "Zoë\0", "cp1252")
     asked, indexed = rasor("ask", FERRY[0], docs), rasor("index", docs, "--out", "ix")
     assert asked.out.startswith("Oslo")
     assert "5 skipped" in indexed.out
     assert asked.err == indexed.err
-    for warning, name in zip(asked.err.splitlines(), ["damaged", "latin", "locked", "photo", "scanned"], strict=True):
+    for warning, name in zip(asked.err.splitlines(), ["damaged", "data", "locked", "photo", "scanned"], strict=True):
         assert warning.startswith(f"warning: skipped: {docs / name}")
     assert "\x1b" not in asked.err
     assert rasor("ask", FERRY[0], docs / "locked.pdf").refused("encrypted")

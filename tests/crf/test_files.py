@@ -115,7 +115,7 @@ def test_spans_that_labels_cannot_express_are_reported(read):
         (COLUMNS.replace("VBD O", "VBD 0"), r"data\.txt, line 3: the label '0'"),
         (COLUMNS.replace("B-NUM", "B_NUM"), "line 6: the label 'B_NUM'"),
         (COLUMNS.replace(" ", ","), "line 1: there is no label"),
-        (COLUMNS.encode("utf-16"), "not UTF-8"),
+        (COLUMNS.encode("utf-32"), "not UTF-8"),
         ("\n", "no tokens"),
         (CONLLU.replace("\troot", ""), "line 6: .* is not CoNLL-U"),
         (CONLLU + CONLLU, "line 9: word 1 stands where word 4"),

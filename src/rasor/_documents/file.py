@@ -1,12 +1,11 @@
 """What an extractor is given."""
 
-import io
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from rasor._errors import RasorError, RasorWarning
-from rasor._text.files import MAX_FILE_BYTES, read_stream
+from rasor._text.files import MAX_FILE_BYTES, decoded, require_within_limit
 
 
 def warn(message: str) -> None:
@@ -23,9 +22,15 @@ class File:
     limit: int = MAX_FILE_BYTES  # of what a compressed format may unpack to
 
     def text(self) -> str:
+        require_within_limit(len(self.content), self.name)
         try:
-            return read_stream(io.BytesIO(self.content), self.name, encoding=self.encoding)
+            text = decoded(self.content, self.name, self.encoding)
         except RasorError as error:
             if isinstance(error.__cause__, UnicodeError) and "--encoding" not in str(error):
                 raise RasorError(f"{error}, or name its --encoding") from error
             raise
+        if "\0" in text:
+            raise RasorError(
+                f"{self.name} is binary, or not {self.encoding or 'UTF-8'}; if it is text, name its --encoding"
+            )
+        return text

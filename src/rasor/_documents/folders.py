@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from rasor._documents.file import warn
+from rasor._documents.formats import KINDS
 from rasor._errors import RasorError
 
 Result = TypeVar("Result")
@@ -63,4 +64,4 @@ def read_each(files: Sequence[Path], read: Callable[[Path], Result], none_is_fin
             succeeded = True
             yield result
     if not succeeded and not none_is_fine:
-        raise RasorError("there is no document to read; give text, Markdown, HTML, PDF, DOCX or JSON Lines files")
+        raise RasorError(f"there is no document to read; give {KINDS}")

@@ -1,5 +1,6 @@
 """Which extractor reads which kind of file."""
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -7,21 +8,36 @@ from pathlib import Path
 from rasor._documents.file import File
 from rasor._errors import RasorError
 from rasor._text.document import Document
-from rasor._text.files import format_suffix
+from rasor._text.files import UTF16_MARKS, format_suffix
+
+KINDS = "text, PDF, Word, HTML, spreadsheet, CSV, PowerPoint, email, EPUB or JSON Lines files"  # for help and messages
+BYTES_TO_TELL_KIND = 8192
 
 # Each module of this package has `read(file: File) -> Document`, and is imported when its first file comes.
 _ENDINGS = {
-    "text": ("", ".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".adoc", ".org", ".tex", ".log", ".csv", ".tsv"),
+    "text": (".txt", ".text", ".md", ".markdown", ".csv", ".tsv"),
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
     "word": (".docx",),
     "records": (".jsonl", ".ndjson"),
 }
 _MODULES = {ending: module for module, endings in _ENDINGS.items() for ending in endings}
+_SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}  # of formats that could pass for text
+_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # what neither people nor terminals write
+_OLD_FORMATS = {".doc": ".docx", ".ppt": ".pptx", ".pps": ".pptx", ".odp": ".pptx", ".xlsb": ".xlsx"}
 
 
-def extractor_for(name: str) -> Callable[[File], Document]:
-    ending = format_suffix(Path(name))
+def extractor_for(file: File) -> Callable[[File], Document]:
+    """By the name's ending. With another ending it is text, if its first `BYTES_TO_TELL_KIND` could be."""
+    head, ending = file.content[:BYTES_TO_TELL_KIND], format_suffix(Path(file.name))
     if ending not in _MODULES:
-        raise RasorError(f"{name} is of an unknown kind; save it as .txt, .md, .html, .pdf, .docx or .jsonl")
-    return import_module(f"rasor._documents.{_MODULES[ending]}").read
+        ending = next((known for signature, known in _SIGNATURES.items() if head.startswith(signature)), ending)
+    if ending not in _MODULES and not _could_be_text(head, file):
+        cure = f"save a copy as {_OLD_FORMATS[ending]}" if ending in _OLD_FORMATS else f"give {KINDS}"
+        raise RasorError(f"{file.name} is of an unknown kind, and is not text; {cure}")
+    return import_module(f"rasor._documents.{_MODULES.get(ending, 'text')}").read
+
+
+def _could_be_text(head: bytes, file: File) -> bool:
+    wide = "utf-16" if head.startswith(UTF16_MARKS) else "latin-1"
+    return not _CONTROL.search(head.decode(file.encoding or wide, "replace"))

@@ -1,11 +1,12 @@
 """One file, by the kind that its name gives, as a `Document`."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from rasor._documents.file import File
-from rasor._documents.formats import extractor_for
+from rasor._documents.formats import BYTES_TO_TELL_KIND, extractor_for
 from rasor._errors import RasorError
 from rasor._text.document import Document
 from rasor._text.files import (
@@ -15,29 +16,36 @@ from rasor._text.files import (
     require_within_limit,
 )
 
+_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+|\xff\xfe(?:\s\0)*+|\xfe\xff(?:\0\s)*+")  # perhaps after a BOM
+
 
 def read_document(path: str | os.PathLike[str], *, encoding: str | None = None) -> Document:
-    """Read a text, Markdown, HTML, PDF, DOCX or JSON Lines file, plain or gzipped.
+    """Read a text, PDF, Word, HTML, spreadsheet, CSV, PowerPoint, email, EPUB or JSON Lines file, plain or gzipped.
 
     The result is a context for `Reader`, and its `text` is what an answer's offsets refer to.
-    `encoding` names that of a text, HTML or JSON Lines file which is not UTF-8.
+    `encoding` names that of a text, CSV, HTML or JSON Lines file which is not UTF-8, UTF-16 or Windows-1252.
     """
-    return extract(File(read_content(Path(path)), os.fspath(path), encoding))
+    return extract(File(read_content(Path(path), encoding), os.fspath(path), encoding))
 
 
-def read_content(path: Path) -> bytes:
+def read_content(path: Path, encoding: str | None = None) -> bytes:
+    require_encoding(encoding)
     if path.is_dir():
         raise RasorError(f"{path} is a folder; name a file in it, or give the folder to Index.build")
-    extractor_for(str(path))  # before reading what may be a film
-    require_small_enough(path)
     with open_bytes(path) as stream:
-        content = stream.read(MAX_FILE_BYTES + 1)
+        head = stream.read(BYTES_TO_TELL_KIND)
+        extractor_for(File(head, str(path), encoding))  # before reading what may be a film
+        require_small_enough(path)
+        content = head + stream.read(MAX_FILE_BYTES + 1)
     require_within_limit(len(content), str(path))  # a pipe has no size to check beforehand
     return content
 
 
 def extract(file: File) -> Document:
-    return replace(extractor_for(file.name)(file), source=file.name)
+    require_encoding(file.encoding)
+    if _BLANK.fullmatch(file.content):
+        raise RasorError(f"{file.name} is empty; give a file with text in it")
+    return replace(extractor_for(file)(file), source=file.name)
 
 
 def require_encoding(encoding: str | None) -> None:

@@ -68,7 +68,7 @@ class _Update:
                 warn(f"the index in {out} is damaged, so every file is read again")
 
     def entry(self, file: Path) -> Entry:
-        source, content = os.path.abspath(file), read_content(file)  # noqa: PTH100 (links keep their names)
+        source, content = os.path.abspath(file), read_content(file, self._encoding)  # noqa: PTH100 (links keep their names)
         fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''}"
         number, old_fingerprint = self.known.get(source, (0, None))
         passages: Iterable[Passage] | None = None

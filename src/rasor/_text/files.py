@@ -1,7 +1,9 @@
 """Reading a user's text and JSON files, plain or gzipped, within a size limit."""
 
+import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +16,8 @@ from rasor._errors import RasorError, first_line
 
 MAX_FILE_BYTES = 512 * 2**20
 _BLOCK_BYTES = 2**20
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_JAVA_UTF8 = re.compile(rb"\xc0\x80|\xed[\xa0-\xaf][\x80-\xbf]\xed")  # refused, since ftfy needs quadratic time for it
 
 
 def is_gzipped(path: Path) -> bool:
@@ -54,34 +58,52 @@ def require_small_enough(path: Path) -> None:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, one at a time, with their ends as they are stored."""
-    with open_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
-        try:
-            while line := text.readline(MAX_FILE_BYTES + 1):
-                require_within_limit(len(line), f"a line of {path}")
-                yield line
-        except UnicodeDecodeError as error:
-            raise RasorError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    """The lines of a text file, one at a time, with their ends as they are stored."""
+    with open_bytes(path) as stream:
+        # Latin-1 only finds the ends, and leaves each line's bytes to `decoded`. UTF-16 cannot be cut before decoding.
+        is_wide = stream.peek(2).startswith(UTF16_MARKS)  # type: ignore[attr-defined]
+        with io.TextIOWrapper(stream, "utf-16" if is_wide else "latin-1", newline="") as text:
+            try:
+                while line := text.readline(MAX_FILE_BYTES + 1):
+                    require_within_limit(len(line), f"a line of {path}")
+                    yield line if is_wide else decoded(line.encode("latin-1"), str(path))
+            except UnicodeDecodeError as error:
+                raise RasorError(f"{path} is not UTF-16 text; save it as UTF-8") from error
 
 
 def read_text(path: Path, *, encoding: str | None = None) -> str:
-    """The file's text, with line ends as they are stored. The default is UTF-8, with or without a BOM."""
     with open_bytes(path) as stream:
         return read_stream(stream, str(path), encoding=encoding)
 
 
 def read_stream(stream: IO[bytes], name: str, *, encoding: str | None = None) -> str:
-    content = bytearray()
+    content = io.BytesIO()
     while block := stream.read(_BLOCK_BYTES):
-        content += block
-        require_within_limit(len(content), name)
+        content.write(block)
+        require_within_limit(content.tell(), name)
+    return decoded(content.getvalue(), name, encoding)
+
+
+def decoded(content: bytes, name: str, encoding: str | None = None) -> str:
+    """Line ends stay as stored. Unless `encoding` names another, it is UTF-8, UTF-16 with a BOM, or Windows-1252."""
     try:
-        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
+        return content.decode(encoding or _encoding_of(content)).removeprefix("\ufeff")
     except LookupError as error:
         raise RasorError(f"{encoding!r} is not a text encoding; name one such as utf-8, utf-16 or cp1252") from error
     except UnicodeError as error:
         place = f" (byte {error.start})" if isinstance(error, UnicodeDecodeError) else ""
-        raise RasorError(f"{name} is not {encoding or 'UTF-8'} text{place}; save it as UTF-8") from error
+        raise RasorError(f"{name} is binary, or not {encoding or 'UTF-8'} text{place}; save it as UTF-8") from error
+
+
+def _encoding_of(content: bytes) -> str:
+    if content.isascii():  # there is nothing to guess, and ftfy is slow to import
+        return "ascii"
+    from ftfy import guess_bytes
+
+    if not content.startswith(UTF16_MARKS) and _JAVA_UTF8.search(content):
+        return "utf-8"
+    text, encoding = guess_bytes(content + b"  ")  # ftfy takes a closing À for half of a character
+    return "utf-8" if "\0" in text else encoding.removesuffix("-variants")  # so binary data fails to decode
 
 
 def read_json(path: Path, shape: Any, description: str) -> Any:
