@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasor._text.words import sentence_around, word_offsets
+from rasor._text.words import next_word, sentence_around, sentence_starts, word_offsets
 
 
 @pytest.mark.parametrize(
@@ -12,6 +12,7 @@ from rasor._text.words import sentence_around, word_offsets
         ("cafe\u0301  İz\n\nStraße", "cafe\u0301 İz Straße"),
         ("在2015年去北京。", "在 2015 年 去 北 京 。"),
         ("go👩‍🚀now", "go 👩‍🚀 now"),
+        ("🇳🇴🇸🇪🇩\ufe0f🇰", "🇳🇴 🇸🇪 🇩\ufe0f 🇰"),
         ("\ufeff \u200b\x00", ""),
     ],
 )
@@ -44,3 +45,12 @@ def test_words_are_in_order_and_cover_every_letter(text):
 def test_sentence_around(text, answer, sentence):
     start = text.index(answer)
     assert text[slice(*sentence_around(text, start, start + len(answer)))] == sentence
+
+
+def test_long_runs_of_one_character_end():
+    """Each of these would take many minutes if its time grew with the square of its length."""
+    assert sentence_starts(stops := "A" + "." * 500_000, 0, len(stops)) == []
+    assert sentence_starts(stops + " B", 0, len(stops) + 2) == [len(stops) + 1]
+    assert len(word_offsets("🇳🇴" * 100_000)) == len(word_offsets("๑" * 100_000)) == 100_000
+    word = "a" * 5_000_000
+    assert all(next_word(word, start) == start for start in range(0, len(word), 1000))

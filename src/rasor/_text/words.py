@@ -7,19 +7,24 @@ import regex
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _INSIDE = rf"[{_LETTER}\p{{M}}\u00ad\u200c\u200d]"
+_ATTACHED = r"[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]"
+_VISIBLE = r"[^\s\p{Cc}\p{Cf}]"
+_WORD_START = regex.compile(_VISIBLE)  # finds a word without reading to its end
 _WORD = regex.compile(
     rf"""
-      \d+(?:[.,]\d+)+                         # 1,200.50
+      (?=\d)(?<!\d{{32}})\d++(?:[.,]\d+)+     # 1,200.50; not tried again at each Thai digit of a long run
     | {_LETTER}{_INSIDE}*
     | (?<=[\p{{L}}\p{{N}}.])['’]s(?!{_INSIDE})  # the possessive
-    | (?![\s\p{{Cc}}\p{{Cf}}])\X              # any other visible character, with its accents or emoji parts
+    | \p{{RI}}{{1,2}}{_ATTACHED}*             # a flag, for which \X would count all the flags before it
+    | (?={_VISIBLE})\X                        # any other visible character, with its accents or emoji parts
     """,
     regex.VERBOSE | regex.VERSION1,
 )
 
 _SENTENCE_BREAK = regex.compile(
     r"""
-      (?<!\b(?:\p{Lu}|Mr|Mrs|Ms|Dr|Prof|St|No|vs|e\.g|i\.e))[.!?]+["'’”)\]]*\s+(?!\p{Ll})(?=\S)
+      (?=[.!?])(?<![.!?]{2})  # if the first two marks of a run end no sentence, neither do the rest
+      (?<!\b(?:\p{Lu}|Mr|Mrs|Ms|Dr|Prof|St|No|vs|e\.g|i\.e))[.!?]++["'’”)\]]*+\s++(?!\p{Ll})(?=\S)
     | [。！？]+[」』”）]*\s*
     | \n[^\S\n]*\n\s*
     | \n(?=[^\S\n]{0,12}(?:[-*+•|]|\#{1,6}|\d{1,3}[.)])[^\S\n])  # before a list item, a table row or a heading
@@ -44,12 +49,12 @@ def word_offsets(text: str) -> np.ndarray:
 
 
 def has_words(text: str) -> bool:
-    return _WORD.search(text) is not None
+    return _WORD_START.search(text) is not None
 
 
 def next_word(text: str, start: int) -> int | None:
     """Where the first word at or after `start` begins."""
-    match = _WORD.search(text, start)
+    match = _WORD_START.search(text, start)
     return match.start() if match else None
 
 
