@@ -49,7 +49,8 @@ def test_sentence_around(text, answer, sentence):
 
 def test_long_runs_of_one_character_end():
     """Each of these would take many minutes if its time grew with the square of its length."""
-    assert sentence_starts(stops := "A" + "." * 500_000, 0, len(stops)) == []
+    stops = "A" + "." * 500_000
+    assert sentence_starts(stops, 0, len(stops)) == []
     assert sentence_starts(stops + " B", 0, len(stops) + 2) == [len(stops) + 1]
     assert len(word_offsets("🇳🇴" * 100_000)) == len(word_offsets("๑" * 100_000)) == 100_000
     word = "a" * 5_000_000

@@ -37,6 +37,7 @@ def start_server(workers):
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
+            start.latest = server
             return listening.address_of(listener)
 
         yield start

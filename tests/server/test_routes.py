@@ -10,7 +10,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 
 import httpx
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, write_pdf
 
@@ -34,6 +34,10 @@ def inference_client(monkeypatch):
     return lambda address, token="none": huggingface_hub.InferenceClient(model=address, token=token)
 
 
+def as_json(answers):
+    return json.loads(json.dumps([dataclasses.asdict(answer) for answer in answers]))
+
+
 def refused(response, status, cause):
     return response.status_code == status and cause in response.json()["error"]
 
@@ -51,7 +55,7 @@ def test_concurrent_answers_are_the_librarys(client):
         bodies = [{"question": question, "context": text, "top_k": 2} for question, text in pairs]
         replies = list(pool.map(lambda body: client.post("/ask", json=body).json(), bodies))
     for pair, reply in zip(pairs, replies, strict=True):
-        assert reply["answers"] == [dataclasses.asdict(answer) for answer in reader.answer(*pair, top_k=2)]
+        assert reply["answers"] == as_json(reader.answer(*pair, top_k=2))
 
 
 def test_no_answer_and_a_shortened_question(client):
@@ -63,8 +67,9 @@ def test_no_answer_and_a_shortened_question(client):
 
 def test_the_index_and_a_file(client, index, start_server, tmp_path):
     reply = client.post("/ask/index", json={"question": FERRY[0]}).json()
-    assert reply["answers"] == [dataclasses.asdict(answer) for answer in index.ask(FERRY[0])]
-    assert reply["excerpts"] == [{"document": 0, "start": 0, "text": f"Blue.\n\n{FERRY[1]}"}]
+    assert reply["answers"] == as_json(index.ask(FERRY[0]))
+    [excerpt] = reply["excerpts"]
+    assert (excerpt["document"], excerpt["start"], excerpt["text"].rstrip()) == (0, 0, f"Blue.\n\n{FERRY[1]}")
     assert refused(client.post(f"{start_server()}/ask/index", json={"question": "Who?"}), 404, "--index")
 
     content = write_pdf(tmp_path / "a.pdf", PICTURE, column(FERRY[1])).read_bytes()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._errors import RasorError, RasorWarning
+from rasor._pausing import give_way, pause_hook
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.folder import ModelFolder
@@ -62,6 +63,7 @@ class ModelScorer:
             room = passage_room(self.config, self.splitter, question, search.max_words)
             for number, view in enumerate(views):
                 for window in cut_windows(split_blocks(view.text, self.splitter), room):
+                    give_way()
                     yield _Job(question, number, view, window)
             yield None
 
@@ -78,10 +80,14 @@ class ModelScorer:
         if self.on_windows_read:
             self.on_windows_read(len(jobs))
         for index, job in enumerate(waiting):  # in text order, so that the earlier of two equal spans wins
+            give_way()
             yield job and self._candidates(job, tables[index], search)
 
     def _inputs(self, jobs: list[_Job], search: Search) -> Callable[[], Arrays]:
+        pause = pause_hook.get()  # the network may call `build` on a thread of its own
+
         def build() -> Arrays:
+            pause()
             width = max(widest_span(job.window.tokens, search.max_words) for job in jobs)
             width = min(width, search.max_tokens or width)
             inputs = self.splitter.inputs([(job.question, job.window.tokens) for job in jobs])

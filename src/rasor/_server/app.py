@@ -25,7 +25,7 @@ _REFUSALS = {
     401: "The token is missing or wrong.",
     413: "The request is too large.",
     422: "The request is mistaken, or its file cannot be read.",
-    503: "The queue is full.",
+    503: "The queue is full, or the server is shutting down.",
 }
 _FILE_BODY = {
     "required": True,

@@ -56,11 +56,37 @@ class Guard:
             self._require_room(headers)
             self._admitted += 1
             try:
-                await self._app(scope, await self._whole_body(receive), send_with_headers)
+                await self._while_wanted(scope, receive, send_with_headers)
+            except asyncio.CancelledError as error:  # only a shutdown cancels a request
+                message = "the server is shutting down; send the request again when it is back"
+                raise HTTPException(503, message, {"Retry-After": "5", "Connection": "close"}) from error
             finally:
                 self._admitted -= 1
         except HTTPException as error:
             await refusal(error)(scope, receive, send_with_headers)
+
+    async def _while_wanted(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Run the route, and end it if its client hangs up. It keeps its place in the queue until it has ended."""
+        replying = False
+
+        async def send_reply(message: Message) -> None:
+            nonlocal replying
+            replying = True
+            await send(message)
+
+        route = asyncio.ensure_future(self._app(scope, await self._whole_body(receive), send_reply))
+        hung_up = asyncio.ensure_future(receive())  # after the body, no other message comes
+        hung_up.add_done_callback(lambda _: replying or route.cancel())
+        try:
+            await asyncio.wait([route])
+        except asyncio.CancelledError:
+            if not replying:
+                raise
+            await route
+        finally:
+            hung_up.cancel()
+        if not route.cancelled():
+            route.result()
 
     def _require_own_site(self, headers: Headers) -> None:
         """A page of another site can post here, and can point its own name at this machine to read the reply."""

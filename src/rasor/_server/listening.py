@@ -1,5 +1,6 @@
 """The socket, and uvicorn on it."""
 
+import asyncio
 import ipaddress
 import os
 import socket
@@ -10,7 +11,7 @@ from fastapi import FastAPI
 
 from rasor._errors import RasorError, first_line
 
-_SECONDS_TO_FINISH = 5
+_SECONDS_TO_FINISH, _SECONDS_TO_REFUSE = 5, 2
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -39,12 +40,23 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Cancel what is unfinished before uvicorn would, which leaves time to send each client its 503."""
+
+        def cancel_requests() -> None:
+            for task in self.server_state.tasks:
+                task.cancel()
+
+        asyncio.get_running_loop().call_later(_SECONDS_TO_FINISH, cancel_requests)
+        await super().shutdown(sockets)
+
+
 def server_for(app: FastAPI) -> uvicorn.Server:
     """It keeps no access log, which would hold users' questions."""
-    return uvicorn.Server(
-        uvicorn.Config(
-            app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
-        )
+    patience = _SECONDS_TO_FINISH + _SECONDS_TO_REFUSE
+    return _Server(
+        uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=patience)
     )
 
 

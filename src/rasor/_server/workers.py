@@ -3,12 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import Context
 from typing import TypeVar
 
+from rasor._pausing import pause_hook
 from rasor._reading.reader import Reader
 from rasor._runtime.cores import usable_cores
+from rasor._server.turns import Abandoned, Ticket, Turns
 
 Result = TypeVar("Result")
+
+_MOST_THREADS = 1024  # each request in the queue has one, asleep until its turn
 
 
 class Workers:
@@ -18,15 +24,32 @@ class Workers:
         cores = usable_cores()
         self._alone = Reader.load(model, int8=int8)
         self._crowded = Reader.load(model, int8=int8, threads=1) if cores > 1 else self._alone
-        self._pool = ThreadPoolExecutor(max(cores, 2))  # with one, a long file would hold up every other request
+        self._pool, self._turns = ThreadPoolExecutor(_MOST_THREADS), Turns(cores)
         self._unfinished = 0  # only the event loop changes it
 
     async def run(self, work: Callable[[Reader], Result]) -> Result:
+        """Cancelling this ends the work where it next gives way, and returns only then."""
+        ticket = Ticket()
         self._unfinished += 1
+        result = asyncio.wrap_future(self._pool.submit(Context().run, self._in_turns, work, ticket))
         try:
-            return await asyncio.wrap_future(self._pool.submit(lambda: work(self._reader())))
+            await asyncio.wait([result])
+            return result.result()
+        except asyncio.CancelledError:
+            self._turns.abandon(ticket)
+            with suppress(Abandoned, Exception):
+                await result
+            raise
         finally:
             self._unfinished -= 1
+
+    def _in_turns(self, work: Callable[[Reader], Result], ticket: Ticket) -> Result:
+        pause_hook.set(lambda: self._turns.take(ticket))
+        try:
+            self._turns.take(ticket)
+            return work(self._reader())
+        finally:
+            self._turns.leave(ticket)
 
     def _reader(self) -> Reader:
         return self._alone if self._unfinished == 1 else self._crowded

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from rasor._pausing import give_way
 from rasor._text.blocks import Block, Kind, Outline
 from rasor._text.document import Document
 from rasor._text.tables import Cell, cell_blocks
@@ -96,6 +97,7 @@ class DocumentBuilder:
         return Block(kind, start, end, self._outline.section, self.slide, self.sheet)
 
     def _write(self, text: str, on_the_page: bool = True) -> tuple[int, int]:
+        give_way()
         start, self._length = self._length, self._length + len(text)
         if on_the_page and (self.page or 0) != (self._pages[-1][1] if self._pages else 0):
             self._pages.append((start, self.page or 0))

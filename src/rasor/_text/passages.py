@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import msgspec
 
+from rasor._pausing import give_way
 from rasor._text.blocks import Block, blocks_within
 from rasor._text.document import Document, PageTurns
 from rasor._text.words import encodable, next_word, sentence_starts
@@ -70,6 +71,7 @@ def cut_passages(document: Document) -> Iterator[Passage]:
     for part in whole_parts(document):
         line = part.line
         for left, right in _stretches(part):
+            give_way()
             start, end = part.start + left, part.start + right
             pages = part.pages[max(0, _turns_up_to(part.pages, start) - 1) : _turns_up_to(part.pages, end)]
             blocks = blocks_within(part.blocks, start, end)
