@@ -36,7 +36,7 @@ def main():
         print(f"peak memory {peak_megabytes():.0f} MB")
         if arguments.test:
             examples = read_examples(arguments.test)
-            for name, model in (("before", recipe.start_from), ("after", out)):
+            for name, model in (("before", recipe.model.start_from), ("after", out)):
                 scores = scores_of(open_scorer(find_model(model)), examples)
                 print(f"{arguments.test.name}, {name}: EM {scores['exact_match']:.1f}  F1 {scores['f1']:.1f}")
 

@@ -74,11 +74,12 @@ def measure(row, arguments, dev):
     recipes = [load_recipe(row, settings) for settings in grid]  # a bad key is refused before any training
     folders, held_out_f1 = [trained(row, settings, arguments) for settings in grid], {}
     if len(grid) > 1:
-        held_out = hold_out_articles(read_squad(arguments.train), min(each.held_out_questions for each in recipes))[1]
+        questions = min(recipe.validation.held_out_questions for recipe in recipes)
+        held_out = hold_out_articles(read_squad(arguments.train), questions)[1]
         for settings, folder in zip(grid, folders, strict=True):
             held_out_f1[" ".join(settings)] = 100 * scored(folder, held_out)[:, 1].mean()
     best = int(np.argmax(list(held_out_f1.values()) or [0]))
-    about = {"grid": arguments.grid, "held_out_f1": held_out_f1, "epochs": recipes[best].epochs}
+    about = {"grid": arguments.grid, "held_out_f1": held_out_f1, "epochs": recipes[best].batches.epochs}
     if isinstance(folders[best].config.inputs, ParseInputs):
         about["coverage"] = coverage(folders[best].splitter(), dev)
     store(path, scored(folders[best], dev), about)

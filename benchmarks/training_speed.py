@@ -13,9 +13,9 @@ from machine import describe_cpu, peak_megabytes
 from rasor._data.squad import read_squad
 from rasor._models.encoded import length_mask
 from rasor._models.encoders.lstm import dropout_mask
-from rasor._training.recipe import Recipe
 from rasor._training.samples.batches import Plan, collate
 from rasor._training.samples.pool import SamplePool
+from rasor._training.settings import Recipe
 from rasor._training.setup import set_up
 
 
@@ -75,25 +75,25 @@ def main():
     recipe = Recipe()
     start = set_up(recipe)
     pool = SamplePool(read_squad(arguments.train), start.config, start.splitter)
-    plan, model = Plan(pool, recipe), start.model
+    plan, model = Plan(pool, recipe.batches, recipe.no_answer), start.model
     optimizer = torch.optim.AdamW(model.parameters(), fused=True)
 
     def batch(samples):
-        return collate(samples, start.splitter, recipe.max_answer_words, None)
+        return collate(samples, start.splitter, recipe.text.max_answer_words, None)
 
     def examples_a_second(loss, batches):
         began = time.perf_counter()
         for samples in batches:
             optimizer.zero_grad()
             loss(model.train(), *batch(samples)).backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), recipe.clip_norm)
+            torch.nn.utils.clip_grad_norm_(model.parameters(), recipe.optimizer.clip_norm)
             optimizer.step()
         return sum(map(len, batches)) / (time.perf_counter() - began)
 
     batches = [plan.batch(step) for step in range(arguments.steps)]
     with torch.no_grad():
         torch.testing.assert_close(*(loss(model.eval(), *batch(batches[0])) for loss in (our_loss, direct_loss)))
-    longest = sorted(pool.samples, key=lambda sample: len(sample.passage))[-recipe.batch_size :]
+    longest = sorted(pool.samples, key=lambda sample: len(sample.passage))[-recipe.batches.batch_size :]
     examples_a_second(our_loss, [longest])
     ours, memory = examples_a_second(our_loss, batches), peak_megabytes()
     examples_a_second(direct_loss, batches[:1])

@@ -23,7 +23,7 @@ from rasor._data.examples import Example, Reference, hold_out_articles
 from rasor._data.squad import read_squad, require_replaceable, write_squad
 from rasor._progress import Progress, track
 from rasor._text.words import sentence_starts
-from rasor._training.recipe import Recipe
+from rasor._training.settings import ValidationSettings
 
 SEPARATOR = " question: "
 PROMPT_TOKENS, REPLY_TOKENS = 128, 40
@@ -117,7 +117,7 @@ def main():
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape
 
     examples = read_squad(arguments.data)
-    training, _ = hold_out_articles(examples, Recipe().held_out_questions)
+    training, _ = hold_out_articles(examples, ValidationSettings().held_out_questions)
     paragraphs = {example.context: replace(example, marked=()) for example in training}
     sentences = {text: list(sentences_of(paragraph)) for text, paragraph in paragraphs.items()}
     tokenizer = transformers.AutoTokenizer.from_pretrained(arguments.model)

@@ -19,6 +19,7 @@ from rasor._models.export.graph import load_weights
 from rasor._models.export.quantise import quantise_rows
 from rasor._models.heads.endpoints import EndpointsConfig
 from rasor._models.heads.span import SpanConfig
+from rasor._models.registry import new_objective, stored_objective
 from rasor._models.span_model import NetworkConfig, SpanModel, to_tensors
 from rasor._runtime.tokens import padded
 from rasor._training.distillation.pruning import compacted
@@ -119,6 +120,23 @@ def test_every_weight_learns_and_loads_back(model, tmp_path):
         if weight.requires_grad and "no_answer" not in name:
             assert weight.grad.isfinite().all(), name
             assert weight.ndim < 2 or weight.grad.any(), name
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("span", {"type": "span", "ffnn_units": 7, "dropout": 0.25}),
+        ("span-logistic", {"type": "span-logistic", "ffnn_units": 7, "dropout": 0.25}),
+        ("endpoints", {"type": "endpoints"}),
+        ("membership", {"type": "membership"}),
+        ("bio-crf", {"type": "bio-crf"}),
+        ("sequence-pointer", {"type": "pointer", "units": 7, "every_word": True}),
+        ("boundary-pointer", {"type": "pointer", "units": 7, "every_word": False}),
+    ],
+)
+def test_an_objective_is_stored_as_the_first_release_stored_it(name, stored):
+    config = new_objective(name, units=7, dropout=0.25)
+    assert (msgspec.to_builtins(config), stored_objective(stored)) == (stored, config)
 
 
 def test_a_selector_keeps_its_budget_and_in_training_the_answer():

@@ -8,15 +8,20 @@ from rasor._data.labelled import read_examples
 from rasor._reading.config import Abstention, ModelConfig
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.tokens import SubwordSplitter
-from rasor._training.recipe import Recipe
 from rasor._training.samples.batches import Plan
 from rasor._training.samples.pool import SamplePool
+from rasor._training.settings import Recipe
 
 
 def make_pool(examples):
     limits = {"window_tokens": 48, "overlap_tokens": 16, "max_question_tokens": 16, "max_answer_words": 4}
     config = ModelConfig(inputs=SubwordInputs(99), network={}, abstention=Abstention(), **limits)
     return SamplePool(examples, config, SubwordSplitter(tiny.tokenizer("bpe")))
+
+
+def make_plan(pool, **settings):
+    recipe = Recipe().changed(settings)
+    return Plan(pool, recipe.batches, recipe.no_answer)
 
 
 def test_an_answer_is_found_in_its_window_wherever_it_lies():
@@ -29,19 +34,28 @@ def test_an_answer_is_found_in_its_window_wherever_it_lies():
 
 def test_an_epoch_holds_each_question_once_and_negatives_that_lack_the_answer(tiny_data):
     examples = [replace(row, question=f"{row.id} {row.question}") for row in read_examples(tiny_data)]
-    plan = Plan(make_pool(examples), Recipe(epochs=2, batch_size=8, negatives=0.5))
+    plan = make_plan(make_pool(examples), epochs=2, batch_size=8, negatives=0.5)
     first, second = ([row for step in steps for row in plan.batch(step)] for steps in (range(12), range(12, 24)))
     assert sorted(row.example.id for row in first if row.span) == sorted(example.id for example in examples)
     assert [row.example.references[0].text in row.text for row in first if not row.span] == [False] * 30
     assert [row.example.id for row in first] != [row.example.id for row in second]
-    later = Plan(make_pool(examples), Recipe(epochs=1, skip_epochs=0.5, batch_size=8, negatives=0.5))
+    later = make_plan(make_pool(examples), epochs=1, skip_epochs=0.5, batch_size=8, negatives=0.5)
     assert [row.example.id for row in later.batch(0)] == [row.example.id for row in plan.batch(6)]
+
+
+def test_where_every_text_answers_every_question_an_epoch_has_no_false_negative(tiny_data):
+    examples = read_examples(tiny_data)  # the same three questions on each text
+    plan = make_plan(make_pool(examples), epochs=1, batch_size=8, negatives=0.5)
+    epoch = [row for step in range(plan.steps) for row in plan.batch(step)]
+    assert {row.example.id for row in epoch if row.span} == {example.id for example in examples}
+    answers = {(example.question, example.context): example.references[0].text for example in examples}
+    assert not [row for row in epoch if not row.span and answers[row.example.question, row.context] in row.text]
 
 
 def test_an_epoch_of_many_buckets_holds_each_question_once_in_batches_of_like_length():
     texts = ["Ann" + " so" * (number % 12) for number in range(1301)]
     examples = [Example(str(number), "Who?", text, (Reference("Ann", 0),), 0) for number, text in enumerate(texts)]
-    plan = Plan(make_pool(examples), Recipe(epochs=1, batch_size=2))
+    plan = make_plan(make_pool(examples), epochs=1, batch_size=2)
     batches = [plan.batch(step) for step in range(plan.steps)]
     assert sorted(int(row.example.id) for batch in batches for row in batch) == list(range(1301))
     assert np.mean([len(batch[0].passage) == len(batch[-1].passage) for batch in batches]) > 0.8
@@ -62,7 +76,7 @@ def test_hard_negatives_share_the_question_s_rare_words_and_lack_its_answer():
     pool = make_pool([asked, *rows])
 
     def share_about_a_kettle(hard):
-        plan = Plan(pool, Recipe(epochs=1, negatives=100, hard_negatives=hard))
+        plan = make_plan(pool, epochs=1, negatives=100, hard_negatives=hard)
         drawn = [row for step in range(plan.steps) for row in plan.batch(step) if row.example is asked and not row.span]
         assert {row.text for row in drawn} <= set(texts[2:])
         return np.mean([row.text == texts[2] for row in drawn])

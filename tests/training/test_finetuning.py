@@ -51,18 +51,18 @@ def test_automatic_keys_follow_the_data_and_give_way_to_the_user():
     text = "word " * 200
     examples = [Example(str(n), "Who?", text, (Reference(text[: 5 * (n % 100 + 1)], 0),), n) for n in range(200)]
     chosen = adapt(load_recipe("finetune"), examples, held_out=100)
-    assert chosen.max_answer_words == 100
-    assert chosen.window_tokens == find_model(None).config.window_tokens
-    assert all(keep > 100 for _, keep in chosen.keep_tokens)
-    assert adapt(load_recipe("finetune"), examples * 50, held_out=100).epochs < 1 < chosen.epochs
+    assert chosen.text.max_answer_words == 100
+    assert chosen.text.window_tokens == find_model(None).config.window_tokens
+    assert all(keep > 100 for _, keep in chosen.transformer.keep_tokens)
+    assert adapt(load_recipe("finetune"), examples * 50, held_out=100).batches.epochs < 1 < chosen.batches.epochs
     given = adapt(load_recipe("finetune", ["max_answer_words=7", "abstain=false"]), examples, held_out=100)
-    assert (given.max_answer_words, given.abstain, given.negatives) == (7, False, 0)
+    assert (given.text.max_answer_words, given.no_answer.abstain, given.no_answer.negatives) == (7, False, 0)
 
 
 @pytest.mark.parametrize(("passages", "parts"), [(40, "passages"), (1, "questions")])
 def test_part_of_a_single_document_is_held_out(passages, parts):
     rows = [{"question": f"{n}?", "context": f"Ann {n % passages}", "answer": "Ann", "title": "T"} for n in range(40)]
-    split = read_split(rows, None, None, load_recipe("finetune"))
+    split = read_split(rows, None, None, load_recipe("finetune").validation)
     assert (len(split.training), len(split.held_out), parts in split.held_out_as) == (32, 8, True)
 
 

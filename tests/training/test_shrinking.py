@@ -1,11 +1,11 @@
 """Pruning, and learning from a mentor."""
 
-import json
-import signal
+from functools import partial
 
 import pytest
 import tiny
 import torch
+from training_runs import f1, flags, press_ctrl_c, weights, write_useless_labels
 
 from rasor._cli.main import run
 from rasor._data.labelled import read_examples
@@ -16,14 +16,9 @@ from rasor._reading.locate import find_model
 from rasor._reading.scorer import open_scorer
 from rasor._training.distillation.mentor import Mentor
 from rasor._training.recipe import load_recipe
-from rasor._training.samples import feed
 from rasor._training.samples.batches import collate
 from rasor._training.samples.pool import SamplePool
 from rasor._training.setup import set_up
-
-
-def flags(**settings):
-    return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
 
 
 @pytest.fixture(scope="module")
@@ -36,13 +31,9 @@ def mentor(tmp_path_factory, bert_encoder):
 
 
 @pytest.fixture
-def distil(rasor, mentor, tiny_data):
-    def call(out, *extra, data=tiny_data, **changes):
-        settings = {"start_from": mentor, "mentor": mentor, "keep_tokens": "[[1, 16]]", "batch_size": 12}
-        settings |= {"learning_rate": 2e-3, "prune": 0.3, "negatives": 0} | changes
-        return rasor("train", "fast-distil", "--train", data, "--out", out, *flags(**settings), *extra)
-
-    return call
+def distil(train, mentor):
+    settings = {"start_from": mentor, "mentor": mentor, "keep_tokens": "[[1, 16]]", "batch_size": 12}
+    return partial(train, recipe="fast-distil", learning_rate=2e-3, prune=0.3, negatives=0, **settings)
 
 
 def sizes(folder):
@@ -50,13 +41,9 @@ def sizes(folder):
 
 
 def test_a_pruned_student_learns_from_its_mentor_alone(distil, rasor, tiny_data, tmp_path):
-    rows = tiny.squad(40, seed=2)
-    for article in rows["data"]:
-        for row in article["paragraphs"][0]["qas"]:
-            row["answers"] = [{"text": ".", "answer_start": len(article["paragraphs"][0]["context"]) - 1}]
-    useless = tiny.write_json(tmp_path / "useless.json", rows)
+    useless = write_useless_labels(tmp_path / "useless.json", 40, seed=2)
     assert distil(tmp_path / "out", data=useless, epochs=12, held_out_questions=0, keep_tokens="[]").status == 0
-    assert json.loads(rasor("evaluate", tiny_data, "--model", tmp_path / "out", "--json").out)["f1"] > 85
+    assert f1(rasor, tiny_data, tmp_path / "out") > 85
     encoder = sizes(tmp_path / "out")
 
     def cost(heads, units):
@@ -80,18 +67,11 @@ def test_an_early_validation_does_not_bring_back_the_larger_model(distil, tmp_pa
 @pytest.mark.skipif(torch.cuda.is_available(), reason="only a CPU repeats its arithmetic exactly")
 def test_a_run_stopped_while_pruning_resumes_to_the_same_weights_with_workers(distil, tmp_path, monkeypatch):
     assert distil(tmp_path / "whole", epochs=15).status == 0
-    calls = iter(range(999))
-
-    def interrupting(*arguments):
-        if next(calls) == 22:
-            signal.raise_signal(signal.SIGINT)
-        return collate(*arguments)
-
     with monkeypatch.context() as patch:
-        patch.setattr(feed, "collate", interrupting)
+        press_ctrl_c(patch, in_step=23)
         assert distil(tmp_path / "broken", epochs=15).status == 130
     assert "resuming at step 23" in distil(tmp_path / "broken", "--resume", epochs=15, workers=2).err
-    assert (tmp_path / "broken" / "model.onnx").read_bytes() == (tmp_path / "whole" / "model.onnx").read_bytes()
+    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
 
 
 def test_a_new_cut_starts_as_the_nearest_old_one():
@@ -105,8 +85,8 @@ def taught(mentor, data, *overrides):
     recipe = load_recipe("fast-mentor", [f"start_from={mentor}", f"mentor={mentor}", "bf16=false", *overrides])
     student = set_up(recipe)
     samples = SamplePool(read_examples(data), student.config, student.splitter).samples
-    inputs, labels = collate(samples, student.splitter, recipe.max_answer_words, None)
-    return student, samples, inputs, *Mentor(recipe, student, bf16=False).teach(inputs, labels)
+    inputs, labels = collate(samples, student.splitter, recipe.text.max_answer_words, None)
+    return student, samples, inputs, *Mentor(recipe.distillation, student, bf16=False).teach(inputs, labels)
 
 
 def test_a_mentor_s_targets_are_the_answers_that_it_gives(mentor, tiny_data):

@@ -1,37 +1,15 @@
 import json
 import os
-import shutil
-import signal
-import subprocess
 import sys
-import time
 
-import filelock
 import pytest
 import tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from training_runs import f1, weights, write_useless_labels
 
 from rasor import Reader
 from rasor._training import loop, run
-from rasor._training.recipe import Recipe
-from rasor._training.samples import feed
-
-
-@pytest.fixture
-def train(rasor, small_recipe, tiny_data):
-    def call(out, *extra, recipe=small_recipe, data=tiny_data, **settings):
-        overrides = [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
-        return rasor("train", recipe, "--train", data, "--out", out, *overrides, *extra)
-
-    return call
-
-
-def f1(rasor, data, model):
-    return json.loads(rasor("evaluate", data, "--model", model, "--json").out)["f1"]
-
-
-def weights(folder):
-    return (folder / "model.onnx").read_bytes()
+from rasor._training.settings import OptimizerSettings
 
 
 def test_a_tiny_set_is_learned_through_the_command_line(rasor, tiny_model, tmp_path):
@@ -55,31 +33,6 @@ def test_a_transformer_learns_to_answer_and_to_abstain(train, rasor, bert_encode
     assert scores["unanswerable_f1"] == 100
 
 
-def test_a_run_stopped_by_ctrl_c_resumes_to_the_same_weights(train, tiny_model, tmp_path, monkeypatch):
-    calls, collate = iter(range(999)), feed.collate
-
-    def interrupting(*arguments):
-        if next(calls) == 16:
-            signal.raise_signal(signal.SIGINT)
-        return collate(*arguments)
-
-    monkeypatch.setattr(feed, "collate", interrupting)
-    stopped = train(tmp_path)
-    assert (stopped.status, "stopped at step 17" in stopped.err) == (130, True)
-    assert "resuming at step 17" in train(tmp_path, "--resume").err
-    assert weights(tmp_path) == weights(tiny_model)
-
-
-def test_a_killed_run_resumes_to_the_same_weights(train, small_recipe, tiny_data, tiny_model, tmp_path):
-    command = ["train", small_recipe, "--train", tiny_data, "--out", tmp_path, "--set", "checkpoint_seconds=0"]
-    with subprocess.Popen([sys.executable, "-m", "rasor", *command], env=os.environ) as process:
-        while process.poll() is None and not (tmp_path / "training" / "checkpoint.safetensors").exists():
-            time.sleep(0.01)
-        process.kill()
-    assert "resuming at step" in train(tmp_path, "--resume").err
-    assert weights(tmp_path) == weights(tiny_model)
-
-
 def test_the_best_checkpoint_is_kept(train, tmp_path, monkeypatch):
     assert train(tmp_path / "short", epochs=1, validate_steps=6).status == 0
     scores = iter([90, 10, 50])
@@ -94,11 +47,7 @@ def test_a_stage_starts_from_a_model_folder(train, rasor, tiny_model, tiny_data,
 
 
 def test_a_student_follows_its_teacher_whose_scores_are_cached(train, tiny_model, bert_encoder, tmp_path, monkeypatch):
-    rows = tiny.squad(30)
-    for article in rows["data"]:  # useless labels: only the teacher knows the answers
-        for row in article["paragraphs"][0]["qas"]:
-            row["answers"] = [{"text": ".", "answer_start": len(article["paragraphs"][0]["context"]) - 1}]
-    settings = {"data": tiny.write_json(tmp_path / "a.json", rows), "encoder": bert_encoder, "teacher": tiny_model}
+    settings = {"data": write_useless_labels(tmp_path / "a.json", 30), "encoder": bert_encoder, "teacher": tiny_model}
     settings |= {"teacher_weight": 0.95, "learning_rate": 3e-3, "held_out_questions": 0}
     assert train(tmp_path / "first", epochs=14, **settings).status == 0
     text = "Mara wrote the manual. The depot is in Oslo. The ferry sank in 1994."
@@ -126,35 +75,14 @@ def test_unusable_questions_are_counted_by_reason(train, tmp_path):
     assert "training on 13 questions" in report
 
 
-def test_nothing_in_the_out_folder_is_overwritten(train, tiny_model, tmp_path):
-    (tmp_path / "notes.txt").write_text("mine")
-    assert train(tmp_path).refused("holds something else")
-    assert train(tmp_path, "--resume").refused("holds something else")
-    assert train(tmp_path / "notes.txt").refused("holds something else")
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("notes.txt", "mine")]
-    assert train(tiny_model).refused("add --resume")
-    assert train(tiny_model, "--resume", seed=5).refused("started with seed=0")
-    assert train(tiny_model, "--resume", data=tiny.write_json(tmp_path / "b.json", tiny.squad(9))).refused("other data")
-
-
-def test_a_run_of_an_earlier_release_resumes_with_its_own_settings(train, tiny_model, tmp_path):
-    out = shutil.copytree(tiny_model, tmp_path / "out")
-    record = json.loads((out / "training" / "run.json").read_text())
-    del record["recipe"]["prune"]
-    (out / "training" / "run.json").write_text(json.dumps(record))
-    resumed = train(out, "--resume", lstm_units=3)
-    assert (resumed.status, "keeps lstm_units=12\n" in resumed.err) == (0, True)
-    assert weights(out) == weights(tiny_model)
-
-
-def test_training_leaves_the_caller_s_tiny_floats_alone(train, tmp_path):
+def test_training_leaves_the_caller_s_tiny_floats_and_environment_alone(train, tmp_path, monkeypatch):
+    names, seen, step = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"), [], loop.Trainer._step
+    monkeypatch.delenv(names[0], raising=False)
+    monkeypatch.setenv(names[1], "99")
+    monkeypatch.setattr(loop.Trainer, "_step", lambda *given: seen.extend(map(os.getenv, names)) or step(*given))
     assert train(tmp_path, epochs=0.1).status == 0
     assert sys.float_info.min / 2 > 0
-
-
-def test_two_runs_cannot_share_a_folder(train, tiny_model):
-    with filelock.FileLock(tiny_model / "training" / "lock"):
-        assert train(tiny_model, "--resume").refused("another process")
+    assert (seen, [os.getenv(name) for name in names]) == (["16", "99"], [None, "99"])
 
 
 @pytest.mark.parametrize(
@@ -174,6 +102,7 @@ def test_a_mistake_gives_one_line_and_leaves_no_folder(train, tmp_path, settings
 
 
 def test_learning_rate_schedules():
-    assert [loop.learning_rate(Recipe(learning_rate=1), step, 99_999) for step in (0, 9999, 10_000)] == [1, 1, 0.95]
-    linear = Recipe(learning_rate=1, schedule="linear", warmup=0.2)
+    stepped = OptimizerSettings(learning_rate=1)
+    assert [loop.learning_rate(stepped, step, 99_999) for step in (0, 9999, 10_000)] == [1, 1, 0.95]
+    linear = OptimizerSettings(learning_rate=1, schedule="linear", warmup=0.2)
     assert [loop.learning_rate(linear, step, 10) for step in (0, 1, 2, 6)] == pytest.approx([0.5, 1, 1, 0.5])

@@ -20,7 +20,10 @@ def train(
         str | None, Option(metavar="M", help="Start from a bundled model, a model folder or a Hugging Face OWNER/NAME.")
     ] = None,
     columns: Columns = None,
-    overrides: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a recipe key.")] = None,
+    overrides: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change a recipe key, as in epochs=2 or batches.epochs=2."),
+    ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint in DIR.")] = False,
 ) -> None:
     """Train a model, or tune one to your data with the recipe finetune."""

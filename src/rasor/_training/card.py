@@ -1,25 +1,17 @@
 """The model card that a training run writes."""
 
-import json
 from collections.abc import Sequence
-
-import msgspec
 
 from rasor._training.checkpoint import Validation
 from rasor._training.comparison import Comparison
-from rasor._training.recipe import Recipe
+from rasor._training.recipe import as_toml
+from rasor._training.settings import Recipe
 
 
 def model_card(
     recipe: Recipe, data: str, questions: int, validations: Sequence[Validation], comparison: Comparison | None
 ) -> str:
-    defaults = Recipe()
-    settings = [
-        f"{key} = {json.dumps(value)}"
-        for key, value in msgspec.structs.asdict(recipe).items()
-        if value != getattr(defaults, key)
-    ]
-    length = f"{'at most ' if recipe.patience else ''}{recipe.epochs:g} epochs"
+    length = f"{'at most ' if recipe.validation.patience else ''}{recipe.batches.epochs:g} epochs"
     lines = [
         "# An extractive question-answering model",
         "",
@@ -31,7 +23,7 @@ def model_card(
         "Other keys have their default values.",
         "",
         "```toml",
-        *settings,
+        as_toml(recipe),
         "```",
     ]
     if comparison:

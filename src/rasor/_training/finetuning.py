@@ -1,6 +1,5 @@
 """`rasor train finetune` as one call."""
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +9,7 @@ from rasor._data.sources import Source
 from rasor._errors import require_extra
 from rasor._progress import console
 from rasor._reading.reader import Reader
-from rasor._training.recipe import load_recipe, start_from
+from rasor._training.recipe import as_overrides, load_recipe, start_from
 
 
 def finetune(
@@ -26,13 +25,10 @@ def finetune(
     """Tune the default model, or `model`, to labelled questions; write it to the folder `out`, and open it.
 
     `train` and `dev` are data files, lists of records, Datasets or DataFrames. `columns` names their fields, as in
-    `{"question": "Frage"}`. `settings` changes recipe keys, as in `{"epochs": 2}`.
+    `{"question": "Frage"}`. `settings` changes recipe keys, as in `{"epochs": 2}` or, by group,
+    `{"batches": {"epochs": 2}}`.
     """
-    overrides = [
-        f"{key}={value if isinstance(value, str | os.PathLike) else json.dumps(value, default=float)}"
-        for key, value in (settings or {}).items()
-    ]
-    recipe = load_recipe("finetune", [*start_from(model), *overrides])
+    recipe = load_recipe("finetune", [*start_from(model), *as_overrides(settings or {})])
     require_extra("train", "torch", "onnx", "tensorboard")
     from rasor._training import run
 

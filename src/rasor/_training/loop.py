@@ -9,24 +9,24 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from rasor._errors import RasorError
 from rasor._models.span_model import SpanModel
 from rasor._progress import Progress, console
 from rasor._training.checkpoint import CHECKPOINT, RunState, Validation
 from rasor._training.distillation.pruner import Pruner
-from rasor._training.recipe import Recipe
+from rasor._training.logs import Logs
+from rasor._training.settings import OptimizerSettings, Recipe
 from rasor._training.team import Team
 
 _LOG_STEPS = 20
 
 
-def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
-    warm = min(1.0, (step + 1) / max(1.0, recipe.warmup * steps))
-    if recipe.schedule == "linear":
-        return recipe.learning_rate * min(warm, (1 - step / steps) / (1 - recipe.warmup))
-    return recipe.learning_rate * warm * recipe.decay ** (step // recipe.decay_steps)
+def learning_rate(settings: OptimizerSettings, step: int, steps: int) -> float:
+    warm = min(1.0, (step + 1) / max(1.0, settings.warmup * steps))
+    if settings.schedule == "linear":
+        return settings.learning_rate * min(warm, (1 - step / steps) / (1 - settings.warmup))
+    return settings.learning_rate * warm * settings.decay ** (step // settings.decay_steps)
 
 
 class Trainer:
@@ -41,18 +41,20 @@ class Trainer:
     ) -> None:
         self._model, self._recipe, self._folder, self._validate, self._team = model, recipe, folder, validate, team
         self._learned = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        decay = recipe.optimizer.weight_decay
         groups = [
-            {"params": [weight for weight in self._learned if weight.ndim > 1], "weight_decay": recipe.weight_decay},
+            {"params": [weight for weight in self._learned if weight.ndim > 1], "weight_decay": decay},
             {"params": [weight for weight in self._learned if weight.ndim <= 1], "weight_decay": 0.0},
         ]
-        self._average = copy.deepcopy(model) if recipe.weight_average else model
+        self._average = copy.deepcopy(model) if recipe.optimizer.weight_average else model
         self._averaged = [parameter for parameter in self._average.parameters() if parameter.requires_grad]
         self._state = RunState(model, torch.optim.AdamW(groups, fused=True), self._average)
         self._checkpoint = folder / CHECKPOINT
         if self._checkpoint.exists():
             self._state.restore(self._checkpoint)
             console.print(f"resuming at step {self._state.record.step}")
-        self._pruner = Pruner(model, self._average, self._state.optimizer, recipe) if recipe.prune else None
+        share = recipe.transformer.prune
+        self._pruner = Pruner(model, self._average, self._state.optimizer, share, recipe.text) if share else None
         self._loss_at = team.averaging_gradients(model, loss_at)
 
     def run(self, steps: int) -> list[Validation]:
@@ -61,32 +63,26 @@ class Trainer:
         saved = logged = time.monotonic()
         losses: list[float] = []
         note = ""
-        with (
-            SummaryWriter(str(self._folder / "logs"), purge_step=state.record.step + 1) as logs,
-            Progress("step", steps, state.record.step) as bar,
-            _deferred_stop() as stop,
-        ):
+        logs = Logs(self._folder / "logs", state.record.step + 1)
+        with Progress("step", steps, state.record.step) as bar, _deferred_stop() as stop:
             while state.record.step < steps and not self._stalled():
-                rate = learning_rate(recipe, state.record.step, steps)
+                rate = learning_rate(recipe.optimizer, state.record.step, steps)
                 losses.append(self._step(rate))
                 step = state.record.step
                 if self._pruner:
                     self._pruner.after_step(step, steps)
                 if step % _LOG_STEPS == 0 or step == steps or not note:
-                    loss, speed = (
-                        sum(losses) / len(losses),
-                        len(losses) * recipe.batch_size / (time.monotonic() - logged),
-                    )
-                    for name, value in (("loss", loss), ("examples_a_second", speed), ("learning_rate", rate)):
-                        logs.add_scalar(f"train/{name}", value, step)
+                    loss = sum(losses) / len(losses)
+                    speed = len(losses) * recipe.batches.batch_size / (time.monotonic() - logged)
+                    logs.add("train", step, loss=loss, examples_a_second=speed, learning_rate=rate)
                     note, losses, logged = f"loss {loss:.3f}  {speed:.1f} examples/s", [], time.monotonic()
                 bar.advance(note=note)
                 final_size = not self._pruner or step >= self._pruner.last_step(steps)  # a larger model must not win
-                if final_size and (step % recipe.validate_steps == 0 or step == steps):
+                if final_size and (step % recipe.validation.validate_steps == 0 or step == steps):
                     self._keep_if_best(logs)
                 stopping = self._team.mean(float(stop.is_set())) > 0  # all stop at one step, whoever was signalled
-                due = step == steps or self._stalled() or time.monotonic() - saved >= recipe.checkpoint_seconds
-                if self._team.leads and (stopping or due):
+                due = time.monotonic() - saved >= recipe.output.checkpoint_seconds
+                if self._team.leads and (stopping or due or step == steps or self._stalled()):
                     state.save(self._checkpoint)
                     saved = time.monotonic()
                 if stopping:
@@ -94,36 +90,36 @@ class Trainer:
                     console.print(f"stopped at step {step}; add --resume to go on")
                     raise KeyboardInterrupt
         if state.record.step < steps:
-            console.print(f"stopped early: the last {recipe.patience} validations brought no gain")
+            console.print(f"stopped early: the last {recipe.validation.patience} validations brought no gain")
         self._model.load_state_dict(self._average.state_dict() | state.best)
         return state.record.validations
 
     def _stalled(self) -> bool:
-        scores, patience = [row.f1 for row in self._state.record.validations], self._recipe.patience
+        scores, patience = [row.f1 for row in self._state.record.validations], self._recipe.validation.patience
         return 0 < patience < len(scores) and max(scores[-patience:]) <= max(scores[:-patience])
 
     def _step(self, rate: float) -> float:
-        state, recipe = self._state, self._recipe
+        state, settings, seed = self._state, self._recipe.optimizer, self._recipe.batches.seed
         step = state.record.step
         # Dropout needs no stored generator state, and differs between processes.
-        torch.manual_seed((recipe.seed * 1_000_003 + step + self._team.rank * 1_000_000_007) % 2**32)
+        torch.manual_seed((seed * 1_000_003 + step + self._team.rank * 1_000_000_007) % 2**32)
         self._model.train()
         loss = self._loss_at(step)
         state.optimizer.zero_grad()
         loss.backward()
-        if not torch.nn.utils.clip_grad_norm_(self._learned, recipe.clip_norm, foreach=True).isfinite():
+        if not torch.nn.utils.clip_grad_norm_(self._learned, settings.clip_norm, foreach=True).isfinite():
             raise RasorError(f"training diverged at step {step}; start again with a lower learning_rate")
         for group in state.optimizer.param_groups:
             group["lr"] = rate
         state.optimizer.step()
-        if recipe.weight_average:
+        if settings.weight_average:
             with torch.no_grad():
                 for average, weight in zip(self._averaged, self._learned, strict=True):
-                    average.lerp_(weight, 1 - min(recipe.weight_average, (1 + step) / (10 + step)))
+                    average.lerp_(weight, 1 - min(settings.weight_average, (1 + step) / (10 + step)))
         state.record.step += 1
         return self._team.mean(loss.item())
 
-    def _keep_if_best(self, logs: SummaryWriter) -> None:
+    def _keep_if_best(self, logs: Logs) -> None:
         if self._validate is None:
             return
         record, scores = self._state.record, self._validate(self._average)
@@ -131,8 +127,7 @@ class Trainer:
             weights = self._average.named_parameters()
             self._state.best = {name: weight.detach().cpu().clone() for name, weight in weights if weight.requires_grad}
         record.validations.append(Validation(record.step, scores["exact_match"], scores["f1"]))
-        for name in ("exact_match", "f1"):
-            logs.add_scalar(f"validation/{name}", scores[name], record.step)
+        logs.add("validation", record.step, exact_match=scores["exact_match"], f1=scores["f1"])
         console.print(f"step {record.step}: validation EM {scores['exact_match']:.2f}, F1 {scores['f1']:.2f}")
 
 

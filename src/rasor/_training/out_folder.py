@@ -10,17 +10,20 @@ import filelock
 import msgspec
 
 from rasor._data.examples import Example
-from rasor._errors import RasorError, first_line, printable
-from rasor._files import replacing
+from rasor._errors import RasorError, printable
+from rasor._files import clear_partials, replacing
 from rasor._progress import console
 from rasor._text.files import read_json
-from rasor._training.checkpoint import CHECKPOINT_VERSION
-from rasor._training.recipe import FREE_KEYS, Recipe
+from rasor._training.checkpoint import CHECKPOINT, CHECKPOINT_VERSION
+from rasor._training.recipe_keys import checked
+from rasor._training.settings import FREE_KEYS, GROUP_OF, Recipe
+
+_LOCK = "lock"
 
 
 class _Run(msgspec.Struct):
     format_version: int
-    recipe: dict[str, Any]
+    recipe: dict[str, Any]  # by key alone, with no groups
     data: str
 
 
@@ -32,6 +35,10 @@ def data_digest(*data: Sequence[Example]) -> str:
     return digest.hexdigest()
 
 
+def _as_stored(recipe: Recipe) -> dict[str, Any]:
+    return msgspec.json.decode(msgspec.json.encode(recipe.flat()))
+
+
 class OutFolder:
     def __init__(self, path: Path, resume: bool) -> None:
         self.path, self.training = path, path / "training"
@@ -39,7 +46,7 @@ class OutFolder:
         if self._record.is_file():
             if not resume:
                 raise RasorError(f"{path} already holds a run; add --resume to go on, or choose another --out")
-        elif path.exists() and (not path.is_dir() or any(path.iterdir())):
+        elif path.exists() and not self._is_unused():
             raise RasorError(f"{path} already holds something else; choose a new or empty folder for --out")
 
     def earlier_settings(self, given: Recipe) -> Recipe | None:
@@ -48,7 +55,7 @@ class OutFolder:
         It keeps every value if it is from a release with fewer keys, whose built-in recipes may have differed too.
         """
         started = self._started().recipe if self._record.is_file() else None
-        now = msgspec.json.decode(msgspec.json.encode(given))
+        now = _as_stored(given)
         if started is None:
             return None
         if started.keys() >= now.keys():
@@ -62,8 +69,8 @@ class OutFolder:
     @contextmanager
     def claim(self, recipe: Recipe, digest: str) -> Iterator[None]:
         """Hold the folder for this run alone."""
-        run = _Run(CHECKPOINT_VERSION, msgspec.json.decode(msgspec.json.encode(recipe)), digest)
-        lock = filelock.FileLock(self.training / "lock", blocking=False)
+        run = _Run(CHECKPOINT_VERSION, _as_stored(recipe), digest)
+        lock = filelock.FileLock(self.training / _LOCK, blocking=False)
         try:
             self.training.mkdir(parents=True, exist_ok=True)
             held = lock.acquire()
@@ -77,13 +84,31 @@ class OutFolder:
             else:
                 with replacing(self._record) as scratch:
                     scratch.write_bytes(msgspec.json.format(msgspec.json.encode(run)))
+            self._clear_leftovers()
             yield
+
+    def _is_unused(self) -> bool:
+        """Empty, or as a run leaves it that is killed before it has written its record."""
+        if not self.path.is_dir() or any(entry != self.training for entry in self.path.iterdir()):
+            return False
+        if not self.training.is_dir():
+            return not self.training.exists()
+        begun = self.training.glob(f".{self._record.name}.*.partial")
+        return set(self.training.iterdir()) <= {self.training / _LOCK, *begun}
+
+    def _clear_leftovers(self) -> None:
+        """Now, since the room may be needed, and these files may never be written again."""
+        for path in (self._record, self.training / CHECKPOINT):
+            clear_partials(path)
+        for half_a_checkpoint in self.training.glob(".tmp??????"):  # safetensors' own, under version 0.1.0
+            half_a_checkpoint.unlink()
 
     def _recipe(self, settings: dict[str, Any]) -> Recipe:
         try:
-            return msgspec.convert(settings, Recipe)
-        except msgspec.ValidationError as error:
-            raise RasorError(f"{self._record} is damaged ({first_line(error)}); choose another --out") from error
+            return Recipe().changed(checked({key: value for key, value in settings.items() if key in GROUP_OF}))
+        except RasorError as error:
+            cause = str(error).partition(";")[0]
+            raise RasorError(f"{self._record} is damaged ({cause}); choose another --out") from error
 
     def _started(self) -> _Run:
         started = read_json(self._record, _Run, "the record of a run")

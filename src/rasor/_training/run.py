@@ -1,6 +1,5 @@
 """One training run, from data to a model folder."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,7 @@ from rasor._data.sources import Source
 from rasor._errors import RasorError, printable
 from rasor._evaluation.metrics import score_predictions
 from rasor._evaluation.predictions import predict_texts
+from rasor._files import replacing
 from rasor._models.span_model import SpanModel, TorchNetwork
 from rasor._progress import console
 from rasor._reading.config import ModelConfig
@@ -24,6 +24,7 @@ from rasor._reading.scorer import ModelScorer, open_scorer
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.folder import write_folder
 from rasor._training.adaptation import adapt
+from rasor._training.arithmetic import has_bf16, tuned_torch
 from rasor._training.calibration import calibrate
 from rasor._training.card import model_card
 from rasor._training.checkpoint import CHECKPOINT, Validation
@@ -33,11 +34,11 @@ from rasor._training.distillation.pruning import compacted
 from rasor._training.distillation.teacher import Teacher
 from rasor._training.loop import Trainer
 from rasor._training.out_folder import OutFolder, data_digest
-from rasor._training.recipe import Recipe
 from rasor._training.samples.batches import Plan
 from rasor._training.samples.feed import Feed
 from rasor._training.samples.held_out import Split, comparison_sample, read_split, report_unused, validation_sample
 from rasor._training.samples.pool import SamplePool
+from rasor._training.settings import Recipe
 from rasor._training.setup import Trainable, set_up
 from rasor._training.team import Team, joined_team
 
@@ -46,47 +47,28 @@ def train(
     recipe: Recipe, data: Source, dev: Source | None, out: Path, resume: bool = False, columns: ColumnNames = None
 ) -> Comparison | None:
     """The scores before and after, if the recipe asks for them and this process leads."""
-    _limit_kernel_caches()
-    with joined_team() as team, _quick_arithmetic():
+    with tuned_torch(), joined_team() as team:
         with team.leader_first():
             folder = OutFolder(out, resume) if team.leads else None
             earlier = folder and folder.earlier_settings(recipe)
         stored = team.share(msgspec.json.encode(earlier) if earlier else b"")
         recipe = msgspec.json.decode(stored, type=Recipe) if stored else recipe
-        split = read_split(data, dev, columns, recipe)
-        torch.manual_seed(recipe.seed)
+        split = read_split(data, dev, columns, recipe.validation)
+        torch.manual_seed(recipe.batches.seed)
         with team.leader_first():
             recipe = recipe if stored else adapt(recipe, split.training, len(split.held_out))
             start = set_up(recipe)
             start.model.to(team.device)
-            mentor = Mentor(recipe, start, _in_bf16(recipe, start)) if recipe.mentor else None
+            bf16 = recipe.transformer.bf16 and isinstance(start.config.inputs, SubwordInputs) and has_bf16(team.device)
+            mentor = Mentor(recipe.distillation, start, bf16) if recipe.distillation.mentor else None
         pool = SamplePool(split.training, start.config, start.splitter)
         if not pool.samples:
             raise RasorError(f"{split.data.name} has no question to train on: {'; '.join(pool.unused.describe())}")
         report_unused(split.data, pool.unused.counts.total(), pool.unused.describe())
         with _workplace(folder, recipe, split, team) as workplace:
-            validations = _fit(start, mentor, recipe, pool, split.held_out, workplace, team)
+            validations = _fit(start, mentor, bf16, recipe, pool, split.held_out, workplace, team)
             with team.leader_first():
                 return _finish(start, recipe, split, len(pool.samples), validations, out) if team.leads else None
-
-
-def _limit_kernel_caches() -> None:
-    """oneDNN keeps a kernel for each shape of product. Shapes seldom recur, and a full cache doubles the memory."""
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "16")
-
-
-@contextmanager
-def _quick_arithmetic() -> Iterator[None]:
-    """For the run alone, since both settings reach the caller's own code."""
-    had_cudnn = torch.backends.cuda.cudnn_sdp_enabled()
-    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape of batch
-    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU several times over
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.backends.cuda.enable_cudnn_sdp(had_cudnn)
 
 
 @contextmanager
@@ -103,7 +85,8 @@ def _workplace(folder: OutFolder | None, recipe: Recipe, split: Split, team: Tea
         checkpoint = path / CHECKPOINT
         stored = team.share(checkpoint.read_bytes() if team.size > 1 and checkpoint.exists() else b"")
         if stored and not team.leads:
-            checkpoint.write_bytes(stored)
+            with replacing(checkpoint) as scratch:
+                scratch.write_bytes(stored)
         del stored
         yield path
 
@@ -111,6 +94,7 @@ def _workplace(folder: OutFolder | None, recipe: Recipe, split: Split, team: Tea
 def _fit(
     start: Trainable,
     mentor: Mentor | None,
+    bf16: bool,
     recipe: Recipe,
     pool: SamplePool,
     held_out: list[Example],
@@ -118,21 +102,22 @@ def _fit(
     team: Team,
 ) -> list[Validation]:
     config, splitter, model = start.config, start.splitter, start.model
-    plan, judged = Plan(pool, recipe), validation_sample(held_out, recipe.validate_questions)
+    plan = Plan(pool, recipe.batches, recipe.no_answer)
+    judged = validation_sample(held_out, recipe.validation.validate_questions)
     where = team.device.type + (f" in {team.size} processes" if team.size > 1 else "")
     console.print(
         f"training on {len(pool.samples)} questions for {plan.steps} steps on {where}; validating on {len(judged)}"
     )
-    bf16 = _in_bf16(recipe, start)
     with team.leader_first():
-        teacher = Teacher(recipe, plan.samples()) if recipe.teacher else None
-    feed = Feed(plan, splitter, teacher, recipe, team)
+        taught = recipe.distillation
+        teacher = Teacher(taught, config.max_answer_words, plan.samples()) if taught.teacher else None
+    feed = Feed(plan, splitter, teacher, config.max_answer_words, recipe.batches.workers, team)
 
     def loss_at(step: int) -> torch.Tensor:
         inputs, targets, weight = feed.take(step)
         if mentor:
             inputs, targets = mentor.teach(inputs, targets)
-        return model.loss(inputs, targets, recipe.abstain, bf16) * weight
+        return model.loss(inputs, targets, recipe.no_answer.abstain, bf16) * weight
 
     def validate(candidate: SpanModel) -> dict[str, float]:
         scorer = ModelScorer(config, splitter, TorchNetwork(candidate))
@@ -147,16 +132,17 @@ def _finish(
     start: Trainable, recipe: Recipe, split: Split, questions: int, validations: list[Validation], out: Path
 ) -> Comparison | None:
     """Calibration and the last scores are those of the network as it is shipped, quantisation included."""
-    model = compacted(start.model) if recipe.prune else start.model
+    model = compacted(start.model) if recipe.transformer.prune else start.model
     config = msgspec.structs.replace(start.config, network=msgspec.to_builtins(model.config))
-    graph, comparison = model.to_onnx(recipe.precision), None
-    if recipe.calibrate:
-        config = _calibrated(ModelScorer(config, start.splitter, span_network(graph, recipe.precision)), recipe, split)
-    if recipe.compare and recipe.start_from and split.held_out:
+    precision, first_model = recipe.output.precision, recipe.model.start_from
+    graph, comparison = model.to_onnx(precision), None
+    if recipe.output.calibrate:
+        config = _calibrated(ModelScorer(config, start.splitter, span_network(graph, precision)), first_model, split)
+    if recipe.validation.compare and first_model and split.held_out:
         compared = comparison_sample(split.held_out)
         console.print("scoring the model before and after")
-        before = scores_of(open_scorer(find_model(recipe.start_from)), compared)
-        after = scores_of(ModelScorer(config, start.splitter, span_network(graph, recipe.precision)), compared)
+        before = scores_of(open_scorer(find_model(first_model)), compared)
+        after = scores_of(ModelScorer(config, start.splitter, span_network(graph, precision)), compared)
         comparison = Comparison(before, after, split.held_out_as, len(validations) > 1)
     card = model_card(recipe, Path(split.data.name).name, questions, validations, comparison)
     write_folder(out, config, graph, start.splitter, card)
@@ -164,23 +150,13 @@ def _finish(
     return comparison
 
 
-def _calibrated(scorer: ModelScorer, recipe: Recipe, split: Split) -> ModelConfig:
+def _calibrated(scorer: ModelScorer, start_from: str, split: Split) -> ModelConfig:
     config = calibrate(scorer, split.held_out)
-    if config != scorer.config or not recipe.start_from:
+    if config != scorer.config or not start_from:
         return config
-    console.print(f"keeping the temperature and threshold of {printable(recipe.start_from)}")
-    earlier = find_model(recipe.start_from).config
+    console.print(f"keeping the temperature and threshold of {printable(start_from)}")
+    earlier = find_model(start_from).config
     abstention = config.abstention and (earlier.abstention or config.abstention)
     return msgspec.structs.replace(
         config, temperature=earlier.temperature, pools_wordings=earlier.pools_wordings, abstention=abstention
     )
-
-
-def _in_bf16(recipe: Recipe, start: Trainable) -> bool:
-    """Emulated bf16 is slower than float32, so only hardware support counts."""
-    if not recipe.bf16 or not isinstance(start.config.inputs, SubwordInputs):
-        return False
-    if start.model.device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    features = torch.cpu.get_capabilities()
-    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))

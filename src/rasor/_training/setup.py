@@ -10,7 +10,7 @@ from rasor._models.baselines.match_lstm import MatchLstmConfig
 from rasor._models.encoders.recurrent import RecurrentConfig
 from rasor._models.encoders.transformer import TransformerConfig, TransformerEncoder
 from rasor._models.export.graph import load_weights
-from rasor._models.parts import ObjectiveConfig
+from rasor._models.parts import EncoderConfig, ObjectiveConfig
 from rasor._models.pretrained import load_encoder, model_from_checkpoint
 from rasor._models.registry import new_objective
 from rasor._models.span_model import NetworkConfig, SpanModel
@@ -18,12 +18,12 @@ from rasor._reading.baselines.parsing import ParseSplitter
 from rasor._reading.config import Abstention, ModelConfig
 from rasor._reading.folder import ModelFolder
 from rasor._reading.locate import find_model
-from rasor._runtime.config import Inputs, SubwordInputs, WordInputs
+from rasor._runtime.config import Inputs, SubwordInputs
 from rasor._runtime.folder import NETWORK
 from rasor._runtime.tokens import Splitter, SubwordSplitter, WordSplitter
 from rasor._runtime.vector_tables import open_table, pin_vectors
 from rasor._runtime.word_vectors import WordVectors
-from rasor._training.recipe import Recipe
+from rasor._training.settings import ModelSettings, Recipe
 
 
 @dataclass(frozen=True)
@@ -40,91 +40,99 @@ def load_trainable(folder: ModelFolder) -> Trainable:
 
 
 def set_up(recipe: Recipe) -> Trainable:
-    if recipe.negatives and not recipe.abstain:
+    text, no_answer = recipe.text, recipe.no_answer
+    if no_answer.negatives and not no_answer.abstain:
         raise RasorError("negatives need a no-answer candidate; set abstain=true or negatives=0")
-    model, inputs, splitter = (_continued if recipe.start_from else _new)(recipe)
-    if recipe.abstain and not model.config.objective.can_abstain:
-        raise RasorError("answer pointers and the logistic regression have no no-answer candidate; set abstain=false")
-    if recipe.prune and not isinstance(model.config.encoder, TransformerConfig):
+    make = _continued if recipe.model.start_from else _NEW_ENCODERS.get(recipe.model.encoder, _new_transformer)
+    model, inputs, splitter = make(recipe)
+    if no_answer.abstain and not model.config.objective.can_abstain:
+        raise RasorError("this model's objective has no no-answer candidate; set abstain=false")
+    if recipe.transformer.prune and not isinstance(model.config.encoder, TransformerConfig):
         raise RasorError("only a BERT, DistilBERT, RoBERTa, XLM-R or ELECTRA encoder can be pruned; set prune=0")
-    if recipe.mentor_noise and not recipe.mentor:
+    if recipe.distillation.mentor_noise and not recipe.distillation.mentor:
         raise RasorError("mentor_noise needs a mentor; give one with --set mentor=FOLDER")
-    if recipe.window_tokens < recipe.max_question_tokens + splitter.special_tokens + 8:
+    if text.window_tokens < text.max_question_tokens + splitter.special_tokens + 8:
         raise RasorError("window_tokens leaves no room for a passage; raise it or lower max_question_tokens")
-    if recipe.window_tokens > model.encoder.longest:
+    if text.window_tokens > model.encoder.longest:
         raise RasorError(f"this encoder reads at most {model.encoder.longest} tokens; lower window_tokens")
     config = ModelConfig(
         inputs=inputs,
         network=msgspec.to_builtins(model.config),
-        precision=recipe.precision,
-        window_tokens=recipe.window_tokens,
-        cut_tokens=recipe.cut_tokens,
-        overlap_tokens=recipe.overlap_tokens,
-        max_question_tokens=recipe.max_question_tokens,
-        max_answer_words=recipe.max_answer_words,
-        abstention=Abstention() if recipe.abstain else None,
+        precision=recipe.output.precision,
+        abstention=Abstention() if no_answer.abstain else None,
+        **msgspec.structs.asdict(text),
     )
     return Trainable(model, config, splitter)
 
 
-def _objective(recipe: Recipe) -> ObjectiveConfig:
-    return new_objective(recipe.objective, recipe.span_units, recipe.ffnn_dropout)
-
-
-def _new(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
-    if recipe.encoder == "parse":
-        return _new_linear(recipe)
-    return _new_recurrent(recipe) if recipe.encoder in ("recurrent", "match-lstm") else _new_transformer(recipe)
+def _objective(settings: ModelSettings) -> ObjectiveConfig:
+    return new_objective(settings.objective, settings.span_units, settings.ffnn_dropout)
 
 
 def _new_linear(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
-    if recipe.objective != "span":
-        raise RasorError(
-            f"the parse's features describe spans, which {recipe.objective} cannot use; set objective=span"
-        )
-    splitter = ParseSplitter(recipe.parser)
-    model = SpanModel(NetworkConfig(FeaturesConfig(recipe.feature_buckets), CandidatesConfig()))
+    if (objective := recipe.model.objective) != "span":
+        raise RasorError(f"the parse's features describe spans, which {objective} cannot use; set objective=span")
+    splitter = ParseSplitter(recipe.parse.parser)
+    model = SpanModel(NetworkConfig(FeaturesConfig(recipe.parse.feature_buckets), CandidatesConfig()))
     return model, splitter.pinned, splitter
 
 
-def _new_recurrent(recipe: Recipe) -> tuple[SpanModel, WordInputs, Splitter]:
-    inputs = pin_vectors(recipe.vectors)
+def _new_recurrent(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
+    settings = recipe.recurrent
+    inputs = pin_vectors(settings.vectors)
     vectors = WordVectors(open_table(inputs))
-    sizes = (recipe.lstm_units, recipe.lstm_layers, recipe.ffnn_units)
-    rates = (recipe.input_dropout, recipe.state_dropout, recipe.ffnn_dropout)
+    sizes = (settings.lstm_units, settings.lstm_layers, settings.ffnn_units)
+    rates = (settings.input_dropout, settings.state_dropout, recipe.model.ffnn_dropout)
     encoder = (
-        MatchLstmConfig(vectors.width, recipe.lstm_units, recipe.input_dropout)
-        if recipe.encoder == "match-lstm"
-        else RecurrentConfig(vectors.width, *sizes, *rates, recipe.question_parts)
+        MatchLstmConfig(vectors.width, settings.lstm_units, settings.input_dropout)
+        if recipe.model.encoder == "match-lstm"
+        else RecurrentConfig(vectors.width, *sizes, *rates, settings.question_parts)
     )
-    return SpanModel(NetworkConfig(encoder, _objective(recipe))), inputs, WordSplitter(vectors)
+    return SpanModel(NetworkConfig(encoder, _objective(recipe.model))), inputs, WordSplitter(vectors)
 
 
-def _new_transformer(recipe: Recipe) -> tuple[SpanModel, SubwordInputs, Splitter]:
-    checkpoint, tokenizer = load_encoder(recipe.encoder.removeprefix("hf:"))
+def _new_transformer(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
+    settings, objective = recipe.transformer, _objective(recipe.model)
+    checkpoint, tokenizer = load_encoder(recipe.model.encoder.removeprefix("hf:"))
     model = model_from_checkpoint(
-        checkpoint, _objective(recipe), recipe.keep_tokens, recipe.transformer_dropout, recipe.keep_merit or 0.0
+        checkpoint, objective, settings.keep_tokens, settings.transformer_dropout, settings.keep_merit or 0.0
     )
     return model, SubwordInputs(model.encoder.longest), SubwordSplitter(tokenizer)
 
 
+# By a recipe's `encoder`. Any other name is a Hugging Face model's.
+_NEW_ENCODERS = {"recurrent": _new_recurrent, "match-lstm": _new_recurrent, "parse": _new_linear}
+
+
 def _continued(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
     """The folder gives the sizes and the weights; the recipe, what may change between stages."""
-    start = load_trainable(find_model(recipe.start_from))
-    encoder, objective = start.model.config.encoder, start.model.config.objective
-    if isinstance(encoder, RecurrentConfig):
-        rates = {name: getattr(recipe, name) for name in ("input_dropout", "state_dropout", "ffnn_dropout")}
-        encoder = msgspec.structs.replace(encoder, **rates)
-    elif isinstance(encoder, MatchLstmConfig):
-        encoder = msgspec.structs.replace(encoder, input_dropout=recipe.input_dropout)
-    elif isinstance(encoder, TransformerConfig):
-        merit = encoder.keep_merit if recipe.keep_merit is None else recipe.keep_merit
-        encoder = msgspec.structs.replace(
-            encoder, dropout=recipe.transformer_dropout, keep_tokens=recipe.keep_tokens, keep_merit=merit
-        )
-    model = SpanModel(NetworkConfig(encoder, objective.with_dropout(recipe.ffnn_dropout)))
+    start = load_trainable(find_model(recipe.model.start_from))
+    objective = start.model.config.objective.with_dropout(recipe.model.ffnn_dropout)
+    model = SpanModel(NetworkConfig(_for_next_stage(start.model.config.encoder, recipe), objective))
     model.load_state_dict(start.model.state_dict(), strict=False)  # token selectors may have come or gone
     if isinstance(model.encoder, TransformerEncoder) and isinstance(start.model.encoder, TransformerEncoder):
         model.encoder.borrow_selectors(start.model.encoder)
     inputs = start.config.inputs
     return model, SubwordInputs(inputs.longest) if isinstance(inputs, SubwordInputs) else inputs, start.splitter
+
+
+def _for_next_stage(encoder: EncoderConfig, recipe: Recipe) -> EncoderConfig:
+    recurrent, transformer = recipe.recurrent, recipe.transformer
+    match encoder:
+        case RecurrentConfig():
+            return msgspec.structs.replace(
+                encoder,
+                input_dropout=recurrent.input_dropout,
+                state_dropout=recurrent.state_dropout,
+                ffnn_dropout=recipe.model.ffnn_dropout,
+            )
+        case MatchLstmConfig():
+            return msgspec.structs.replace(encoder, input_dropout=recurrent.input_dropout)
+        case TransformerConfig():
+            return msgspec.structs.replace(
+                encoder,
+                dropout=transformer.transformer_dropout,
+                keep_tokens=transformer.keep_tokens,
+                keep_merit=encoder.keep_merit if transformer.keep_merit is None else transformer.keep_merit,
+            )
+    return encoder

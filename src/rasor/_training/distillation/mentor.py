@@ -12,7 +12,7 @@ from rasor._models.encoders.transformer import TransformerConfig, TransformerEnc
 from rasor._reading.locate import find_model
 from rasor._reading.span_table import IMPOSSIBLE
 from rasor._runtime.tokens import SubwordSplitter
-from rasor._training.recipe import Recipe
+from rasor._training.settings import DistillationSettings
 from rasor._training.setup import Trainable, load_trainable
 
 _SPANS = 24
@@ -26,22 +26,22 @@ def _vocabulary(trainable: Trainable) -> dict[str, int]:
 
 
 class Mentor:
-    def __init__(self, recipe: Recipe, student: Trainable, bf16: bool) -> None:
-        mentor = load_trainable(find_model(recipe.mentor))
+    def __init__(self, settings: DistillationSettings, student: Trainable, bf16: bool) -> None:
+        mentor = load_trainable(find_model(settings.mentor))
         self._model = mentor.model.to(student.model.device).eval()
-        self._recipe, self._bf16 = recipe, bf16
-        self._abstains = recipe.abstain and mentor.config.abstention is not None
+        self._settings, self._bf16 = settings, bf16
+        self._abstains = student.config.abstention is not None and mentor.config.abstention is not None
         encoder, own, taught = self._model.encoder, self._model.config.encoder, student.model.config.encoder
         if not (
             isinstance(own, TransformerConfig)
             and isinstance(taught, TransformerConfig)
             and (own.width, own.layers, _vocabulary(mentor)) == (taught.width, taught.layers, _vocabulary(student))
-            and own.positions >= recipe.window_tokens
+            and own.positions >= student.config.window_tokens
             and not own.keep_tokens
         ):
             raise RasorError(
-                f"the mentor {recipe.mentor} must have the model's tokenizer, width and layers, and keep every token; "
-                "give any other model as teacher"
+                f"the mentor {settings.mentor} must have the model's tokenizer, width and layers, and keep every "
+                "token; give any other model as teacher"
             )
         assert isinstance(encoder, TransformerEncoder)
         self._embeddings = encoder.tokens.weight
@@ -53,8 +53,8 @@ class Mentor:
     @torch.no_grad()
     def teach(self, inputs: Tensors, labels: Targets) -> tuple[Tensors, Targets]:
         """The batch with some tokens swapped, and the mentor's best spans for it ahead of the labels."""
-        recipe, allowed = self._recipe, labels.allowed[..., : self._widest]
-        if recipe.mentor_noise:
+        settings, allowed = self._settings, labels.allowed[..., : self._widest]
+        if settings.mentor_noise:
             inputs = inputs | {"token_ids": self._swapped(inputs["token_ids"])}
         _, tokens, width = allowed.shape
         encoded = self._model.encode(inputs, None, self._bf16)
@@ -64,12 +64,12 @@ class Mentor:
         scores, places = table.masked_fill(~allowed, IMPOSSIBLE).flatten(1).topk(min(_SPANS, tokens * width), dim=1)
         if not self._abstains:  # then the label says whether there is an answer
             no_answer = torch.where(labels.no_answer > 0.5, -IMPOSSIBLE, IMPOSSIBLE)
-        shares = (torch.cat([scores, no_answer[:, None]], dim=1) / recipe.teacher_temperature).softmax(dim=1)[:, :-1]
+        shares = (torch.cat([scores, no_answer[:, None]], dim=1) / settings.teacher_temperature).softmax(dim=1)[:, :-1]
         starts = places // width
         return inputs, Targets(
             torch.cat([starts, labels.starts], dim=1),
             torch.cat([starts + places % width + 1, labels.ends], dim=1),
-            torch.cat([shares * recipe.teacher_weight, labels.weights * (1 - recipe.teacher_weight)], dim=1),
+            torch.cat([shares * settings.teacher_weight, labels.weights * (1 - settings.teacher_weight)], dim=1),
             allowed,
             dict(self._states),
         )
@@ -77,7 +77,7 @@ class Mentor:
     def _swapped(self, ids: Tensor) -> Tensor:
         """A token changes alike in a question and its passage. Those in most rows, the special ones too, stay."""
         batch, vocabulary = len(ids), len(self._embeddings)
-        rates = 2 * self._recipe.mentor_noise * torch.rand(batch, 1, device=ids.device)
+        rates = 2 * self._settings.mentor_noise * torch.rand(batch, 1, device=ids.device)
         draws = torch.rand(batch, vocabulary, device=ids.device).gather(1, ids)
         choices = (draws / rates * _NEIGHBOURS).clamp(max=_NEIGHBOURS - 1).long()
         rare = torch.bincount(ids.flatten(), minlength=vocabulary)[ids] < batch / 2

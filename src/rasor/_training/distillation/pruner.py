@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from rasor._models.encoders.transformer import TransformerConfig
 from rasor._models.span_model import SpanModel
 from rasor._training.distillation.pruning import living
-from rasor._training.recipe import Recipe
+from rasor._training.settings import TextSettings
 
 _FIRST_SHARE, _LAST_SHARE = 0.04, 0.5  # of the steps; the rest of the run recovers
 _STEPS_A_ROUND = 20
@@ -34,14 +34,16 @@ class _Block:
 class Pruner:
     """It has no state of its own to save: the weights show what is pruned, and the optimizer holds the importances."""
 
-    def __init__(self, model: SpanModel, average: SpanModel, optimizer: torch.optim.Optimizer, recipe: Recipe) -> None:
+    def __init__(
+        self, model: SpanModel, average: SpanModel, optimizer: torch.optim.Optimizer, share: float, text: TextSettings
+    ) -> None:
         config = model.config.encoder
         assert isinstance(config, TransformerConfig)
-        self._models, self._optimizer, self._share = dict.fromkeys([model, average]), optimizer, recipe.prune
+        self._models, self._optimizer, self._share = dict.fromkeys([model, average]), optimizer, share
         self._blocks = []
         for depth in range(config.layers):
             kept = [keep + _QUESTION_TOKENS for after, keep in config.keep_tokens if after <= depth]
-            tokens = min([recipe.cut_tokens or recipe.window_tokens, *kept])
+            tokens = min([text.cut_tokens or text.window_tokens, *kept])
             head_cost = 4 * config.head_width * _ATTENTION_COST * tokens
             for part, columns, group, cost, count in (
                 ("mix", config.head_width, 1, head_cost, config.heads),

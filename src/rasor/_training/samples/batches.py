@@ -12,8 +12,8 @@ from rasor._models.span_model import to_tensors
 from rasor._reading.span_table import whole_word_spans, widest_span
 from rasor._runtime.tokens import Splitter, padded
 from rasor._training.distillation.teacher import Teacher, WeightedSpan
-from rasor._training.recipe import Recipe
 from rasor._training.samples.pool import Sample, SamplePool
+from rasor._training.settings import BatchSettings, NoAnswerSettings
 
 _BATCHES_A_BUCKET = 64
 _MOST_LANES = 8
@@ -25,12 +25,13 @@ class Plan:
     Successive steps take turns among a few buckets, so a worker that builds every eighth step fills only its own.
     """
 
-    def __init__(self, pool: SamplePool, recipe: Recipe) -> None:
-        self._pool, self._recipe = pool, recipe
-        self._negatives = round(recipe.negatives * len(pool.samples))
-        self.steps_an_epoch = math.ceil((len(pool.samples) + self._negatives) / recipe.batch_size)
-        self._skipped = round(recipe.skip_epochs * self.steps_an_epoch)
-        self.steps = max(1, round(recipe.epochs * self.steps_an_epoch))
+    def __init__(self, pool: SamplePool, batches: BatchSettings, no_answer: NoAnswerSettings) -> None:
+        self._pool, self._seed, self._batch_size = pool, batches.seed, batches.batch_size
+        self._negatives = round(no_answer.negatives * len(pool.samples))
+        self._hard_negatives = round(no_answer.hard_negatives * self._negatives)
+        self.steps_an_epoch = math.ceil((len(pool.samples) + self._negatives) / batches.batch_size)
+        self._skipped = round(batches.skip_epochs * self.steps_an_epoch)
+        self.steps = max(1, round(batches.epochs * self.steps_an_epoch))
         self._lanes = 2 ** int(math.log2(min(_MOST_LANES, math.ceil(self.steps_an_epoch / _BATCHES_A_BUCKET))))
         self._order = lru_cache(1)(self._shuffle)
         self._bucket = lru_cache(_MOST_LANES)(self._fill)
@@ -49,11 +50,11 @@ class Plan:
 
     def _shuffle(self, epoch: int) -> np.ndarray:
         """Numbers past the samples' stand for negatives, the hard ones first."""
-        return np.random.default_rng([self._recipe.seed, epoch]).permutation(len(self._pool.samples) + self._negatives)
+        return np.random.default_rng([self._seed, epoch]).permutation(len(self._pool.samples) + self._negatives)
 
     def _fill(self, epoch: int, first: int) -> list[list[Sample]]:
         """The batches of the bucket that starts at this step of the epoch."""
-        random, size = np.random.default_rng([self._recipe.seed, epoch, 1 + first]), self._recipe.batch_size
+        random, size = np.random.default_rng([self._seed, epoch, 1 + first]), self._batch_size
         steps = range(first, self.steps_an_epoch, self._lanes)[:_BATCHES_A_BUCKET]
         numbers = np.concatenate([self._order(epoch)[step * size : (step + 1) * size] for step in steps])
         bucket = sorted((self._sample(number, random) for number in numbers.tolist()), key=_length)
@@ -63,7 +64,7 @@ class Plan:
         pool = self._pool
         if number < len(pool.samples):
             return pool.samples[number]
-        hard = number - len(pool.samples) < round(self._recipe.hard_negatives * self._negatives)
+        hard = number - len(pool.samples) < self._hard_negatives
         asked = pool.samples[random.integers(len(pool.samples))]
         return (pool.hard_negative if hard else pool.negative)(asked, random) or asked
 

@@ -12,7 +12,7 @@ from rasor._data.sources import Source
 from rasor._errors import RasorError, printable
 from rasor._evaluation.metrics import require_labels
 from rasor._progress import console
-from rasor._training.recipe import Recipe
+from rasor._training.settings import ValidationSettings
 
 _EXCERPT_CHARACTERS = 2000
 _MOST_COMPARED_CHARACTERS, _LEAST_COMPARED = 3_000_000, 50
@@ -30,29 +30,31 @@ class Split:
     held_out_as: str  # completes "N questions ..."
 
 
-def read_split(train: Source, dev: Source | None, columns: ColumnNames, recipe: Recipe) -> Split:
+def read_split(train: Source, dev: Source | None, columns: ColumnNames, settings: ValidationSettings) -> Split:
     data = _read_labelled(train, columns)
     examples = data.usable()
     if dev is not None:
         judged = _read_labelled(dev, columns)
         report_unused(judged)
         return Split(data, examples, judged.usable(), "of the dev data")
-    training, held_out = hold_out_articles(examples, recipe.held_out_questions)
+    training, held_out = hold_out_articles(examples, settings.held_out_questions)
     split = Split(data, training, held_out, f"of {len({example.article for example in held_out})} held-out documents")
     if len({example.article for example in examples}) == 1:
         split = replace(split, held_out_as="of held-out passages")
     # A comparison needs held-out questions even where the data is one or two large documents.
-    for parts, key in _SMALLER_PARTS.items() if recipe.compare else ():
-        if len(split.held_out) < min(recipe.held_out_questions, len(examples) / 5) / 2:
-            split = Split(data, *_hold_out_by(key, examples, recipe), f"held out as {parts} of the training documents")
+    for parts, key in _SMALLER_PARTS.items() if settings.compare else ():
+        if len(split.held_out) < min(settings.held_out_questions, len(examples) / 5) / 2:
+            split = Split(
+                data, *_hold_out_by(key, examples, settings), f"held out as {parts} of the training documents"
+            )
     return split
 
 
 def _hold_out_by(
-    key: Callable[[Example], str], examples: list[Example], recipe: Recipe
+    key: Callable[[Example], str], examples: list[Example], settings: ValidationSettings
 ) -> tuple[list[Example], list[Example]]:
     regrouped = [replace(example, context=key(example), article=0, title="") for example in examples]
-    ids = {example.id for example in hold_out_articles(regrouped, recipe.held_out_questions)[1]}
+    ids = {example.id for example in hold_out_articles(regrouped, settings.held_out_questions)[1]}
     return [row for row in examples if row.id not in ids], [row for row in examples if row.id in ids]
 
 
