@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from rasor import RasorError
 from rasor.crf import CRF, Template
-from rasor.crf._attributes import Vocabulary
-from rasor.crf._model import Encoder
+from rasor.crf._features.attributes import Vocabulary
+from rasor.crf._features.encoder import Encoder
 
 
 def attributes(token):

@@ -17,7 +17,8 @@ from sklearn.metrics import make_scorer
 from sklearn.model_selection import RandomizedSearchCV, cross_val_score
 
 from rasor import RasorError
-from rasor.crf import CRF, FeatureCRF, Template, _storage, metrics, scorers
+from rasor.crf import CRF, FeatureCRF, Template, metrics, scorers
+from rasor.crf._saving import container
 
 X, Y = brute.random_data(0)
 
@@ -86,7 +87,7 @@ def test_a_file_that_cannot_be_trusted_gives_one_line(crf, tmp_path):
     save_file(arrays, path, {"rasor-crf": json.dumps({"version": 2})})
     refused("version 2.*upgrade")
     header = json.loads(arrays.pop("header").tobytes())
-    path.write_bytes(_storage.to_bytes("CRF", header, {**arrays, "states.cells": arrays["states.cells"] + 9}))
+    path.write_bytes(container.to_bytes("CRF", header, {**arrays, "states.cells": arrays["states.cells"] + 9}))
     refused("out of range")
     FeatureCRF([], ["A"]).save(path)
     refused("holds a FeatureCRF")

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from rasor import RasorError, RasorWarning
-from rasor.crf._corpus import read_corpus
-from rasor.crf._examples import choose_columns, inputs_of, labels_of
+from rasor.crf._corpora.examples import choose_columns, inputs_of, labels_of
+from rasor.crf._corpora.reading import read_corpus
 from rasor.crf._text import tokenize
 
 COLUMNS = "Bo NNP B-PER\nLi NNP I-PER\nran VBD O\n\n# # O\n1 CD B-NUM\n"

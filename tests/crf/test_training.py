@@ -7,12 +7,13 @@ from crf import enumeration as brute
 from threadpoolctl import threadpool_info
 
 from rasor import RasorError, RasorWarning
+from rasor._chain.compiled import exponentiate
+from rasor._chain.labels import encode_targets
 from rasor.crf import CRF, FeatureCRF, Template
-from rasor.crf._compiled import exponentiate
-from rasor.crf._labels import encode_targets
-from rasor.crf._model import Encoder, Model
-from rasor.crf._objective import Objective
-from rasor.crf._selection import Selection, lay_out
+from rasor.crf._features.encoder import Encoder
+from rasor.crf._fitting.objective import Objective
+from rasor.crf._fitting.selection import Selection, lay_out
+from rasor.crf._model import Model
 
 LABELS = ["O", "B-PER", "B-LOC"]
 WORDS = [["a", "b", "c"], ["c"], [], ["b", "a", "a", "d"], ["d", "b"]]

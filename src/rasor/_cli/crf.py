@@ -12,8 +12,8 @@ from rasor._errors import RasorError, printable
 
 if TYPE_CHECKING:
     from rasor.crf import CRF
-    from rasor.crf._corpus import Corpus
-    from rasor.crf._model_file import FileColumns
+    from rasor.crf._corpora.corpus import Corpus
+    from rasor.crf._saving.model_file import FileColumns
 
 app = typer.Typer(help="Label token sequences with a linear-chain CRF.", no_args_is_help=True)
 
@@ -67,8 +67,8 @@ def train(
     from rasor._files import replacing
     from rasor._progress import console
     from rasor.crf import CRF, Template
-    from rasor.crf._corpus import read_corpus
-    from rasor.crf._examples import choose_columns, inputs_of, labels_of
+    from rasor.crf._corpora.examples import choose_columns, inputs_of, labels_of
+    from rasor.crf._corpora.reading import read_corpus
     from rasor.crf._reports import evaluation
 
     sources = [
@@ -124,9 +124,9 @@ def tag(
     crf, columns = _load(model, constrained)
     corpus, X = _inputs(crf, columns, data, text, data_format)
 
+    from rasor._chain.schemes import marks_entities
     from rasor._progress import track
     from rasor.crf._reports import tagging
-    from rasor.crf._schemes import marks_entities
 
     pairs = list(zip(corpus.sentences, X, strict=True))
     if as_json:
@@ -154,8 +154,8 @@ def evaluate(
 ) -> None:
     """Score a model: by entity for labels such as B-PER, and by token for others."""
     from rasor._progress import track
-    from rasor.crf._corpus import read_corpus
-    from rasor.crf._examples import inputs_of, labels_of
+    from rasor.crf._corpora.examples import inputs_of, labels_of
+    from rasor.crf._corpora.reading import read_corpus
     from rasor.crf._reports import evaluation
 
     crf, columns = _load(model, constrained)
@@ -212,7 +212,7 @@ def inspect(
 
 def _load(path: Path, constrained: bool = True) -> tuple["CRF", "FileColumns"]:
     from rasor.crf import CRF
-    from rasor.crf._model_file import FileColumns
+    from rasor.crf._saving.model_file import FileColumns
 
     crf = CRF.load(path)
     if crf.features is None:
@@ -225,8 +225,9 @@ def _load(path: Path, constrained: bool = True) -> tuple["CRF", "FileColumns"]:
 def _inputs(
     crf: "CRF", columns: "FileColumns", data: Path | None, text: str | None, data_format: Format
 ) -> tuple["Corpus", list]:
-    from rasor.crf._corpus import Corpus, Expected, from_text, read_corpus
-    from rasor.crf._examples import inputs_of
+    from rasor.crf._corpora.corpus import Corpus, from_text
+    from rasor.crf._corpora.examples import inputs_of
+    from rasor.crf._corpora.reading import Expected, read_corpus
 
     if data is not None and text is None:
         corpus = read_corpus(data, data_format, Expected(crf.classes_, max(columns.inputs) + 1))

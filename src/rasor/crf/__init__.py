@@ -8,12 +8,12 @@ from rasor._errors import require_extra as _require_extra
 
 _require_extra("crf", "numba", "scipy", "sklearn")
 
-from rasor.crf import metrics
-from rasor.crf._decoder import Entity
+from rasor._chain.label_set import Entity
+from rasor.crf import _former_homes, metrics
 from rasor.crf._estimator import CRF
 from rasor.crf._feature_crf import FeatureCRF
-from rasor.crf._functions import WordList, transition_feature, word_feature
-from rasor.crf._templates import Template
+from rasor.crf._features.functions import WordList, transition_feature, word_feature
+from rasor.crf._features.templates import Template
 
 __all__ = [
     "CRF",
@@ -28,7 +28,10 @@ __all__ = [
 ]
 
 
+_former_homes.register()
+
+
 def __getattr__(name: str) -> ModuleType:
     if name == "scorers":  # on demand, as it loads all of sklearn.metrics
-        return import_module("rasor.crf._scorers")
+        return import_module("rasor.crf.scorers")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

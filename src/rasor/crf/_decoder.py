@@ -2,64 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
+from rasor._chain.label_set import Entity, LabelSet, Scores
+from rasor._chain.labels import Choice, Label, align, as_list
+from rasor._chain.lattice import Lattice
 from rasor._errors import RasorError
-from rasor.crf._labels import Choice, Label, align, as_list, encode_targets
-from rasor.crf._lattice import Barriers, Lattice, Mask
-from rasor.crf._schemes import Constraints, allowed_pairs, continues, find_entities, marks_entities, split_label
-from rasor.crf._sparse import Encoded, Weights, chunks
-
-
-@dataclass(frozen=True)
-class Entity:
-    """Tokens `start:end`, and the probability that exactly these are one entity of this type."""
-
-    type: str
-    start: int
-    end: int
-    confidence: float
-
-
-class LabelSet:
-    """What follows from a model's labels and constraints, worked out once."""
-
-    def __init__(self, labels: Sequence[Label], constraints: Constraints) -> None:
-        self.labels, self.constraints = labels, constraints
-        self.allowed = allowed_pairs(constraints, labels)
-        self.barriers = Barriers(self.allowed)
-
-    @cached_property
-    def joined(self) -> Mask:
-        return np.array([[continues(previous, label) for label in self.labels] for previous in self.labels])
-
-    @cached_property
-    def members(self) -> dict[str, Mask]:
-        """The labels of each entity type."""
-        if not marks_entities(self.labels):
-            raise RasorError("entities need labels such as B-PER, I-PER and O: use marginals for other labels")
-        types = [None if label == "O" else split_label(label)[1] for label in self.labels]
-        return {name: np.array([other == name for other in types]) for name in types if name is not None}
-
-    def masks(self, X: Sequence[Sequence], y: Any, name: str, first: int = 0) -> Mask:
-        targets = encode_targets(align(X, y, name, first), self.labels, first)
-        return targets.masks[targets.choices]
-
-    def names(self, path: np.ndarray) -> list[Label]:
-        return [self.labels[label] for label in path.tolist()]
-
-    def entities(self, lattice: Lattice, path: np.ndarray) -> list[Entity]:
-        members = self.members
-        return [
-            Entity(name, start, end, lattice.span_probability(start, end, members[name], self.joined))
-            for name, start, end in find_entities(self.names(path))
-        ]
+from rasor.crf._features.sparse import chunks
 
 
 class Decoder:
@@ -68,7 +19,7 @@ class Decoder:
     def _label_set(self) -> LabelSet:
         raise NotImplementedError
 
-    def _encode(self, X: list[Sequence], first: int) -> tuple[Encoded, Weights]:
+    def _scores(self, X: list[Sequence], first: int) -> Scores:
         raise NotImplementedError
 
     def _sequence(self, x: Any, number: int) -> Sequence:
@@ -81,10 +32,10 @@ class Decoder:
         predictions = []
         for first, stop in chunks(sequences):
             chunk = sequences[first:stop]
-            data, weights = self._encode(chunk, first)
+            scores = self._scores(chunk, first)
             masks = None if pins is None else label_set.masks(chunk, pins[first:stop], "pinned", first)
-            labels = label_set.names(Lattice(data, weights, label_set.barriers, masks, first).best_paths())
-            predictions += [labels[start:end] for start, end in pairwise(data.bounds.tolist())]
+            labels = label_set.names(label_set.lattice(scores, masks, first).best_paths())
+            predictions += [labels[start:end] for start, end in pairwise(scores.bounds.tolist())]
         return predictions
 
     def predict_single(self, xseq: Sequence, *, pinned: Sequence[Choice] | None = None) -> list[Label]:
@@ -151,4 +102,4 @@ class Decoder:
     def _lattice(self, x: Sequence, pinned: Sequence[Choice] | None = None, number: int = 0) -> Lattice:
         label_set, X = self._label_set(), [self._sequence(x, number)]
         masks = None if pinned is None else label_set.masks(X, [pinned], "pinned", number)
-        return Lattice(*self._encode(X, number), label_set.barriers, masks, number)
+        return label_set.lattice(self._scores(X, number), masks, number)

@@ -11,20 +11,21 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
+from rasor._chain.compiled import Floats
+from rasor._chain.constraints import Constraints
+from rasor._chain.label_set import LabelSet, Scores
+from rasor._chain.labels import Choice, align, check_trainable, collect_labels, encode_targets
+from rasor._chain.schemes import obeyed_scheme
 from rasor._errors import RasorError
-from rasor.crf import _model_file, _storage
-from rasor.crf._compiled import Floats
-from rasor.crf._decoder import Decoder, LabelSet
-from rasor.crf._labels import Choice, align, check_trainable, collect_labels, encode_targets
-from rasor.crf._lattice import Lattice
-from rasor.crf._model import Encoder, Features, Model
-from rasor.crf._objective import Layout
-from rasor.crf._optimizer import Settings
-from rasor.crf._schemes import Constraints, obeyed_scheme
-from rasor.crf._selection import Selection, lay_out
-from rasor.crf._sparse import Encoded, Weights
-from rasor.crf._templates import Template
-from rasor.crf._training import thread_count, train
+from rasor.crf._decoder import Decoder
+from rasor.crf._features.encoder import Encoder, Features
+from rasor.crf._features.layout import Layout
+from rasor.crf._features.templates import Template
+from rasor.crf._fitting.optimizer import Settings
+from rasor.crf._fitting.selection import Selection, lay_out
+from rasor.crf._fitting.training import thread_count, train
+from rasor.crf._model import Model
+from rasor.crf._saving import container, model_file
 
 _LINE_SEARCHES = (None, "MoreThuente", "Backtracking", "StrongBacktracking")
 
@@ -46,7 +47,7 @@ class CRF(Decoder, BaseEstimator):
 
     _model: Model | None = None
     _labelling: LabelSet | None = None
-    _file_columns: _model_file.FileColumns | None = None
+    _file_columns: model_file.FileColumns | None = None
 
     def __init__(
         self,
@@ -126,12 +127,12 @@ class CRF(Decoder, BaseEstimator):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one versioned file, atomically and without pickle."""
-        _storage.write(path, self._to_bytes())
+        container.write(path, self._to_bytes())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        model, extras = _model_file.load(path)
-        crf = cls(features=model.encoder.features, constraints=_storage.restore_constraints(extras.constraints))
+        model, extras = model_file.load(path)
+        crf = cls(features=model.encoder.features, constraints=container.restore_constraints(extras.constraints))
         crf.set_params(**{name: extras.parameters[name] for name in crf.get_params() if name in extras.parameters})
         crf._model, crf._file_columns = model, extras.file_columns
         return crf
@@ -196,9 +197,9 @@ class CRF(Decoder, BaseEstimator):
             self._labelling = known = LabelSet(model.labels, constraints)
         return known
 
-    def _encode(self, X: list[Sequence], first: int) -> tuple[Encoded, Weights]:
+    def _scores(self, X: list[Sequence], first: int) -> Scores:
         model = self._fitted()
-        return model.encoder.encode(X, first), model.weights
+        return model.weights.scores(model.encoder.encode(X, first))
 
     def _settings(self) -> Settings:
         if self.algorithm not in (None, "lbfgs"):
@@ -224,7 +225,7 @@ class CRF(Decoder, BaseEstimator):
         data = encoder.encode_all(sequences, grow=False, verbose=False)
 
         def watch(parameters: Floats) -> str:
-            paths = Lattice(data, layout.weights(parameters), label_set.barriers).best_paths()
+            paths = label_set.lattice(layout.weights(parameters).scores(data)).best_paths()
             scores.append(_accuracy(label_set.names(paths), truth))
             return f"dev accuracy {100 * scores[-1]:.2f}"
 
@@ -237,8 +238,8 @@ class CRF(Decoder, BaseEstimator):
             if name not in ("features", "constraints", "verbose", "warm_start", "n_jobs")
         }
         constraints = "auto" if self.constraints is True else self.constraints
-        stored = _storage.store_constraints(constraints, self._label_set())
-        return _model_file.to_bytes(self._fitted(), _model_file.Extras(parameters, stored, self._file_columns))
+        stored = container.store_constraints(constraints, self._label_set())
+        return model_file.to_bytes(self._fitted(), model_file.Extras(parameters, stored, self._file_columns))
 
 
 def _accuracy(predicted: list[str], truth: list[list[Choice]]) -> float:

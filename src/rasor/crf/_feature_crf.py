@@ -8,17 +8,18 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
+from rasor._chain.compiled import Floats
+from rasor._chain.constraints import Constraints
+from rasor._chain.label_set import LabelSet, Scores
+from rasor._chain.labels import Choice, Label, align, as_list, check_label_count, check_trainable, encode_targets
 from rasor._errors import RasorError, RasorWarning
-from rasor.crf import _storage
-from rasor.crf._compiled import Floats
-from rasor.crf._decoder import Decoder, LabelSet
-from rasor.crf._functions import FeatureFunction, Indicator, Transition, name_of
-from rasor.crf._labels import Choice, Label, align, as_list, check_label_count, check_trainable, encode_targets
-from rasor.crf._optimizer import Settings
-from rasor.crf._schemes import Constraints
-from rasor.crf._sparse import Encoded, Weights
-from rasor.crf._tabulation import finite, tabulate
-from rasor.crf._training import thread_count, train, watched
+from rasor.crf._decoder import Decoder
+from rasor.crf._features.encoder import watched
+from rasor.crf._features.functions import FeatureFunction, Indicator, Transition, name_of
+from rasor.crf._features.tabulation import finite, tabulate
+from rasor.crf._fitting.optimizer import Settings
+from rasor.crf._fitting.training import thread_count, train
+from rasor.crf._saving import container
 
 Functions = Iterable[FeatureFunction] | Mapping[str, FeatureFunction]
 
@@ -28,7 +29,7 @@ _KIND = "FeatureCRF"
 class _Header(msgspec.Struct):
     names: list[str]
     labels: list[str | int]
-    constraints: _storage.StoredConstraints
+    constraints: container.StoredConstraints
 
 
 class FeatureCRF(Decoder):
@@ -51,9 +52,8 @@ class FeatureCRF(Decoder):
         self._labels = as_list(sorted(labels, key=str) if isinstance(labels, set | frozenset) else labels, "labels")
         self._labels = [label.item() if isinstance(label, np.generic) else label for label in self._labels]
         check_label_count(len(self._labels))
-        if not all(isinstance(label, str | int) for label in self._labels) or len(set(self._labels)) < len(
-            self._labels
-        ):
+        usable = {label for label in self._labels if isinstance(label, str | int)}
+        if len(usable) < len(self._labels):
             raise RasorError(f"the labels {self._labels!r:.80} are not distinct strings or integers: make them so")
         for function in self._functions:
             if isinstance(function, Indicator | Transition):
@@ -143,14 +143,14 @@ class FeatureCRF(Decoder):
         if len(set(self._names)) < len(self._names):
             message = "some feature functions share a name, so load cannot check their order: name them in a dict"
             warnings.warn(message, RasorWarning, stacklevel=2)
-        header = _Header(self._names, self._labels, _storage.store_constraints(self.constraints, self._labelling))
-        _storage.write(path, _storage.to_bytes(_KIND, header, {"weights": self._weights}))
+        header = _Header(self._names, self._labels, container.store_constraints(self.constraints, self._labelling))
+        container.write(path, container.to_bytes(_KIND, header, {"weights": self._weights}))
 
     @classmethod
     def load(cls, path: str | PathLike[str], functions: Functions) -> Self:
         """`functions` must have the saved names, in the saved order."""
-        with _storage.reading(path, _KIND, _Header) as (header, arrays):
-            weights = _storage.checked(arrays["weights"], np.float64, (len(header.names),))
+        with container.reading(path, _KIND, _Header) as (header, arrays):
+            weights = container.checked(arrays["weights"], np.float64, (len(header.names),))
         given = functions if isinstance(functions, Mapping) else as_list(functions, "functions")
         for number, (saved, name) in enumerate(zip([*header.names, None], [*_named(given)[0], None], strict=False)):
             if saved != name:
@@ -158,7 +158,7 @@ class FeatureCRF(Decoder):
                     f"{path} was saved with {saved or 'nothing'} as function {number}, "
                     f"but you gave {name or 'nothing'}: pass the same functions in the same order"
                 )
-        return cls(given, header.labels, weights, constraints=_storage.restore_constraints(header.constraints))
+        return cls(given, header.labels, weights, constraints=container.restore_constraints(header.constraints))
 
     def _sequence(self, x: Any, number: int) -> Any:
         # The functions get x as it was given: a string is a sequence of characters.
@@ -167,9 +167,9 @@ class FeatureCRF(Decoder):
     def _label_set(self) -> LabelSet:
         return self._labelling
 
-    def _encode(self, X: list[Sequence], first: int) -> tuple[Encoded, Weights]:
+    def _scores(self, X: list[Sequence], first: int) -> Scores:
         data, layout = tabulate(self._functions, self._names, self._labels, X, first)
-        return data, layout.weights(self._weights)
+        return layout.weights(self._weights).scores(data)
 
 
 def _named(functions: Functions) -> tuple[list[str], list[FeatureFunction]]:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from rasor._chain.schemes import marks_entities
 from rasor.crf import metrics
-from rasor.crf._corpus import Sentence
+from rasor.crf._corpora.corpus import Sentence
 from rasor.crf._estimator import CRF
+from rasor.crf._features.sparse import Encoded
 from rasor.crf._model import Model
-from rasor.crf._schemes import marks_entities
-from rasor.crf._sparse import Encoded
 
 Report = dict[str, Any]
 

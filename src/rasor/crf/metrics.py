@@ -6,9 +6,9 @@ from typing import Any
 
 import sklearn  # loads `sklearn.metrics` on first use
 
+from rasor._chain.labels import align, as_list
+from rasor._chain.schemes import find_entities, split_label
 from rasor._errors import RasorError
-from rasor.crf._labels import align, as_list
-from rasor.crf._schemes import find_entities, split_label
 
 __all__ = [
     "entity_f1_score",

@@ -2,18 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-import numpy as np
-from numpy.typing import NDArray
-
-from rasor._errors import RasorError
-from rasor.crf._labels import Choice, Label
+from rasor._chain.labels import Choice, Label
 
 Rule = Callable[[Label | None, Label | None], bool]
-Constraints = str | Rule | bool | None
 
 _ENTITY_LABEL = re.compile(r"([BIESLU])-(.+)|([BIOES])")
 _SYNONYMS = {"L": "E", "U": "S"}
@@ -85,33 +79,3 @@ def obeyed_scheme(y: list[list[Choice]], labels: Sequence[str]) -> str | None:
     pairs = {pair for choices in y for pair in pairwise([border, *map(options, choices), border])}
     obeyed = all(any(RULES[scheme](a, b) for a in before for b in after) for before, after in pairs)
     return scheme if obeyed else None
-
-
-@dataclass(frozen=True)
-class Forbidden:
-    """A user's rule as a model file keeps it."""
-
-    pairs: frozenset[tuple[Label | None, Label | None]]
-
-    def __call__(self, previous: Label | None, label: Label | None) -> bool:
-        return (previous, label) not in self.pairs
-
-
-def allowed_pairs(constraints: Constraints, labels: Sequence[Label]) -> NDArray[np.bool_]:
-    """[previous, label], with one more row for the start of a sequence and one more column for its end."""
-    if constraints is None or constraints is False:
-        return np.ones((len(labels) + 1, len(labels) + 1), bool)
-    if callable(constraints):
-        rule = constraints
-    elif isinstance(constraints, str) and constraints.upper() in RULES:
-        rule = RULES[constraints.upper()]
-        roles = ("B", "I", "O") if rule is _iob2 else ("B", "I", "O", "E", "S")
-        for label in labels:
-            if split_label(label)[0] not in roles:
-                raise RasorError(f"the label {label!r} is not {constraints}: rename it, or set constraints=None")
-    else:
-        raise RasorError(
-            f"constraints={constraints!r:.40} is unknown: use 'IOB2', 'BIOES', None or a function of (previous, label)"
-        )
-    ends = [*labels, None]
-    return np.array([[(a is None and b is None) or bool(rule(a, b)) for b in ends] for a in ends])

@@ -1,7 +1,6 @@
-"""Attributes of tokens, weights of attributes, and the two products between them.
+"""Attributes of tokens, weights of attributes, and the scores that are their product.
 
 A *cell* is what a weight adds to: a label for a state attribute, `previous * labels + label` for an edge attribute.
-Indices are unsigned because Numba tests a signed one for being negative, which stops vectorisation.
 """
 
 from array import array
@@ -12,9 +11,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rasor.crf._compiled import Floats, Indices, kernel
-
-Unsigned = NDArray[np.uint32]
+from rasor._chain.compiled import Floats, Indices
+from rasor._chain.label_set import Scores
+from rasor._chain.sparse import Unsigned, add_product
+from rasor._chain.steps import PairTerms
 
 _TOKENS_PER_CHUNK = 1000
 _NO_ATTRIBUTES, _NO_VALUES = np.zeros(0, np.uint32), np.zeros(0)
@@ -79,6 +79,20 @@ class Weights(NamedTuple):
     edges: Table
     transitions: Floats  # [previous, label]
 
+    def scores(self, data: Encoded) -> Scores:
+        tokens = np.arange(len(data.states.starts) - 1)
+        return Scores(self.emissions(data, tokens), self.transitions, data.bounds, self.pair_terms(data, tokens))
+
+    def emissions(self, data: Encoded, tokens: Indices) -> Floats:
+        """[tokens, labels]"""
+        emissions = np.zeros((len(tokens), len(self.transitions)))
+        # As plain tuples, here and below: Numba would compile the kernels again for each named one.
+        add_product(data.states[:], self.states[:], tokens, emissions)
+        return emissions
+
+    def pair_terms(self, data: Encoded, tokens: Indices) -> PairTerms | None:
+        return PairTerms(tokens, data.edges[:], self.edges[:]) if len(data.edges.attributes) else None
+
 
 def offsets(lengths: NDArray | list[int]) -> Indices:
     if isinstance(lengths, list):  # often of one sentence, where NumPy's overhead would show
@@ -94,41 +108,3 @@ def chunks(sequences: list[Sequence]) -> Iterator[tuple[int, int]]:
         if tokens >= _TOKENS_PER_CHUNK or stop == len(sequences):
             yield first, stop
             first, tokens = stop, 0
-
-
-@kernel
-def add_scores(observations: Observations, table: Table, tokens: Indices, scores: Floats) -> None:
-    """Add the weights that `tokens[row]` fires to `scores[row, cell]`."""
-    starts, attributes, values = observations
-    slots, cells, weights = table
-    width = scores.shape[1]
-    for row in range(len(tokens)):
-        for entry in range(starts[tokens[row]], starts[tokens[row] + 1]):
-            first, stop = slots[attributes[entry]], slots[attributes[entry] + 1]
-            value = values[entry] if len(values) else 1.0
-            if stop - first == width:
-                for cell in range(width):
-                    scores[row, cell] += value * weights[first + cell]
-            else:
-                for slot in range(first, stop):
-                    scores[row, cells[slot]] += value * weights[slot]
-
-
-@kernel
-def add_gradient(
-    observations: Observations, table: Table, tokens: Indices, residuals: Floats, scale: float, gradient: Floats
-) -> None:
-    """The transpose of `add_scores`, times `scale` and rounded: whole numbers give the same sum in any order."""
-    starts, attributes, values = observations
-    slots, cells, _ = table
-    width = residuals.shape[1]
-    for row in range(len(tokens)):
-        for entry in range(starts[tokens[row]], starts[tokens[row] + 1]):
-            first, stop = slots[attributes[entry]], slots[attributes[entry] + 1]
-            value = values[entry] * scale if len(values) else scale
-            if stop - first == width:
-                for cell in range(width):
-                    gradient[first + cell] += np.rint(value * residuals[row, cell])
-            else:
-                for slot in range(first, stop):
-                    gradient[slot] += np.rint(value * residuals[row, cells[slot]])

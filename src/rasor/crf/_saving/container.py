@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from rasor._chain.constraints import Constraints, Forbidden
+from rasor._chain.label_set import LabelSet
 from rasor._errors import RasorError, first_line
 from rasor._files import replacing
-from rasor.crf._decoder import LabelSet
-from rasor.crf._schemes import Constraints, Forbidden
 
 VERSION = 1
 _FORMAT = "rasor-crf"

@@ -1,20 +1,21 @@
 """Runs the optimizer on the objective: threads and progress."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from numbers import Integral
 
 from threadpoolctl import threadpool_limits
 
+from rasor._chain.compiled import Floats
+from rasor._chain.labels import Targets
 from rasor._errors import RasorError
 from rasor._runtime.cores import usable_cores
-from rasor.crf._compiled import Floats
-from rasor.crf._labels import Targets
-from rasor.crf._objective import Layout, Objective
-from rasor.crf._optimizer import Settings, minimize
-from rasor.crf._sparse import Encoded
+from rasor.crf._features.layout import Layout
+from rasor.crf._features.sparse import Encoded
+from rasor.crf._fitting.objective import Objective
+from rasor.crf._fitting.optimizer import Settings, minimize
 
 
 class _SerialBlas:
@@ -51,14 +52,6 @@ def thread_count(n_jobs: int | None) -> int:
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise RasorError(f"n_jobs={n_jobs!r} is out of range: give a number of threads, or None for all cores")
     return n_jobs if n_jobs > 0 else max(usable_cores() + 1 + n_jobs, 1)
-
-
-def watched(items: list, verbose: bool) -> Iterable:
-    if not verbose:
-        return items
-    from rasor._progress import track
-
-    return track(items, "features", len(items))
 
 
 def train(

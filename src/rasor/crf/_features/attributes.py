@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 
 from rasor._errors import RasorError
-from rasor.crf._scanner import DEEPEST_NESTING, FULL, UNREADABLE, Names, fill_buckets, scan
-from rasor.crf._sparse import Observations
+from rasor.crf._features.scanner import DEEPEST_NESTING, FULL, UNREADABLE, Names, fill_buckets, scan
+from rasor.crf._features.sparse import Observations
 
 
 class _BadFeature(Exception):

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rasor._chain.compiled import Indices, Mask
 from rasor._errors import RasorError
-from rasor.crf._compiled import Indices
 
 Label = Any  # a string; FeatureCRF also takes integers
 Choice = Any  # a label, a set of labels, or None
@@ -20,7 +19,7 @@ class Targets(NamedTuple):
     """Token `t` may take the labels in `masks[choices[t]]`. Row `l` is label `l` alone; the next row is any label."""
 
     choices: Indices
-    masks: NDArray[np.bool_]
+    masks: Mask
 
 
 def as_list(items: Any, what: str) -> list:

@@ -1,17 +1,14 @@
 """From a file's columns to inputs and checked labels."""
 
-import re
 import warnings
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
+from rasor._chain.schemes import marks_entities, split_label
 from rasor._errors import RasorError, RasorWarning
-from rasor.crf._corpus import CONLLU_COLUMNS, Corpus
-from rasor.crf._model_file import FileColumns
-from rasor.crf._schemes import RULES, continues, find_entities, marks_entities, scheme_of, split_label
-
-_ROLE = re.compile(r"^(?:[bieslu](?=-.)|o$)")
+from rasor.crf._corpora.conllu import CONLLU_COLUMNS
+from rasor.crf._corpora.corpus import Corpus
+from rasor.crf._corpora.label_repair import mended
+from rasor.crf._saving.model_file import FileColumns
 
 
 def choose_columns(corpus: Corpus, inputs: str | None, label: str | None) -> FileColumns:
@@ -53,7 +50,7 @@ def labels_of(corpus: Corpus, columns: FileColumns, mend: bool, unknown: str | N
     if corpus.format == "conllu" and all(label == "_" for labels in y for label in labels):
         raise RasorError(f"{corpus.source} has only _ as {CONLLU_COLUMNS[column]}: choose another --label-column")
     if unknown is None:
-        return _mended(corpus, y) if mend else y
+        return mended(corpus, y) if mend else y
     # Beside an unknown label, I-PER may well be right, so these are taken as they stand.
     return [[None if label == unknown else label for label in labels] for labels in y]
 
@@ -79,50 +76,3 @@ def _column(name: str, corpus: Corpus) -> int:
         names = f", or one of {', '.join(CONLLU_COLUMNS)}" if corpus.format == "conllu" else ""
         raise RasorError(f"{corpus.source} has no column {name!r}: give a number from 0 to {corpus.width - 1}{names}")
     return int(name)
-
-
-def _mended(corpus: Corpus, given: list[list[str]]) -> list[list[str]]:
-    spelling = {label: _ROLE.sub(lambda role: role[0].upper(), label) for labels in given for label in labels}
-    y = [[spelling[label] for label in labels] for labels in given]
-    marking = sum(bool(split_label(label)[0]) for labels in y for label in labels)
-    if 2 * marking <= sum(map(len, y)) or not any(split_label(label)[1] for label in spelling.values()):
-        return given
-    for sentence, labels in zip(corpus.sentences, y, strict=True):
-        for line, label in zip(sentence.lines, labels, strict=True):
-            if not split_label(label)[0]:
-                raise RasorError(
-                    f"{corpus.source}, line {line}: the label {label!r:.40} is not O, B-TYPE or I-TYPE "
-                    "like the others; mend it, or train with --keep-labels"
-                )
-    scheme = scheme_of(spelling.values()) or "IOB2"
-    faults = list(_faults(corpus, y, scheme))
-    if not faults:
-        return y
-    pairs = (pair for labels in y for pair in pairwise([None, *labels]))
-    if scheme == "IOB2" and all(continues(a, "I" + b[1:]) for a, b in pairs if b is not None and b[0] == "B"):
-        note = f"{corpus.source}: the labels are IOB1, and are read as IOB2"
-    else:
-        note = f"{faults[0]} in {scheme}; entities there are read as conlleval reads them ({len(faults)} in the file)"
-    warnings.warn(note, RasorWarning, stacklevel=2)
-    roles = {label[0] for label in spelling.values()}
-    return [_relabelled(labels, "" if scheme == "IOB2" else "LU" if roles & {"L", "U"} else "ES") for labels in y]
-
-
-def _faults(corpus: Corpus, y: list[list[str]], scheme: str) -> Iterator[str]:
-    for sentence, labels in zip(corpus.sentences, y, strict=True):
-        for position, (previous, label) in enumerate(pairwise([None, *labels, None])):
-            if not RULES[scheme](previous, label):
-                line = sentence.lines[min(position, len(labels) - 1)]
-                shown = "the end" if label is None else repr(label), "the start" if previous is None else repr(previous)
-                yield f"{corpus.source}, line {line}: {shown[0]} cannot follow {shown[1]}"
-
-
-def _relabelled(labels: list[str], closing: str) -> list[str]:
-    """`closing` holds the roles of an entity's last token and of its only token, in the schemes that have them."""
-    result = ["O"] * len(labels)
-    for name, start, end in find_entities(labels):
-        roles = ["B", *"I" * (end - start - 1)]
-        if closing:
-            roles[-1] = closing[end - start == 1]
-        result[start:end] = [f"{role}-{name}" if name else role for role in roles]
-    return result

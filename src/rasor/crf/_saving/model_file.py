@@ -6,13 +6,14 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from rasor.crf import _storage
-from rasor.crf._attributes import Vocabulary
-from rasor.crf._labels import check_label_count
-from rasor.crf._model import Encoder, Model
-from rasor.crf._sparse import Table, Weights
-from rasor.crf._storage import Arrays, StoredConstraints, checked
-from rasor.crf._templates import Template
+from rasor._chain.labels import check_label_count
+from rasor.crf._features.attributes import Vocabulary
+from rasor.crf._features.encoder import Encoder
+from rasor.crf._features.sparse import Table, Weights
+from rasor.crf._features.templates import Template
+from rasor.crf._model import Model
+from rasor.crf._saving import container
+from rasor.crf._saving.container import Arrays, StoredConstraints, checked
 
 _KIND = "CRF"
 
@@ -52,11 +53,11 @@ def to_bytes(model: Model, extras: Extras) -> bytes:
     arrays = {"transitions": model.weights.transitions}
     for part, table in (("states", model.weights.states), ("edges", model.weights.edges)):
         arrays |= {f"{part}.{name}": array for name, array in table._asdict().items()}
-    return _storage.to_bytes(_KIND, header, arrays)
+    return container.to_bytes(_KIND, header, arrays)
 
 
 def load(path: str | PathLike[str]) -> tuple[Model, Extras]:
-    with _storage.reading(path, _KIND, _Header) as (header, arrays):
+    with container.reading(path, _KIND, _Header) as (header, arrays):
         width = len(header.labels)
         check_label_count(width)
         features = Template(header.template) if header.features == "template" else "default"

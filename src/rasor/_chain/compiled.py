@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable)
 
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(14, -1, -1))
 # Numba drops a cached kernel when its own file changes, but not when a kernel that it calls in another file does.
 # So the cache's names carry a checksum of the files whose kernels others call.
-_SHARED = zlib.crc32(b"".join(Path(__file__).with_name(name).read_bytes() for name in ("_compiled.py", "_sparse.py")))
+_CALLED = "compiled.py", "sparse.py", "steps.py"
+_SHARED = zlib.crc32(b"".join(Path(__file__).with_name(name).read_bytes() for name in _CALLED))
 
 
 def kernel(function: Function) -> Function:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from rasor._chain.compiled import Floats, Indices
+from rasor._chain.labels import Targets
 from rasor._errors import RasorError, RasorWarning
-from rasor.crf._attributes import Vocabulary
-from rasor.crf._compiled import Floats, Indices
-from rasor.crf._labels import Targets
-from rasor.crf._objective import Layout
-from rasor.crf._sparse import Encoded, Observations, Table, Weights, offsets
+from rasor.crf._features.attributes import Vocabulary
+from rasor.crf._features.layout import Layout
+from rasor.crf._features.sparse import Encoded, Observations, Table, Weights, offsets
 
 MOST_WEIGHTS = 200_000_000
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasor.crf._compiled import Indices, kernel
-from rasor.crf._sparse import Observations, Unsigned
+from rasor._chain.compiled import Indices, kernel
+from rasor._chain.sparse import Unsigned
+from rasor.crf._features.sparse import Observations
 
 Bytes = NDArray[np.uint8]
 

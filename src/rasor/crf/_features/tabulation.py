@@ -7,11 +7,11 @@ from numbers import Real
 
 import numpy as np
 
+from rasor._chain.labels import Label
 from rasor._errors import RasorError
-from rasor.crf._functions import FeatureFunction, Indicator, Transition
-from rasor.crf._labels import Label
-from rasor.crf._objective import Layout
-from rasor.crf._sparse import Encoded, Observations, Table, offsets
+from rasor.crf._features.functions import FeatureFunction, Indicator, Transition
+from rasor.crf._features.layout import Layout
+from rasor.crf._features.sparse import Encoded, Observations, Table, offsets
 
 
 class _Entries:

@@ -9,8 +9,8 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import NDArray
 
+from rasor._chain.compiled import Floats, kernel
 from rasor._errors import RasorError
-from rasor.crf._compiled import Floats, kernel
 
 _SUFFICIENT_DECREASE = 1e-4
 

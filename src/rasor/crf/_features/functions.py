@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from rasor._chain.labels import Label, as_list
 from rasor._errors import RasorError
-from rasor.crf._labels import Label, as_list
 from rasor.crf._text import tokenize
 
 FeatureFunction = Callable[[Sequence, int, Label, Label | None], float]

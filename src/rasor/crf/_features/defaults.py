@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from rasor.crf._templates import Columns, shifted
+from rasor.crf._features.templates import Columns, shifted
 
 _WORD_WINDOWS = [(-2,), (-1,), (0,), (1,), (2,), (-1, 0), (0, 1)]
 _COLUMN_WINDOWS = [tuple(range(first, first + size)) for size in (1, 2, 3) for first in range(-2, 4 - size)]

@@ -1,0 +1,1 @@
+"""The linear chain: a lattice over emissions and transitions, label schemes, and constraints."""

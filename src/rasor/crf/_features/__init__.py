@@ -1,0 +1,1 @@
+"""From tokens to numbered attributes, and from those and their weights to emissions."""
