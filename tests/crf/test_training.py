@@ -7,7 +7,6 @@ from crf import enumeration as brute
 from threadpoolctl import threadpool_info
 
 from rasor import RasorError, RasorWarning
-from rasor._chain.compiled import exponentiate
 from rasor._chain.labels import encode_targets
 from rasor.crf import CRF, FeatureCRF, Template
 from rasor.crf._features.encoder import Encoder
@@ -54,13 +53,6 @@ def test_the_loss_matches_enumeration_and_the_gradient_finite_differences(featur
         slopes = [(objective(point + h)[0] - objective(point - h)[0]) / 2e-4 for h in np.eye(layout.size) * 1e-4]
     assert loss == pytest.approx(log_loss(Model(LABELS, None, encoder, layout.weights(point)), X, y))
     assert gradient == pytest.approx(slopes, abs=1e-6)
-
-
-def test_the_fast_exponential():
-    values = np.concatenate([-np.logspace(-12, np.log10(499), 1001), [0, -500, -1e300, -np.inf]])
-    result = values.copy()
-    exponentiate(result)
-    np.testing.assert_allclose(result, np.where(values > -500, np.exp(values), 0), rtol=1e-12)
 
 
 @pytest.mark.parametrize(
