@@ -1,13 +1,16 @@
 import json
 import math
+import pickle
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from rasor._cli.main import main
-from rasor.crf import CRF
+from rasor.crf import CRF, FeatureCRF
 
 CITIES = [["Rome"], ["New", "York"], ["Oslo"], ["San", "José"]]
 SENTENCES = [
@@ -119,6 +122,7 @@ def test_unlabelled_columns_are_not_taken_for_raw_text(run):
     ("arguments", "message"),
     [
         ("train data.txt --out data.txt", "would overwrite an input"),
+        ("train data.txt --out .", "it is a folder"),
         ("train data.txt --out nowhere/m", "cannot write"),
         ("train data.txt --out m --label-column 5", "has no column '5'"),
         ("train missing --out m", "cannot read missing"),
@@ -133,6 +137,31 @@ def test_a_mistake_gives_one_line_and_changes_no_file(run, arguments, message):
     [line] = run(*arguments.split(), status=2).splitlines()
     assert message in line
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("kind", ["labels", "link", "other weights", "feature functions", "pickle"])
+def test_train_replaces_no_file_but_a_model_and_says_so_before_it_reads_the_data(run, kind):
+    write("labels.jsonl", '{"text": "to Rome", "label": [[3, 7, "to"]]}\n')
+    {
+        "labels": lambda: Path("labels.jsonl").rename("out"),
+        "link": lambda: Path("out").symlink_to("labels.jsonl"),
+        "other weights": lambda: save_file({"weights": np.ones(3)}, "out", {"format": "pt"}),
+        "feature functions": lambda: FeatureCRF([], ["O"]).save("out"),
+        "pickle": lambda: Path("out").write_bytes(pickle.dumps(CRF.load("m"))),
+    }[kind]()
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for data in "data.txt", "missing.txt":
+        [line] = run("train", data, "--out", "out", status=2).splitlines()
+        assert "out already holds something other than a CRF model" in line
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_train_replaces_an_earlier_model_or_an_empty_file(run):
+    write("pos.txt", "dogs NOUN\nbark VERB\n")
+    write("empty", "")
+    for out in "m", "empty":
+        run("train", "pos.txt", "--out", out)
+        assert CRF.load(out).classes_ == ["NOUN", "VERB"]
 
 
 def test_the_command_module_loads_no_heavy_library():

@@ -21,6 +21,7 @@ from rasor._files import replacing
 
 VERSION = 1
 _FORMAT = "rasor-crf"
+_UNREADABLE = OSError, SafetensorError, ValueError, KeyError, TypeError, RecursionError
 
 Header = TypeVar("Header")
 Arrays = dict[str, NDArray]
@@ -46,11 +47,11 @@ def reading(path: str | PathLike[str], kind: str, header_type: type[Header]) -> 
         raise RasorError(f"cannot read {path}: there is no such file; name a saved CRF model")
     try:
         with safe_open(path, "numpy") as file:
-            about = json.loads((file.metadata() or {})[_FORMAT])
+            about = _about(file)
             newer = about["version"] > VERSION
             arrays = {} if newer else {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         stored_kind, checksum = (kind, "") if newer else (about["kind"], about["sha256"])
-    except (OSError, SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
+    except _UNREADABLE as error:
         raise RasorError(
             f"{path} is not a rasor CRF model, or is damaged ({first_line(error)}): train or copy it again"
         ) from error
@@ -64,6 +65,15 @@ def reading(path: str | PathLike[str], kind: str, header_type: type[Header]) -> 
         yield msgspec.convert(json.loads(arrays["header"].tobytes()), header_type), arrays
     except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
         raise RasorError(f"{path} is damaged ({first_line(error)}): train or copy it again") from error
+
+
+def holds(path: Path, kind: str) -> bool:
+    """Whether the file says that it is a model of this kind. Its arrays are not read."""
+    try:
+        with safe_open(path, "numpy") as file:
+            return _about(file)["kind"] == kind
+    except _UNREADABLE:
+        return False
 
 
 def checked(array: NDArray, dtype: type, shape: tuple[int, ...]) -> NDArray:
@@ -83,6 +93,10 @@ def store_constraints(constraints: Constraints, label_set: LabelSet) -> StoredCo
 
 def restore_constraints(stored: StoredConstraints) -> Constraints:
     return Forbidden(frozenset(stored)) if isinstance(stored, list) else stored
+
+
+def _about(file: Any) -> dict[str, Any]:
+    return json.loads((file.metadata() or {})[_FORMAT])
 
 
 def _checksum(arrays: Arrays) -> str:

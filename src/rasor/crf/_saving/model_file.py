@@ -1,6 +1,7 @@
 """A fitted `CRF` as a header and arrays."""
 
 from os import PathLike
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -69,6 +70,10 @@ def load(path: str | PathLike[str]) -> tuple[Model, Extras]:
             checked(arrays["transitions"], np.float64, (width, width)),
         )
         return Model(header.labels, header.scheme, encoder, weights), header.extras
+
+
+def holds_model(path: Path) -> bool:
+    return container.holds(path, _KIND)
 
 
 def _table(arrays: Arrays, part: str, attributes: int, width: int) -> Table:

@@ -1,72 +1,16 @@
-"""What `rasor crf tag`, `evaluate` and `inspect` report, as plain data."""
+"""A model's largest weights, and the reasons for a sentence's labels."""
 
 import heapq
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from rasor._chain.schemes import marks_entities
-from rasor.crf import metrics
-from rasor.crf._corpora.corpus import Sentence
 from rasor.crf._estimator import CRF
 from rasor.crf._features.sparse import Encoded
 from rasor.crf._model import Model
-
-Report = dict[str, Any]
-
-
-def tagging(crf: CRF, sentence: Sentence, x: Sequence, nbest: int | None) -> Report:
-    """Offsets refer to `text`: the text as given, or the words joined by spaces."""
-    words = [row[0] for row in x]
-    text, spans = sentence.text, sentence.spans
-    if text is None:
-        text, ends = " ".join(words), accumulate(len(word) + 1 for word in words)
-        spans = [(end - 1 - len(word), end - 1) for word, end in zip(words, ends, strict=True)]
-    label_set, lattice = crf._label_set(), crf._lattice(x)
-    path = lattice.best_paths()
-    entities = []
-    for entity in label_set.entities(lattice, path) if marks_entities(label_set.labels) else ():
-        start, end = spans[entity.start][0], spans[entity.end - 1][1]
-        entities.append(
-            {"text": text[start:end], "type": entity.type, "start": start, "end": end, "confidence": entity.confidence}
-        )
-    report = {
-        "line": sentence.lines[0] if words else None,
-        "text": text,
-        "tokens": words,
-        "labels": label_set.names(path),
-        "confidences": np.minimum(lattice.marginals[np.arange(len(path)), path], 1).tolist(),
-        "entities": entities,
-    }
-    if nbest:
-        report["nbest"] = [{"labels": label_set.names(path), "probability": p} for path, p in lattice.nbest(nbest)]
-    return report
-
-
-def evaluation(truth: list[list[str]], predicted: list[list[str]]) -> Report:
-    """In percent: over entities if the labels mark them, and over tokens if not."""
-    pairs = [pair for labels in zip(truth, predicted, strict=True) for pair in zip(*labels, strict=True)]
-    true, found, right = (
-        Counter(a for a, _ in pairs),
-        Counter(b for _, b in pairs),
-        Counter(a for a, b in pairs if a == b),
-    )
-    by_entity = marks_entities(true | found)
-    report = metrics.entity_report(truth, predicted) if by_entity else metrics._report(right, found, true)
-    for scores in report, *report["types"].values():
-        for name in "precision", "recall", "f1":
-            scores[name] *= 100
-    return {
-        "unit": "entity" if by_entity else "token",
-        "sentences": len(truth),
-        "tokens": len(pairs),
-        "token_accuracy": 100 * right.total() / len(pairs),
-        "sentence_accuracy": 100 * metrics.sequence_accuracy_score(truth, predicted),
-        **report,
-    }
+from rasor.crf._reports import Report
 
 
 def strongest(crf: CRF, top: int, label: str | None) -> Report:

@@ -1,0 +1,66 @@
+"""`rasor crf inspect`"""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from rasor._cli.crf.inputs import load_model, read_inputs
+from rasor._cli.crf.options import DataFormat, Format, Json, Model, OptionalData, Text
+from rasor._cli.crf.printing import print_table
+from rasor._errors import RasorError, printable
+
+
+def inspect(
+    model: Model,
+    data: OptionalData = None,
+    text: Text = None,
+    sentence: Annotated[int, typer.Option(min=1, help="Which sentence of DATA to explain, from 1.")] = 1,
+    label: Annotated[str | None, typer.Option(help="Show only the weights of this label.")] = None,
+    top: Annotated[int | None, typer.Option(min=1, help="Rows a table (20), or reasons a token (5).")] = None,
+    data_format: DataFormat = Format.auto,
+    as_json: Json = False,
+) -> None:
+    """Show the strongest features and transitions or, given a sentence, why it got its labels."""
+    from rasor.crf._reports.inspection import explanation, strongest
+
+    if data is None and text is None:
+        from rasor.crf import CRF
+
+        crf = CRF.load(model)
+        if label is not None and label not in crf.classes_:
+            raise RasorError(f"the model has no label {label!r}: use one of {crf.classes_!r:.200}")
+        report, show = strongest(crf, top or 20, label), _print_strongest
+    else:
+        if label is not None:
+            raise RasorError("--label filters the weights, not a sentence's reasons: leave out one or the other")
+        crf, columns = load_model(model)
+        corpus, X = read_inputs(crf, columns, data, text, data_format)
+        if sentence > len(X):
+            raise RasorError(f"{corpus.source} has {len(X)} sentences: give a smaller --sentence")
+        report, show = explanation(crf, X[sentence - 1], top or 5), _print_explanation
+    if as_json:
+        print(json.dumps(report))
+    else:
+        show(report)
+
+
+def _print_strongest(report: dict[str, Any]) -> None:
+    scheme = f" ({report['scheme']})" if report["scheme"] else ""
+    print(f"{len(report['labels'])} labels{scheme}, {report['weights']:,} weights")
+    for title in "features", "edge_features", "transitions":
+        if entries := report[title]:
+            print(f"\nStrongest {title.replace('_', ' ')}")
+            *names, _ = entries[0]
+            print_table([*names, "weight"], [[*(e[name] for name in names), f"{e['weight']:+.3f}"] for e in entries])
+
+
+def _print_explanation(report: dict[str, Any]) -> None:
+    for token in report["tokens"]:
+        chosen, rival = (
+            f"{token['label']} {token['probability']:.3f}",
+            f"{token['rival']} {token['rival_probability']:.3f}",
+        )
+        print(printable(f"{token['token']}: {chosen}, against {rival}"))
+        for reason in token["reasons"]:
+            print(printable(f"  {reason['weight']:+7.3f}  {reason['feature']}"))
