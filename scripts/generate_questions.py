@@ -9,6 +9,7 @@ twice, so that the new ones do not drown them.
 
 import argparse
 import itertools
+import os
 import random
 import sys
 from dataclasses import replace
@@ -120,6 +121,7 @@ def main():
     training, _ = hold_out_articles(examples, ValidationSettings().held_out_questions)
     paragraphs = {example.context: replace(example, marked=()) for example in training}
     sentences = {text: list(sentences_of(paragraph)) for text, paragraph in paragraphs.items()}
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"  # for .bin weights, it would open a pull request on the model
     tokenizer = transformers.AutoTokenizer.from_pretrained(arguments.model)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(arguments.model, use_safetensors=True).to(DEVICE)
     learn(model, tokenizer, list(lessons(training, sentences)), arguments.epochs, arguments.batch_size)

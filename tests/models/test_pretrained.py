@@ -1,12 +1,16 @@
 """Converted checkpoints against transformers itself."""
 
+import shutil
+
 import numpy as np
 import pytest
 import tiny
 import torch
+import transformers
 from tokenizers import Tokenizer
 
 from rasor import RasorError, Reader
+from rasor._models.pretrained import load_encoder
 from rasor._models.span_model import TorchNetwork
 from rasor._reading.candidates import Search
 from rasor._reading.decision import decide
@@ -60,6 +64,15 @@ def test_int8_is_smaller_and_close(tmp_path):
         for int8 in (False, True)
     )
     assert rounded == pytest.approx(exact, rel=0.15)
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta", "XLMRoberta", "DebertaV2"])
+def test_a_saved_tokenizer_of_special_tokens_alone_is_refused(bert_encoder, tmp_path, family):
+    """A program that loaded a checkpoint with no tokenizer files, and saved it again, leaves one."""
+    folder = shutil.copytree(bert_encoder, tmp_path / "copy", ignore=shutil.ignore_patterns("tokenizer*"))
+    getattr(transformers, f"{family}Tokenizer")().save_pretrained(folder)
+    with pytest.raises(RasorError, match="has no tokenizer"):
+        load_encoder(str(folder))
 
 
 def test_a_checkpoint_without_an_answer_head_is_refused(bert_encoder):

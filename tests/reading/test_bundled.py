@@ -32,23 +32,23 @@ def place(answers):
     return answers[0].text, answers[0].start, answers[0].end
 
 
+def in_pytorch(name):
+    loaded = load_trainable(find_model(name))
+    return ModelScorer(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
+
+
 @pytest.mark.parametrize(("name", "tolerance"), [("paper", 0.002), ("fast", 0.08)])  # int8 sums differ by CPU
 def test_stored_answers_in_onnx_and_loaded_back_into_pytorch(name, tolerance):
-    loaded, reader = load_trainable(find_model(name)), Reader.load(name)
-    scorer = ModelScorer(loaded.config, loaded.splitter, TorchNetwork(loaded.model))
-    rows = [row for row in REFERENCES if name in row]  # fast has none where int8 rounding breaks a near tie
-    assert len(rows) >= 5
-    for row in rows:
-        text, score = row[name]
-        [answer] = reader.answer(row["question"], row["context"])
-        assert (answer.text, answer.score) == (text, pytest.approx(score, abs=tolerance))
-        [decision] = decide(scorer, [(row["question"], [row["context"]])], Search(1, 30))
+    """A row holds two answers where they tie so nearly that int8 rounding, and so the CPU, picks between them."""
+    scorer, reader = in_pytorch(name), Reader.load(name)
+    for row in REFERENCES:
+        question, context, stored = row["question"], row["context"], row[name]
+        [answer] = reader.answer(question, context)
+        [decision] = decide(scorer, [(question, [context])], Search(1, 30))
         [span] = decision.best(allow_no_answer=False)
-        assert (span.start, span.end, span.probability) == (
-            answer.start,
-            answer.end,
-            pytest.approx(score, abs=tolerance),
-        )
+        for text, score in (answer.text, answer.score), (context[span.start : span.end], span.probability):
+            assert text in stored
+            assert score == pytest.approx(stored[text], abs=tolerance)
 
 
 @pytest.mark.parametrize(("name", "megabytes"), [("paper", 6), ("fast", 40)])
@@ -69,9 +69,19 @@ def test_plain_questions(reader):
 
 
 def test_special_tokens_in_a_passage_are_read_as_text(reader):
-    texts = (f"It says {text}. {MANUAL[1]}" for text in ("[SEP]", "[ SEP ]"))
-    [exact], [spaced] = (reader.answer(MANUAL[0], text, overlap=True) for text in texts)  # pooling counts the spaces
+    assert reader.answer(MANUAL[0], "[SEP] [CLS] " + MANUAL[1])[0].text == "Mara"
+    texts = [f"It says {text}. {MANUAL[1]}" for text in ("[SEP]", "[ SEP ]")]
+    [exact], [spaced] = (reader.answer(MANUAL[0], text) for text in texts)
+    assert (exact.text, exact.score) == ("Mara", pytest.approx(spaced.score, abs=1e-3))  # pooling counts the spaces
+    [exact], [spaced] = (reader.answer(MANUAL[0], text, overlap=True) for text in texts)
     assert (exact.text, exact.score) == ("Mara", spaced.score)
+
+
+@pytest.mark.parametrize(
+    "gap", ["\n\n", pytest.param(" ", marks=pytest.mark.xfail(strict=True, reason='fast answers "Blue. Mara"'))]
+)
+def test_a_lone_word_before_a_name_is_not_part_of_it(reader, gap):
+    assert reader.answer(MANUAL[0], f"Blue.{gap}{MANUAL[1]}")[0].text == "Mara"
 
 
 @pytest.mark.parametrize("place", [0, 1])

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,10 @@ import pytest
 import tiny
 
 from rasor import RasorError, Reader
+from rasor._models.pretrained import load_encoder
 from rasor._reading import locate
 from rasor._runtime.hub import hub_name
+from rasor._runtime.vector_tables import open_table, pin_vectors
 
 
 @pytest.fixture
@@ -52,8 +55,24 @@ def test_a_name_is_a_path_when_its_first_part_exists(tmp_path, monkeypatch):
     (tmp_path / "runs").mkdir()
     names = ["owner/name", "runs/name", "hf:runs/name", "./owner/name", "a/b/c", "name"]
     assert [hub_name(name) for name in names] == ["owner/name", None, "runs/name", None, None, None]
+    assert [hub_name(name) for name in ("a/b@refs/pr/1", "jo@corp/model")] == ["a/b@refs/pr/1", None]
     with pytest.raises(RasorError, match="not a Hugging Face name"):
         Reader.load("hf:../name")
+
+
+@pytest.mark.parametrize("relative", [True, False])
+def test_an_at_sign_in_a_path_is_no_revision(tmp_path, monkeypatch, relative):
+    monkeypatch.chdir(tmp_path)
+    model = tiny.write_checkpoint(tmp_path / "jo@corp" / "bert@2", "bert")
+    name = "jo@corp/bert@2" if relative else str(tmp_path / "jo@corp" / "bert@2")
+    rows = model.get_input_embeddings().weight.tolist()
+    assert load_encoder(name)[0].get_input_embeddings().weight.tolist() == rows
+    assert open_table(pin_vectors(f"hf:{name}")).rows.tolist() == rows
+    reader = Reader.load(name)  # a teacher is found in the same way
+    monkeypatch.chdir(tmp_path.parent)
+    assert pickle.loads(pickle.dumps(reader)).answer("Who?", "Mara left.") == reader.answer("Who?", "Mara left.")
+    with pytest.raises(RasorError, match=r"no folder /.*jo@corp/absent"):
+        load_encoder(str(tmp_path / "jo@corp" / "absent"))
 
 
 def test_only_the_first_load_of_a_checkpoint_needs_the_train_extra(tmp_path, monkeypatch):

@@ -1,7 +1,14 @@
+import itertools
+import pickle
+import shutil
+
+import numpy as np
 import pytest
 import tiny
+import torch
+import transformers
 
-from rasor import pipeline
+from rasor import RasorError, RasorWarning, Reader, pipeline
 
 WHERE, WHO = "Where is the depot?", "Who wrote the manual?"
 TEXT = "Mara wrote the manual. The depot is in Oslo. The ferry sank in 1994."
@@ -26,8 +33,73 @@ def test_every_way_to_give_a_batch(ask):
         ask(ROWS),
         ask(*ROWS),
         ask(row for row in ROWS),
+        ask(iter(ROWS)),
+        ask(np.array(ROWS)),
+        ask(question=np.array([WHERE, WHO]), context=TEXT),
+        ask(question=np.array([WHERE, WHO]), context=np.array([TEXT, TEXT])),
+        ask({"question": [WHERE, WHO], "context": [TEXT, TEXT]}),
+        ask([transformers.SquadExample(None, asked, TEXT, None, None, None) for asked in (WHERE, WHO)]),
+        ask(X=ROWS),
+        ask.predict(ROWS),
+        ask.transform(ROWS),
     ):
         assert [result["answer"] for result in results] == ["Oslo", "Mara"]
+
+
+def test_one_row_of_a_generator_a_dataset_or_columns_is_not_unwrapped(ask):
+    dataset = torch.utils.data.Subset(ROWS, [0])
+    for rows in ((row for row in ROWS[:1]), dataset, {"question": [WHERE], "context": [TEXT]}):
+        assert list(ask(rows)) == [ask(ROWS[0])]
+
+
+def test_a_generator_is_read_no_further_than_its_results(ask):
+    numbers = itertools.count()
+    results = ask(ROWS[number % 2] for number in numbers)
+    assert [result["answer"] for result in itertools.islice(results, 3)] == ["Oslo", "Mara", "Oslo"]
+    assert next(numbers) == 3
+
+
+def test_a_generators_results_also_serve_as_a_list(ask):
+    results, expected = ask(row for row in ROWS), [ask(row) for row in ROWS]
+    assert next(iter(results)) == expected[0]
+    assert (len(results), results[1], results[:1], list(results)) == (2, expected[1], expected[:1], expected)
+    assert pickle.loads(pickle.dumps(results)) == results == expected
+
+
+def test_the_factory_takes_the_loading_arguments_of_transformers(ask, tiny_model):
+    loading = {"token": False, "use_fast": True, "torch_dtype": torch.float16, "trust_remote_code": False}
+    loading |= {"dtype": "auto", "revision": "main", "config": None, "feature_extractor": None, "framework": "pt"}
+    for model_kwargs in ({}, {"low_cpu_mem_usage": True, "device_map": "cpu"}):
+        assert pipeline(model=str(tiny_model), model_kwargs=model_kwargs, **loading)(ROWS) == ask(ROWS)
+    with pytest.raises(RasorError, match="subfolder"):
+        pipeline(model=tiny_model, model_kwargs={"subfolder": "other"})
+    with pytest.warns(RasorWarning, match="reads with its own"):
+        pipeline(model=tiny_model, tokenizer="owner/name")
+
+
+def test_a_pickle_keeps_the_options_and_the_folder_but_no_token(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tiny_model.parent)
+    ask = pipeline(model=tiny_model.name, top_k=3, token="secret")
+    stored = pickle.dumps(ask)
+    monkeypatch.chdir(tmp_path)
+    assert b"secret" not in stored
+    assert pickle.loads(pickle.dumps(pickle.loads(stored)))(WHERE, TEXT) == ask(WHERE, TEXT)
+    assert len(ask(WHERE, TEXT)) == 3
+
+
+def test_a_checkpoint_with_no_tokenizer_reads_with_the_named_one(tmp_path):
+    tiny.write_checkpoint(whole := tmp_path / "whole", "bert")
+    bare = shutil.copytree(whole, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*"))
+    expected = pipeline(model=whole)(ROWS)
+    for tokenizer in (str(whole), transformers.AutoTokenizer.from_pretrained(whole)):
+        ask = pipeline(model=bare, tokenizer=tokenizer)
+        assert ask(ROWS) == pickle.loads(pickle.dumps(ask))(ROWS) == expected
+    for load in (Reader.load, lambda path: pipeline(model=path), lambda path: pipeline(model=path, tokenizer=path)):
+        with pytest.raises(RasorError, match="has no tokenizer files"):
+            load(bare)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tiny.tokenizer("bpe")).save_pretrained(tmp_path / "other")
+    with pytest.raises(RasorError, match="the one that it was trained with"):
+        pipeline(model=whole, tokenizer=tmp_path / "other")
 
 
 def test_top_k_and_the_length_limit(ask):

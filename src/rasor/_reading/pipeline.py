@@ -2,7 +2,9 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections import UserList
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, islice
 from typing import Any
 
 import msgspec
@@ -10,8 +12,9 @@ import msgspec
 from rasor._errors import RasorError, require_count
 from rasor._reading.candidates import Search
 from rasor._reading.decision import Decision, decide
-from rasor._reading.locate import find_model
-from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._reading.pipeline_inputs import Pair, is_columns, is_stream, pair_of, pairs_of
+from rasor._reading.pipeline_source import LOADING_ARGUMENTS, Source, flattened, hub_access
+from rasor._reading.scorer import ModelScorer
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.tokens import SubwordSplitter
 from rasor._text.words import widen_to_words
@@ -30,8 +33,8 @@ class _Options:
     max_question_len: int | None = None
     handle_impossible_answer: bool = False
     align_to_words: bool = True
+    batch_size: int | None = None  # how many questions to take from a generator at a time
     # Accepted for old programs. Windows are always batched and padded in the way that suits the model.
-    batch_size: int | None = None
     num_workers: int | None = None
     padding: object = None
 
@@ -61,31 +64,54 @@ def pipeline(
 ) -> "_Pipeline":
     """Return a callable that takes and gives what transformers 4's question-answering pipeline did.
 
-    A model always reads with its own tokenizer. `device` -1 or "cpu" keeps it off a GPU.
+    `tokenizer` takes the place of a checkpoint's own. `device` -1 or "cpu" keeps the model off a GPU.
     """
     if task not in (None, "question-answering"):
         raise RasorError(f'rasor has no "{task}" pipeline; it only does "question-answering"')
-    model = getattr(model, "name_or_path", model)  # a model that transformers has already loaded
-    if isinstance(model, str) and revision and "/" in model:
-        model = f"{model}@{revision}"
-    on_cpu = {str(device), str(device_map)} & {"-1", "cpu"}
-    return _Pipeline(open_scorer(find_model(model), use_cuda=not on_cpu), _Options().updated(defaults))
+    loading = flattened({name: defaults.pop(name) for name in LOADING_ARGUMENTS & defaults.keys()})
+    options = _Options().updated(defaults)
+    source = Source.of(model, tokenizer, revision, (device, device_map, loading.get("device_map")))
+    return _Pipeline(source.open(hub_access(loading)), options, source)
+
+
+def _open_again(source: dict[str, Any], defaults: dict[str, Any]) -> "_Pipeline":
+    """Stored pickles name this function and its module."""
+    return _Pipeline(Source(**source).open(), _Options(**defaults), Source(**source))
 
 
 class _Pipeline:
-    def __init__(self, scorer: ModelScorer, defaults: _Options) -> None:
-        self._scorer, self._defaults = scorer, defaults
+    task = "question-answering"
+
+    def __init__(self, scorer: ModelScorer, defaults: _Options, source: Source | None = None) -> None:
+        self._scorer, self._defaults, self._source = scorer, defaults, source
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _open_again, (vars(self._source), vars(self._defaults))
 
     def __call__(self, *inputs: Any, question: Any = None, context: Any = None, **changes: Any) -> Any:
         inputs += tuple(changes.pop(name) for name in ("X", "data") if name in changes)
         options = self._defaults.updated(changes)
-        pairs = _pairs(inputs, question, context)
+        if is_stream(inputs):
+            return _Stream(self._answer_lazily(map(pair_of, inputs[0]), options))
+        results = self._answer(pairs_of(inputs, question, context), options)
+        return results[0] if len(results) == 1 and not is_columns(inputs) else results
+
+    def predict(self, X: Any) -> Any:
+        return self(X)
+
+    transform = predict
+
+    def _answer(self, pairs: list[Pair], options: _Options) -> list[Result | list[Result]]:
         candidates = max(_CANDIDATES_AT_LEAST, 2 * options.top_k + 10)
         longest = options.max_answer_len
         search = Search(candidates, longest, overlap=True, max_tokens=longest, across_paragraphs=True)
         decisions = decide(self._scorer_for(options), ((asked, [text]) for asked, text in pairs), search)
-        results = [_results(decision, text, options) for decision, (_, text) in zip(decisions, pairs, strict=True)]
-        return results[0] if len(results) == 1 else results
+        return [_results(decision, text, options) for decision, (_, text) in zip(decisions, pairs, strict=True)]
+
+    def _answer_lazily(self, pairs: Iterator[Pair], options: _Options) -> Iterator[Result | list[Result]]:
+        """It reads no further ahead than one batch, since the generator may be waiting for these answers."""
+        while batch := list(islice(pairs, max(options.batch_size or 1, 1))):
+            yield from self._answer(batch, options)
 
     def _scorer_for(self, options: _Options) -> ModelScorer:
         config, splitter = self._scorer.config, self._scorer.splitter
@@ -104,32 +130,28 @@ class _Pipeline:
         return ModelScorer(config, splitter, self._scorer.network)
 
 
-def _pairs(inputs: tuple[Any, ...], question: Any, context: Any) -> list[tuple[str, str]]:
-    if len(inputs) == 2 and not isinstance(inputs[0], Mapping):
-        (question, context), inputs = inputs, ()
-    elif len(inputs) == 1 and isinstance(inputs[0], str) and question is None:
-        question, inputs = inputs[0], ()
-    if inputs:
-        rows = inputs[0] if isinstance(inputs[0], Iterable) and not isinstance(inputs[0], Mapping) else inputs
-        pairs = [_pair(row) for row in rows]
-    elif isinstance(question, list | tuple):
-        contexts = context if isinstance(context, list | tuple) else [context] * len(question)
-        if len(contexts) != len(question):
-            raise RasorError(f"there are {len(question)} questions and {len(contexts)} contexts; give equally many")
-        pairs = list(zip(question, contexts, strict=True))
-    else:
-        pairs = [(question, context)]
-    for pair in pairs:
-        for name, text in zip(("question", "context"), pair, strict=True):
-            if not isinstance(text, str) or not text:
-                raise RasorError(f"`{name}` cannot be empty or None; give a string")
-    return pairs
+class _Stream(UserList[Any]):
+    """Results that are computed as a loop asks for them, as in transformers. Used as a list, it computes them all."""
 
+    def __init__(self, results: Iterable[Any]) -> None:
+        self._done: list[Any] = []
+        self._waiting = iter(results)
 
-def _pair(row: Any) -> tuple[str, str]:
-    if not isinstance(row, Mapping):
-        raise RasorError(f'give each input as a dict with "question" and "context", not as {type(row).__name__}')
-    return row["question"], row["context"]
+    def __iter__(self) -> Iterator[Any]:
+        for index in count():
+            if index == len(self._done):
+                self._done += islice(self._waiting, 1)
+            if index >= len(self._done):
+                return
+            yield self._done[index]
+
+    @property
+    def data(self) -> list[Any]:  # type: ignore[override]
+        self._done += self._waiting
+        return self._done
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self.data,)
 
 
 def _results(decision: Decision, text: str, options: _Options) -> Result | list[Result]:

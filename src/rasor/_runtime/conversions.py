@@ -115,9 +115,7 @@ def _cause(job: Job, status: int, printed: str) -> str:
     if status < 0:
         return f"converting {job.name} was stopped by signal {-status}, perhaps for lack of memory; free some and retry"
     last = lines[-1].strip()[:200] if lines else f"exit status {status}"
-    return (
-        f"converting {job.name} failed ({last}); check the disk space and the train extra, or name another model"
-    )
+    return f"converting {job.name} failed ({last}); check the disk space and the train extra, or name another model"
 
 
 @contextmanager

@@ -41,9 +41,7 @@ class Folder(Generic[Config]):
             if not (path / name).is_file() or _checksum(path / name) != folder.config.checksums.get(name):
                 raise RasorError(f"{path / name} is missing or damaged; copy the model again")
         if subwords and not has_vocabulary(folder.tokenizer):
-            raise RasorError(
-                f"{path} was made from a checkpoint with no tokenizer; add one and make it again"
-            )
+            raise RasorError(f"{path} was made from a checkpoint with no tokenizer; add one and make it again")
         return folder
 
     @classmethod

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from rasor._errors import RasorError, first_line
 
@@ -72,11 +73,15 @@ def hub_file(repository: str, filename: str, revision: str | None = None) -> Pat
 def hub_folder(repository: str, revision: str | None, patterns: Sequence[str], access: HubAccess) -> Path:
     """A folder with those of a repository's top files that match. With no network, an earlier download serves."""
     import huggingface_hub
+    from huggingface_hub.utils import tqdm
 
+    class TerminalBar(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": options.get("disable") or None})  # None: not in a log
+
+    wanted = {"revision": revision, "allow_patterns": list(patterns), "ignore_patterns": "*/*"}
     with _downloading(repository, revision, "the files"):
-        folder = huggingface_hub.snapshot_download(
-            repository, revision=revision, allow_patterns=list(patterns), ignore_patterns="*/*", **vars(access)
-        )
+        folder = huggingface_hub.snapshot_download(repository, tqdm_class=TerminalBar, **wanted | vars(access))
     return Path(str(folder))
 
 

@@ -1,0 +1,94 @@
+"""Which model a pipeline reads with, from the arguments that transformers 4's factory took."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from rasor._errors import RasorError, RasorWarning
+from rasor._reading.locate import READERS
+from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._runtime.catalogue import ModelName
+from rasor._runtime.checkpoints import is_checkpoint
+from rasor._runtime.hub import SAVED_LOGIN, HubAccess, is_hub_name
+
+# They choose how PyTorch loads or runs a model, which is not what runs it here.
+_IGNORED = {
+    "attn_implementation",
+    "binary_output",
+    "config",
+    "dtype",
+    "low_cpu_mem_usage",
+    "torch_dtype",
+    "trust_remote_code",
+    "use_fast",
+    "use_safetensors",
+}
+_HUB_ARGUMENTS = ("token", "use_auth_token", "cache_dir", "local_files_only")
+LOADING_ARGUMENTS = {*_IGNORED, *_HUB_ARGUMENTS, "model_kwargs"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Enough to open the model again in another process. It holds no token, since it is pickled."""
+
+    model: ModelName
+    tokenizer: ModelName
+    use_cuda: bool
+
+    @classmethod
+    def of(cls, model: Any, tokenizer: Any, revision: str | None, devices: tuple[object, ...]) -> Self:
+        on_cpu = {str(device) for device in devices} & {"-1", "cpu"}
+        name = _name(model, revision)
+        return cls(name, _tokenizer_name(tokenizer, name, revision), use_cuda=not on_cpu)
+
+    def open(self, access: HubAccess = SAVED_LOGIN) -> ModelScorer:
+        return open_scorer(READERS.find(self.model, tokenizer=self.tokenizer, access=access), use_cuda=self.use_cuda)
+
+
+def flattened(loading: Mapping[str, Any]) -> dict[str, Any]:
+    """The loading arguments, with those in `model_kwargs` beside them."""
+    inner = loading.get("model_kwargs") or {}
+    if unknown := sorted(inner.keys() - {*_IGNORED, *_HUB_ARGUMENTS, "device_map"}):
+        raise RasorError(f"rasor cannot apply {', '.join(unknown)} in model_kwargs; leave that out")
+    return {name: value for name, value in (*inner.items(), *loading.items()) if value is not None}
+
+
+def hub_access(loading: Mapping[str, Any]) -> HubAccess:
+    token = loading.get("token", loading.get("use_auth_token"))
+    return HubAccess(token, loading.get("cache_dir"), bool(loading.get("local_files_only")))
+
+
+def _name(given: Any, revision: str | None) -> ModelName:
+    """As in transformers, a name with no owner is on the Hub too, and a folder has no revisions."""
+    name = getattr(given, "name_or_path", given)  # something that transformers has already loaded
+    if name == "" and given != "":
+        raise RasorError("this model was built in memory; write it out with save_pretrained, and name that folder")
+    if isinstance(name, str) and name not in READERS.bundled_names():
+        if "/" not in name.partition("@")[0] and is_hub_name(name) and not Path(name).exists():
+            name = f"hf:{name}"
+        if revision and isinstance(READERS.place(name), str) and "@" not in name:
+            name = f"{name}@{revision}"
+    return READERS.portable(name)
+
+
+def _tokenizer_name(given: Any, model: ModelName, revision: str | None) -> ModelName:
+    """None stands for the model's own."""
+    if isinstance(given, tuple):  # a name and its options
+        given = given[0]
+    if given is None:
+        return None
+    if not getattr(given, "name_or_path", True):
+        return _own_instead("was built in memory, so rasor cannot load it again")
+    place = READERS.place(model)
+    if isinstance(place, Path) and not is_checkpoint(place):
+        given = str(getattr(given, "name_or_path", given))
+        same = given == model or Path(given).expanduser().resolve() == place.resolve()
+        return None if same else _own_instead("is not the one that this model was trained with")
+    return _name(given, revision)
+
+
+def _own_instead(reason: str) -> ModelName:
+    warnings.warn(f"the tokenizer {reason}; the model reads with its own", RasorWarning, stacklevel=5)
+    return None
