@@ -1,6 +1,7 @@
 import itertools
 import pickle
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -38,7 +39,7 @@ def test_every_way_to_give_a_batch(ask):
         ask(question=np.array([WHERE, WHO]), context=TEXT),
         ask(question=np.array([WHERE, WHO]), context=np.array([TEXT, TEXT])),
         ask({"question": [WHERE, WHO], "context": [TEXT, TEXT]}),
-        ask([transformers.SquadExample(None, asked, TEXT, None, None, None) for asked in (WHERE, WHO)]),
+        ask([SimpleNamespace(question_text=asked, context_text=TEXT) for asked in (WHERE, WHO)]),  # SquadExample
         ask(X=ROWS),
         ask.predict(ROWS),
         ask.transform(ROWS),
