@@ -81,9 +81,8 @@ def test_a_child_that_fails_gives_one_line(light_converter, source, cause):
 def test_the_readers_converter_runs_as_a_program(checkpoint, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["", "m", str(checkpoint), str(checkpoint), "float32", str(tmp_path / "out")])
     runpy.run_module(READERS.converter.module, run_name="__main__")
-    assert Reader.load(tmp_path / "out").answer("Who?", "Mara left.") == Reader.load(checkpoint).answer(
-        "Who?", "Mara left."
-    )
+    by_program, by_name = (Reader.load(path).answer("Who?", "Mara left.") for path in (tmp_path / "out", checkpoint))
+    assert by_program == by_name
 
 
 def test_two_loads_at_once_convert_once(checkpoint, monkeypatch):
