@@ -20,6 +20,7 @@ LARGEST_XML = 128 * 2**20  # bytes; a tree takes some ten times the room of its 
 _OLE_FILE = b"\xd0\xcf\x11\xe0"  # what Office saves instead of a zip file under a password, and saved before 2007
 _LOCKED_PART = "EncryptedPackage".encode("utf-16-le")
 _STRICT_NAMESPACE = re.compile(rb"(xmlns[:\w]*=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
+_NUMBER = re.compile(r"\s*[-+]?[0-9]{1,12}")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError)
 
 
@@ -131,6 +132,12 @@ def beside(part: str, address: str) -> str:
 def local_name(element: Element) -> str:
     """Its tag without the namespace. An entity has none."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def whole_number(text: str | None, default: int) -> int:
+    """The number that an attribute begins with."""
+    match = _NUMBER.match(text or "")
+    return int(match[0]) if match else default
 
 
 def _key(part: str) -> str:

@@ -18,13 +18,16 @@ _ENDINGS = {
     "text": (".txt", ".text", ".md", ".markdown", ".csv", ".tsv"),
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
-    "word": (".docx",),
+    "word": (".docx", ".docm", ".dotx", ".dotm", ".doc"),
+    "odt": (".odt", ".ott"),
+    "rtf": (".rtf",),
+    "epub": (".epub",),
     "records": (".jsonl", ".ndjson"),
 }
 _MODULES = {ending: module for module, endings in _ENDINGS.items() for ending in endings}
 _SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}  # of formats that could pass for text
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # what neither people nor terminals write
-_OLD_FORMATS = {".doc": ".docx", ".ppt": ".pptx", ".pps": ".pptx", ".odp": ".pptx", ".xlsb": ".xlsx"}
+_OLD_FORMATS = {".ppt": ".pptx", ".pps": ".pptx", ".odp": ".pptx", ".xlsb": ".xlsx"}
 
 
 def extractor_for(file: File) -> Callable[[File], Document]:
