@@ -5,10 +5,11 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from datetime import date, time, timedelta
 from itertools import zip_longest
 from typing import Any
 
-from rasor._data.examples import Reference
+from rasor._data.examples import Reference, TypedValue
 
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _LONGEST_PRINTED_CELL = 100_000
@@ -57,7 +58,15 @@ def references(answer: Any, start: Any, context: str, depth: int = 0) -> list[Re
         pairs = zip_longest(answer, starts[: len(answer)])
         return [found for one, offset in pairs for found in references(one, offset, context, depth + 1)]
     text = as_text(answer, "answer")
-    return [Reference(text, _as_offset(starts[0]) if starts else None)] if text.strip() else []
+    return [Reference(text, _as_offset(starts[0]) if starts else None, typed_value(answer))] if text.strip() else []
+
+
+def typed_value(value: Any, number_format: str = "General") -> TypedValue | None:
+    if isinstance(value, bool) or (isinstance(value, int | float) and not abs(value) < 1e300):
+        return None
+    if isinstance(value, int | float | date | time | timedelta) and value == value:  # pandas' NaT is a datetime
+        return TypedValue(value, number_format)
+    return value if isinstance(value, TypedValue) else None
 
 
 def mrqa_references(question: Mapping[str, Any], context: str) -> tuple[list[Reference], list[Reference]]:
@@ -70,17 +79,6 @@ def mrqa_references(question: Mapping[str, Any], context: str) -> tuple[list[Ref
     except (KeyError, TypeError, IndexError, ValueError) as error:
         raise ShapeError('its "detected_answers" are not as MRQA writes them') from error
     return answers, [answer for answer in marked if answer.text.strip()]
-
-
-def label_studio_references(annotations: Any, context: str) -> list[Reference] | None:
-    """None for a task that nobody finished. A finished one with no span and no typed text has no answer."""
-    try:
-        finished = [each for each in annotations or () if not each.get("was_cancelled") and not each.get("skipped")]
-        values = [result.get("value", {}) for each in finished for result in each.get("result") or ()]
-        marked = [value for value in values if "text" in value or "end" in value]
-    except (AttributeError, TypeError) as error:
-        raise ShapeError('its "annotations" are not as Label Studio writes them') from error
-    return references(marked, None, context) if finished else None
 
 
 class _WithoutArrays(ast.NodeTransformer):

@@ -1,8 +1,23 @@
 """A labelled question."""
 
+import hashlib
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date, time, timedelta
+
+from rasor._documents.cell_formats import shown
+
+
+@dataclass(frozen=True, slots=True)
+class TypedValue:
+    """A number, date or time, with the spreadsheet's code for how to show it."""
+
+    value: float | date | time | timedelta
+    number_format: str = "General"
+
+    def __str__(self) -> str:
+        return shown(self.value, self.number_format)
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +26,7 @@ class Reference:
 
     text: str
     start: int | None = None
+    typed: TypedValue | None = field(default=None, compare=False, repr=False)  # what `text` shows, if it is no text
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +43,14 @@ class Example:
     def spans(self) -> list[Reference]:
         """The answers that have a place in the context."""
         return [answer for answer in (*(self.references or ()), *self.marked) if answer.start is not None]
+
+
+def sample(examples: Sequence[Example], size: int) -> list[Example]:
+    """A random choice, in the data's order. It depends on the ids alone, and a larger sample holds a smaller one."""
+    chosen = set(
+        sorted((example.id for example in examples), key=lambda name: hashlib.sha256(name.encode()).digest())[:size]
+    )
+    return [example for example in examples if example.id in chosen]
 
 
 def hold_out_articles(examples: Sequence[Example], questions: int) -> tuple[list[Example], list[Example]]:

@@ -1,5 +1,6 @@
 """Labelled data from any source, as examples with right offsets, and a record of all that was amiss."""
 
+import hashlib
 import sqlite3
 import warnings
 from collections import Counter
@@ -59,28 +60,52 @@ class LabelledData:
         return [f"{len(found)} {flaw} (first: {found[0]})" for flaw, found in cases.items() if found]
 
 
-def stream_rows(source: Source, columns: ColumnNames = None, any_size: bool = False) -> Iterator[tuple[str, Row]]:
-    """Each row with an id of its own: a repeated id becomes `id#2`; a missing one, the row's number from 1."""
+def stream_rows(source: Source, columns: ColumnNames = None, any_size: bool = False) -> Iterator[tuple[str, Row, bool]]:
+    """Each row with its question's id, and whether it is that question's first row.
+
+    A repeated id becomes `id#2`; a missing one, the row's number from 1. Only annotations of one task share an id.
+    """
     mapping = Columns(columns)
     rows = read_rows(read_records(source, mapping, any_size), source_name(source), mapping)
     with closing(sqlite3.connect("", check_same_thread=False)) as seen:  # it spills to disk, so memory stays flat
         seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, uses INTEGER DEFAULT 1) WITHOUT ROWID")
+        seen.execute("CREATE TABLE tasks (digest BLOB PRIMARY KEY, id TEXT) WITHOUT ROWID")
         for number, row in enumerate(rows, 1):
+            task = row.is_annotation and hashlib.sha256(repr((row.id, row.question, row.context)).encode()).digest()
+            if task and (earlier := seen.execute("SELECT id FROM tasks WHERE digest = ?", (task,)).fetchone()):
+                yield earlier[0], row, False
+                continue
             name = given = row.id or str(number)
             while not seen.execute("INSERT OR IGNORE INTO ids (id) VALUES (?)", (name,)).rowcount:
                 seen.execute("UPDATE ids SET uses = uses + 1 WHERE id = ?", (given,))
                 name = f"{given}#{seen.execute('SELECT uses FROM ids WHERE id = ?', (given,)).fetchone()[0]}"
-            yield name, row
+            if task:
+                seen.execute("INSERT INTO tasks VALUES (?, ?)", (task, name))
+            yield name, row, True
+
+
+def _questions(source: Source, columns: ColumnNames) -> dict[str, Row]:
+    """By id, each with the answers of all its annotations."""
+    rows: dict[str, Row] = {}
+    contexts: dict[str, str] = {}  # flat files repeat each passage; one copy is kept
+    for name, row, is_first in track(stream_rows(source, columns), "reading", None):
+        if is_first:
+            rows[name] = replace(row, context=contexts.setdefault(row.context, row.context))
+        elif row.references is not None:
+            rows[name] = replace(rows[name], references=(*(rows[name].references or ()), *row.references))
+    if any(row.may_hide_answer for row in rows.values()) and not any(row.references for row in rows.values()):
+        return {name: replace(row, references=None) for name, row in rows.items()}
+    return rows
 
 
 def load(source: Source, columns: ColumnNames = None) -> LabelledData:
     data = LabelledData(source_name(source))
     articles: dict[Hashable, int] = {}
-    contexts: dict[str, str] = {}  # flat files repeat each passage; one copy is kept
-    for name, row in track(stream_rows(source, columns), "reading", None):
-        context = contexts.setdefault(row.context, row.context)
-        article = articles.setdefault((row.title or context) if row.article is None else row.article, len(articles))
-        example = Example(name, row.question, context, _repaired(row, data), article, row.title)
+    rows = _questions(source, columns)
+    for name, row in track(rows.items(), "checking", len(rows)):
+        document = (row.title or row.context) if row.article is None else row.article
+        article = articles.setdefault(document, len(articles))
+        example = Example(name, row.question, row.context, _repaired(row, data), article, row.title)
         if row.marked and not example.spans:
             example = replace(example, marked=row.marked)
         if example.spans:
@@ -115,11 +140,11 @@ class QuestionStream:
         """Read the file through, so that damage near its end is found before any work. A pipe is read only once."""
         if self._path.exists() and not self._path.is_file() and not self._path.is_dir():
             return None
-        return sum(1 for _ in track(stream_rows(self._path, self._columns, any_size=True), "reading", None))
+        return sum(1 for _ in track(self._rows(), "reading", None))
 
     def __iter__(self) -> Iterator[Example]:
         unread, first = 0, None
-        for name, row in stream_rows(self._path, self._columns, any_size=True):
+        for name, row in self._rows():
             self.count += 1
             if row.fault:
                 unread, first = unread + 1, first or Unusable(Flaw.MALFORMED, name, row.place, row.fault)
@@ -127,6 +152,9 @@ class QuestionStream:
         if first:
             message = f"{self._path} has {unread} questions {first.flaw} (first: {first})"
             warnings.warn(message, RasorWarning, stacklevel=2)
+
+    def _rows(self) -> Iterator[tuple[str, Row]]:
+        return ((name, row) for name, row, is_first in stream_rows(self._path, self._columns, True) if is_first)
 
 
 def _repaired(row: Row, data: LabelledData) -> tuple[Reference, ...] | None:

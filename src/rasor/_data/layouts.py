@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from typing import Any
 
-from rasor._data.answers import ShapeError, as_text, label_studio_references, mrqa_references, references
+from rasor._data import label_studio
+from rasor._data.answers import ShapeError, as_text, mrqa_references, references
 from rasor._data.columns import Columns
 from rasor._data.examples import Reference
 from rasor._data.tables import Record
@@ -13,6 +14,7 @@ from rasor._errors import RasorError
 
 _DEEPEST = 6
 _ROWS_TO_JUDGE_BY = 100
+_LEFT_OUT = ()  # JSON-MIN has no key for a tag that marked nothing
 _TRUE = ("true", "1", "yes", "y", "x")
 
 
@@ -29,6 +31,8 @@ class Row:
     marked: tuple[Reference, ...] = ()
     article: Hashable = None  # shared by the paragraphs of one nested article
     fault: str = ""  # why it cannot be read
+    is_annotation: bool = False  # other rows with its id may be further annotations of the same question
+    may_hide_answer: bool = False  # it has no answer only if the file's answers are where they were looked for
 
 
 def read_rows(records: Iterable[Record], name: str, columns: Columns) -> Iterator[Row]:
@@ -110,6 +114,9 @@ class _Walk:
     def _row(
         self, record: Mapping[str, Any], place: str, nested: bool = False, task: Mapping[str, Any] | None = None
     ) -> Row:
+        is_annotation = label_studio.is_flat_export(record)
+        if is_annotation and "answer" in self._columns.named and "answer" not in self._columns.match(tuple(record)):
+            record = {**record, self._columns.named["answer"]: _LEFT_OUT}
         names, values = tuple(record), tuple(record.values())
         fields = {field: values[index] for field, index in self._columns.match(names).items()}
         name = ""
@@ -123,14 +130,20 @@ class _Walk:
             if as_text(fields.get("is_impossible"), "is_impossible").strip().lower() in _TRUE:
                 found = []
             elif task and (annotations := task.get("annotations") or task.get("completions")):
-                found = label_studio_references(annotations, context)
+                found = label_studio.task_references(annotations, context)
+            elif is_annotation:
+                found = label_studio.flat_references(record, fields, context)
             elif record.get("detected_answers"):
                 found, marked = mrqa_references(record, context)
             elif "answer" in fields and not (nested and fields["answer"] is None):
                 found = references(fields["answer"], fields.get("answer_start"), context)
         except ShapeError as error:
             return Row(place, name, fault=str(error))
-        return Row(place, name, question, context, None if found is None else tuple(found), title, tuple(marked))
+        row = Row(place, name, question, context, None if found is None else tuple(found), title, tuple(marked))
+        if is_annotation:
+            known = {field: value for field, value in fields.items() if value is not _LEFT_OUT}
+            return replace(row, is_annotation=True, may_hide_answer=label_studio.may_hide_answer(record, known))
+        return row
 
 
 def _listed(value: Any) -> list[Any] | tuple[Any, ...]:

@@ -5,10 +5,10 @@ import string
 import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import product
 
 from rasor._data.examples import Reference
-
-Place = tuple[int, int]
+from rasor._data.wordings import Place, stated_places
 
 _NEAR = 3  # characters; so close to its offset, an answer is believed even inside a word
 _AROUND = 120  # characters on each side of an occurrence that are compared with the question
@@ -25,14 +25,19 @@ class Repair(StrEnum):
     BYTES = "had an offset in UTF-8 bytes"
     MOVED = "had a wrong offset, and moved to the nearest occurrence"
     RESPELLED = "differed from the passage in case, spacing or punctuation"
+    REWORDED = "were a number, date or time that the passage words otherwise"
     FOUND = "had no offset, and occur once"
     CHOSEN = "had no offset, and took the occurrence nearest to the question's words"
 
 
 def repair(answer: Reference, context: str, question: str) -> tuple[Reference, Repair | None]:
     """The answer as the passage spells it, at its offset; or with no offset, if the passage does not hold it."""
-    if answer.start is not None and context.startswith(answer.text, answer.start):
+    stated = stated_places(answer.typed, context) if answer.typed else []
+    places = [_with_unit(place, answer.text, context) for place in stated]
+    if answer.start is not None and context.startswith(answer.text, answer.start) and answer.start not in dict(places):
         return answer, None
+    if places:
+        return _as_stated(answer, _whole_words(context, iter(places)) or places, context, question)
     text = answer.text.strip()
     if answer.start is None:
         places = _whole_words(context, _exact(context, text)) or _whole_words(context, _loose(context, text))
@@ -44,6 +49,26 @@ def repair(answer: Reference, context: str, question: str) -> tuple[Reference, R
         return Reference(answer.text), None
     found = context[place[0] : place[1]]
     return Reference(found, place[0]), how if found == text or how is Repair.CHOSEN else Repair.RESPELLED
+
+
+def _as_stated(answer: Reference, places: list[Place], context: str, question: str) -> tuple[Reference, Repair | None]:
+    """A typed value, at one of the places that state it. 200 is not in "1,200", nor 12.5 the whole of "12.50"."""
+    how: Repair | None
+    if answer.start is None:
+        places = [(start, end) for start, end in places if context[start:end] == answer.text] or places
+        start, end = max(places[:_MOST_COMPARED], key=lambda place: _shared_words(context, place, question))
+        how = Repair.CHOSEN if len(places) > 1 else Repair.FOUND
+    else:
+        choices = product(_readings(context, answer.start), places)
+        (_, how), (start, end) = min(choices, key=lambda choice: abs(choice[0][0] - choice[1][0]))
+        how = None if start == answer.start else how
+    return Reference(context[start:end], start), how if context[start:end] == answer.text else Repair.REWORDED
+
+
+def _with_unit(place: Place, shown: str, context: str) -> Place:
+    """A cell may show more than its value, as in "12 kg", and the passage may too."""
+    start = context.find(shown, max(0, place[1] - len(shown)), place[0] + len(shown))
+    return place if start < 0 else (start, start + len(shown))
 
 
 def _near_offset(context: str, text: str, start: int, indent: int) -> tuple[Place | None, Repair]:

@@ -10,7 +10,9 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from rasor._data.answers import typed_value
 from rasor._data.columns import Columns
+from rasor._data.examples import TypedValue
 from rasor._errors import RasorError, RasorWarning, first_line, require_extra
 from rasor._text import files
 
@@ -72,7 +74,8 @@ def sheet_records(path: Path, columns: Columns) -> Iterator[Record]:
                     refused |= {sheet.title: error} if top else {}
                     continue
                 read.append(sheet.title)
-                yield from _below_header(top[found][1], chain(top[found + 1 :], rows), pad=True)
+                header, below = top[found][1], chain(top[found + 1 :], rows)
+                yield from _below_header(header, _keys_unformatted(below, columns.match(tuple(header))), pad=True)
     if refused and not read:
         raise next(iter(refused.values()))
     if len(read) + len(refused) > 1:
@@ -83,10 +86,24 @@ def sheet_records(path: Path, columns: Columns) -> Iterator[Record]:
 def _sheet_rows(sheet: Any) -> Iterator[tuple[str, list[Any]]]:
     from openpyxl.utils.escape import unescape
 
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        if row.count(None) < len(row):
-            cells = ["" if cell is None else unescape(cell) if isinstance(cell, str) else cell for cell in row]
-            yield f"sheet {sheet.title}, row {number}", cells
+    def content(cell: Any) -> Any:
+        if isinstance(cell.value, str | None):
+            return unescape(cell.value or "")
+        return typed_value(cell.value, cell.number_format or "General") or cell.value
+
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if any(cell.value is not None for cell in row):
+            yield f"sheet {sheet.title}, row {number}", [content(cell) for cell in row]
+
+
+def _keys_unformatted(rows: Iterable[tuple[str, list[Any]]], fields: dict[str, int]) -> Iterator[tuple[str, list[Any]]]:
+    """An id or an offset is the same however its cell shows it."""
+    keys = [fields[name] for name in ("id", "answer_start", "is_impossible") if name in fields]
+    for place, row in rows:
+        for column in keys:
+            if column < len(row) and isinstance(row[column], TypedValue):
+                row[column] = row[column].value
+        yield place, row
 
 
 def parquet_records(path: Path, any_size: bool) -> Iterator[Record]:
