@@ -13,6 +13,7 @@ from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, first_line
 from rasor._files import replacing
 from rasor._text.files import format_suffix, is_gzipped, read_json, read_lines, require_small_enough
+from rasor._text.json_faults import json_fault
 
 _LINES = (".jsonl", ".ndjson")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -64,12 +65,21 @@ def read_predictions(path: Path) -> dict[str, str]:
     lines = read_lines(path)
     try:
         if suffix in _LINES:
-            rows = [msgspec.json.decode(line, type=_Line) for line in lines if not line.isspace()]
+            rows = [_json_line(line, number, path) for number, line in enumerate(lines, 1) if not line.isspace()]
             return {str(row.id): row.answer for row in rows}
         cells = [msgspec.convert(row, _Line) for row in csv.DictReader(lines, delimiter=_SEPARATORS[suffix])]
         return {_unguarded(str(row.id)): _unguarded(row.answer) for row in cells}
     except (msgspec.DecodeError, csv.Error, RecursionError) as error:
         raise RasorError(f"{path} is not a predictions file ({first_line(error)}); give one from predict") from error
+
+
+def _json_line(line: str, number: int, path: Path) -> _Line:
+    try:
+        return msgspec.json.decode(line, type=_Line)
+    except msgspec.DecodeError as error:
+        if fault := json_fault(line, path, number):
+            raise RasorError(fault) from error
+        raise
 
 
 def _unguarded(cell: str) -> str:

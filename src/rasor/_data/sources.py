@@ -13,6 +13,7 @@ from rasor._data.columns import Columns
 from rasor._data.tables import Record
 from rasor._errors import RasorError, first_line
 from rasor._text import files
+from rasor._text.json_faults import describe_json_error
 
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]] | Mapping[str, Any]
 
@@ -87,10 +88,7 @@ def _json_values(text: str, line: int, path: Path) -> list[Record]:
             value, end = json.JSONDecoder().raw_decode(text, start)
             values.append(value)
     except json.JSONDecodeError as error:
-        cut = error.msg.startswith("Unterminated") or not text[error.pos + 1 :].strip()
-        cure = "it looks truncated, so get it again" if cut else "mend it there"
-        place = f"line {line + text.count(chr(10), 0, min(error.pos, len(text) - 1))}"
-        raise RasorError(f"{path} is not valid JSON ({place}: {error.msg.removesuffix(' at')}); {cure}") from error
+        raise RasorError(describe_json_error(error, path, line)) from error
     except RecursionError as error:
         raise RasorError(f"{path} is nested too deeply to be labelled data; check the file") from error
     except ValueError as error:  # a number with thousands of digits

@@ -13,6 +13,7 @@ from typing import IO, Any
 import msgspec
 
 from rasor._errors import RasorError, first_line
+from rasor._text.json_faults import json_fault
 
 MAX_FILE_BYTES = 512 * 2**20
 _BLOCK_BYTES = 2**20
@@ -112,8 +113,9 @@ def read_json(path: Path, shape: Any, description: str) -> Any:
     try:
         return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.ValidationError as error:
-        raise RasorError(f"{path} is not {description}: {first_line(error)}") from error
+        raise RasorError(json_fault(text, path) or f"{path} is not {description}: {first_line(error)}") from error
     except msgspec.DecodeError as error:
-        raise RasorError(f"{path} is not valid JSON ({first_line(error)}); it should be {description}") from error
+        unread = f"{path} is not valid JSON ({first_line(error)}); it should be {description}"
+        raise RasorError(json_fault(text, path) or unread) from error
     except RecursionError as error:
         raise RasorError(f"{path} is nested too deeply; it should be {description}") from error

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from rasor import RasorError
+from rasor._data.labelled import load
+from rasor._data.prediction_files import read_predictions
+from rasor._text.json_faults import json_fault
+
+FAULTS = [
+    ('{"a": "b",\n}', "line 1: a trailing comma before }"),
+    ('{"a":\n["b",]}', "line 2: a trailing comma before ]"),
+    ('{"a": "b",, "c": "d"}', "an extra comma"),
+    ('{\n// note\n"a": "b"}', "line 2: a comment"),
+    ('{"a": "b" /* note */}', "a comment"),
+    ("{'a': 'b'}", "single quotes"),
+    ("{“a”: “b”}", "curly quotes"),
+    ('{a: "b"}', "a name without quotes"),
+    ('{"a": None}', "Python's"),
+    ('{"a": "b"\n"c": "d"}', "line 2: a comma or closing bracket is missing"),
+    ('{"a" "b"}', "a colon is missing"),
+    ('{"a": "b\nc"}', "a line break or tab inside quotes"),
+    (r'{"a": "C:\Users"}', "a backslash"),
+    ('{"a": "b"]', "closing bracket"),
+    ('{"a": @}', "'@}' cannot stand there"),
+]
+
+
+@pytest.mark.parametrize("read", [load, read_predictions])
+@pytest.mark.parametrize(("text", "cause"), FAULTS)
+def test_a_fault_is_named_with_its_line(tmp_path, read, text, cause):
+    (tmp_path / "a.json").write_text(text, encoding="utf-8")
+    with pytest.raises(RasorError) as caught:
+        read(tmp_path / "a.json")
+    assert cause in str(caught.value) and "truncated" not in str(caught.value)
+
+
+@pytest.mark.parametrize("read", [load, read_predictions])
+def test_a_fault_in_json_lines_has_the_files_line(tmp_path, read):
+    line = json.dumps({"id": 1, "question": "Who?", "context": "Ada", "answer": "Ada"})
+    (tmp_path / "a.jsonl").write_text(f"{line}\n\n{line[:-1]},}}\n")
+    with pytest.raises(RasorError, match="line 3: a trailing comma"):
+        read(tmp_path / "a.jsonl")
+
+
+def test_nan_is_named_where_it_cannot_be_read(tmp_path):
+    (tmp_path / "a.json").write_text('{"a": "\\" NaN",\n"b": NaN}')
+    with pytest.raises(RasorError, match="line 2: NaN"):
+        read_predictions(tmp_path / "a.json")
+
+
+def test_every_beginning_of_a_file_is_called_truncated():
+    whole = json.dumps({"a": [-1.5e-20, True, False, None, {"b": 'é\n"🚀'}], "c": []}, indent=1)
+    assert json_fault(whole, "a.json") is None
+    assert [whole[:end] for end in range(1, len(whole)) if "truncated" not in json_fault(whole[:end], "a.json")] == []
