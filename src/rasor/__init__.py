@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from rasor._text.document import Document
     from rasor._training.finetuning import finetune
 
+    __version__: str
+
 __all__ = [
     "Answer",
     "Document",
@@ -45,6 +47,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("rasor")
     if name not in _HOMES:
         raise AttributeError(f"module 'rasor' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rasor._cli.options import Int8, Json, Model
+from rasor._cli.wildcards import expanded, names_files
 from rasor._errors import RasorError
 
 Encoding = Annotated[
@@ -43,9 +44,9 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Answer a question with a span of your text, files or index."""
-    paths = paths or []
-    if question is not None and (question == "-" or os.path.exists(question)):  # noqa: PTH110
-        paths, question = [Path(question), *paths], None
+    if question is not None and (question == "-" or os.path.exists(question) or names_files(question)):  # noqa: PTH110
+        paths, question = [Path(question), *(paths or [])], None
+    paths = expanded(paths or [])
     if question is not None and questions:
         raise RasorError(f"{question!r} is no file or folder, and --questions takes a QUESTION's place; leave one out")
     if question is not None and not question.strip():

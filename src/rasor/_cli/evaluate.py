@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, echo
 
 from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, Json
-from rasor._data.examples import Example
+from rasor._data.examples import Example, sample
 from rasor._errors import RasorError, RasorWarning, printable
 
 if TYPE_CHECKING:
@@ -26,6 +26,9 @@ def evaluate(
     int8: Int8 = False,
     predictions: Annotated[list[Path] | None, Option(metavar="FILE", help='Score this {"id": "answer"} file.')] = None,
     allow_no_answer: AllowNoAnswer = False,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="Score N of the questions, the same each time.")
+    ] = None,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML page of charts and errors.")] = None,
     columns: Columns = None,
     as_json: Json = False,
@@ -44,10 +47,15 @@ def evaluate(
         raise RasorError(f"--model and --predictions name {len(models) + len(files)} systems; give one or two")
     if report:
         require_own_file(report, REPORT_MARK, "a report by rasor")
-    examples = read_examples(data, columns)
-    require_labels(examples, str(data))
+    questions = read_examples(data, columns)
+    examples = [example for example in questions if example.references is not None]
+    require_labels(examples or questions, str(data))
+    if len(examples) < len(questions):
+        _warn(f"{len(questions) - len(examples)} questions have no label and are left out; `rasor check` lists them")
+    examples = sample(examples, limit) if limit else examples
+    left_out = {example.id for example in questions} - {example.id for example in examples}
     with replacing(report) if report else nullcontext() as scratch:
-        systems = _systems(examples, models, files, int8, allow_no_answer)
+        systems = _systems(examples, left_out, models, files, int8, allow_no_answer)
         tests = compare(systems[0].scores, systems[1].scores) if len(systems) == 2 else {}
         if scratch:
             scratch.write_text(report_page(data.name, examples, systems, tests), encoding="utf-8")
@@ -64,13 +72,21 @@ def evaluate(
 
 
 def _systems(
-    examples: Sequence[Example], models: list[str], files: list[Path], int8: bool, allow_no_answer: bool
+    examples: Sequence[Example],
+    left_out: set[str],
+    models: list[str],
+    files: list[Path],
+    int8: bool,
+    allow_no_answer: bool,
 ) -> list["System"]:
     """Models come first. Every name is checked before any model runs."""
     from rasor._data.prediction_files import read_predictions
     from rasor._evaluation.systems import System
 
-    of_files = [System.of_answers(str(path), examples, read_predictions(path)) for path in files]
+    of_files = []
+    for path in files:
+        answers = {name: answer for name, answer in read_predictions(path).items() if name not in left_out}
+        of_files.append(System.of_answers(str(path), examples, answers))
     if files and not models:
         return of_files
     from rasor._reading.locate import DEFAULT_MODEL, find_model

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from rasor._cli.ask import Encoding
+from rasor._cli.wildcards import expanded
 from rasor._errors import printable
 
 
@@ -18,7 +19,7 @@ def index(
     from rasor._search.building import build_index
     from rasor._search.index import Index
 
-    counts = build_index(paths, out, encoding)
+    counts = build_index(expanded(paths), out, encoding)
     store = Index.open(out)._store
     changes = ", ".join(f"{counts[state]} {state}" for state in ("new", "changed", "unchanged", "removed", "skipped"))
     echo(printable(f"{out}: {store.passages:,} passages of {store.documents:,} files ({changes})"))

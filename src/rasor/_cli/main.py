@@ -4,9 +4,11 @@ import io
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
+import rasor
 from rasor._cli import crf
 from rasor._cli.ask import ask
 from rasor._cli.check import check
@@ -26,6 +28,21 @@ app = typer.Typer(
 for command in (ask, index, serve, predict, evaluate, explain, check, train):
     app.command()(command)
 app.add_typer(crf.app, name="crf")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"rasor {rasor.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def run(arguments: Sequence[str]) -> int:
