@@ -1,7 +1,7 @@
 """What an extractor is given."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rasor._errors import RasorError, RasorWarning
@@ -12,6 +12,11 @@ def warn(message: str) -> None:
     warnings.warn(message, RasorWarning, stacklevel=4)
 
 
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """A list that fits in a message."""
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
 @dataclass(frozen=True)
 class File:
     content: bytes  # not gzipped
@@ -20,6 +25,7 @@ class File:
     ocr: bool = False
     warn: Callable[[str], None] = warn
     limit: int = MAX_FILE_BYTES  # of what a compressed format may unpack to
+    depth: int = 0  # how many messages hold it, one within another
 
     def text(self) -> str:
         require_within_limit(len(self.content), self.name)

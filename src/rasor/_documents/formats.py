@@ -15,7 +15,11 @@ BYTES_TO_TELL_KIND = 8192
 
 # Each module of this package has `read(file: File) -> Document`, and is imported when its first file comes.
 _ENDINGS = {
-    "text": (".txt", ".text", ".md", ".markdown", ".csv", ".tsv"),
+    "text": (".txt", ".text", ".md", ".markdown"),
+    "spreadsheets": (".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".ods", ".ots"),
+    "spreadsheets.delimited": (".csv", ".tsv", ".tab", ".psv"),
+    "slides": (".pptx", ".pptm", ".ppsx", ".ppsm", ".potx"),
+    "mail": (".eml", ".msg", ".mht", ".mhtml"),
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
     "word": (".docx", ".docm", ".dotx", ".dotm", ".doc"),

@@ -1,9 +1,11 @@
-"""A list of questions: one a line, or the "question" column of a CSV file."""
+"""A list of questions: one a line, or the "question" column of a CSV file or a workbook."""
 
 import csv
 import io
+from itertools import dropwhile
 from pathlib import Path
 
+from rasor._documents.read import read_document
 from rasor._errors import RasorError
 from rasor._text.files import format_suffix, read_text
 from rasor._text.words import has_words
@@ -13,12 +15,18 @@ _HEADINGS = ("question", "questions")
 
 def read_questions(path: Path) -> list[str]:
     suffix = format_suffix(path)
-    if suffix in (".json", ".jsonl", ".xlsx", ".docx", ".pdf") or "\0" in (text := read_text(path)):
-        raise RasorError(f"cannot read questions from {path}; save them as UTF-8 text, one a line, or as CSV")
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        return _questions(_workbook_column(path), path)
+    if suffix in (".json", ".jsonl", ".docx", ".pdf") or "\0" in (text := read_text(path)):
+        raise RasorError(f"cannot read questions from {path}; save them as text, one a line, or as CSV or XLSX")
     try:
         cells = _column(text, path) if suffix in (".csv", ".tsv") else text.splitlines()
     except csv.Error as error:
         raise RasorError(f"{path} is not valid CSV ({error}); save the questions as text, one a line") from error
+    return _questions(cells, path)
+
+
+def _questions(cells: list[str], path: Path) -> list[str]:
     questions = [cell.strip() for cell in cells if has_words(cell) and not _is_heading(cell)]
     if not questions:
         raise RasorError(f"{path} holds no questions; write one a line")
@@ -27,6 +35,19 @@ def read_questions(path: Path) -> list[str]:
 
 def _is_heading(cell: str) -> bool:
     return cell.strip().lower() in _HEADINGS
+
+
+def _workbook_column(path: Path) -> list[str]:
+    document = read_document(path)
+    columns: dict[tuple[str | None, str], list[str]] = {}
+    for block in document.blocks:
+        if block.cell and block.kind != "note":
+            column = columns.setdefault((block.sheet, block.cell.rstrip("0123456789")), [])
+            column.append(document.text[block.start : block.end])
+    headed = [cells for column in columns.values() if (cells := list(dropwhile(lambda c: not _is_heading(c), column)))]
+    if not headed and len(columns) > 1:
+        raise RasorError(f'{path} has several columns; put the heading "question" above the right one')
+    return [cell for column in headed or columns.values() for cell in column]
 
 
 def _column(text: str, path: Path) -> list[str]:

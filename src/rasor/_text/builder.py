@@ -31,19 +31,21 @@ class DocumentBuilder:
         self._pages: list[tuple[int, int]] = []
         self._outline = Outline()
 
-    def heading(self, text: str, level: int = 1) -> None:
+    def heading(self, text: str, level: int = 1, address: str | None = None) -> None:
         if text.strip():
             self._outline.enter(text, level)
-            self._add("heading", text)
+            self._add("heading", text, address)
 
     def leave_sections(self) -> None:
         """What follows stands under no heading, as a page's running header does."""
         self._outline = Outline()
 
-    def paragraph(self, text: str, kind: Literal["paragraph", "item", "note"] = "paragraph") -> None:
+    def paragraph(
+        self, text: str, kind: Literal["paragraph", "item", "note"] = "paragraph", address: str | None = None
+    ) -> None:
         """A list item's text begins with its number or bullet."""
         if text.strip():
-            self._add(kind, text)
+            self._add(kind, text, address)
 
     def extend(self, text: str) -> None:
         """Go on with the last block, as after a page's end. `text` begins with whatever joins the two."""
@@ -89,9 +91,9 @@ class DocumentBuilder:
         pages = [(0, 0)] * bool(self._pages and self._pages[0][0]) + self._pages
         return Document("".join(self._pieces), _blocks=tuple(self._blocks), _pages=tuple(pages), _is_the_file=False)
 
-    def _add(self, kind: Kind, text: str) -> None:
+    def _add(self, kind: Kind, text: str, address: str | None = None) -> None:
         self._write(_BETWEEN_BLOCKS * bool(self._length), on_the_page=False)
-        self._blocks.append(self._block(kind, *self._write(text.strip())))
+        self._blocks.append(replace(self._block(kind, *self._write(text.strip())), cell=address))
 
     def _block(self, kind: Kind, start: int, end: int) -> Block:
         return Block(kind, start, end, self._outline.section, self.slide, self.sheet)

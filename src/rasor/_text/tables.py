@@ -69,7 +69,7 @@ def _headings(rows: list[Row]) -> Iterable[Sequence[tuple[Headings, Headings]]]:
     group: Headings = ()
     reaching: dict[int, Cell] = {}  # the latest cell of each key column, which may span several rows
     for row in body:
-        if _is_alone(row, columns) and row[0].rows == 1 and not _is_quantity(row[0].text):
+        if _is_alone(row, columns) and row[0].rows == 1 and not is_quantity(row[0].text):
             group = (shortened(row[0].text),)
             yield [((), ())]
             continue
@@ -89,7 +89,7 @@ def _is_alone(row: Row, columns: list[int]) -> bool:
     return len(row) == 1 and row[0].column == columns[0] and len(columns) > 1
 
 
-def _is_quantity(text: str) -> bool:
+def is_quantity(text: str) -> bool:
     """Years and dates are none, since they often head a column."""
     text = text.strip()
     return len(text) < 40 and bool(_QUANTITY.fullmatch(text)) and not _is_time(text)
@@ -110,18 +110,18 @@ def _header(rows: list[Row], columns: list[int]) -> list[Row]:
 
 
 def _may_open(row: Row, rest: list[Row], columns: list[int]) -> bool:
-    if any(_is_quantity(cell.text) or len(cell.text) > LONGEST_HEADING for cell in row):
+    if any(is_quantity(cell.text) or len(cell.text) > LONGEST_HEADING for cell in row):
         return False
     if len(columns) > 2:
         return not row[0].text.rstrip().endswith(":")
     # Two columns of words are as likely to be labels and their values.
     last = [below[-1].text for below in rest if len(below) > 1]
-    return row[0].column > columns[0] or (bool(last) and all(_is_quantity(text) for text in last))
+    return row[0].column > columns[0] or (bool(last) and all(is_quantity(text) for text in last))
 
 
 def _goes_on(header: list[Row], row: Row, columns: list[int]) -> bool:
     """Headings run on while they leave columns unnamed, or while the first column has no name for the row."""
-    if _is_alone(row, columns) or any(_is_quantity(cell.text) for cell in row):
+    if _is_alone(row, columns) or any(is_quantity(cell.text) for cell in row):
         return False
     named = {cell.column for above in header for cell in above if cell.columns == 1}
     return row[0].column > columns[0] or not named.issuperset(columns[1:])
@@ -152,7 +152,7 @@ def _key_columns(body: list[Row], columns: list[int]) -> list[int]:
     rows = [row for row in body if len(row) > 1]
     for count, column in enumerate(columns[:-1][:_MOST_KEY_COLUMNS], 1):
         names = {
-            cell.text for row in rows for cell in row[:count] if cell.column == column and not _is_quantity(cell.text)
+            cell.text for row in rows for cell in row[:count] if cell.column == column and not is_quantity(cell.text)
         }
         if len(names) > 0.6 * len(rows):
             return columns[:count]

@@ -1,0 +1,64 @@
+"""What every kind of workbook is read into."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from rasor._documents.file import File
+from rasor._errors import RasorError
+
+MOST_CELLS = 2_000_000  # that hold something, in one file
+MOST_COLUMNS = 16_384  # Excel's own limit
+
+Place = tuple[int, int]  # row and column, from 0
+
+_REGIONAL_DATES = (14, *range(27, 32), 36, *range(50, 55), 57, 58)
+_REGIONAL_TIMES = (32, 33, 34, 35, 55, 56)
+
+
+@dataclass
+class Sheet:
+    name: str
+    is_hidden: bool = False
+    texts: dict[Place, str] = field(default_factory=dict)
+    bold: set[Place] = field(default_factory=set)
+    merged: dict[Place, tuple[int, int]] = field(default_factory=dict)  # rows and columns, at the top left
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    comments: dict[Place, str] = field(default_factory=dict)
+    text_boxes: list[str] = field(default_factory=list)
+    uncomputed: list[Place] = field(default_factory=list)  # formulas that were saved without their values
+
+
+class Allowance:
+    """A small file can repeat a text in any number of cells, so what is read from it is counted."""
+
+    def __init__(self, file: File) -> None:
+        self.name, self._limit = file.name, file.limit
+        self._cells = self._characters = 0
+
+    def spend(self, text: str, cells: int = 1) -> None:
+        self._cells += cells
+        self._characters += len(text) * cells
+        if self._cells > MOST_CELLS:
+            raise RasorError(f"{self.name} has more than {MOST_CELLS:,} filled cells; split it into smaller files")
+        if self._characters > self._limit:
+            raise RasorError(f"{self.name} unpacks to more than {self._limit // 2**20} MiB; split it")
+
+
+def address(row: int, column: int) -> str:
+    return f"{_letters(column)}{row + 1}"
+
+
+@cache
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def number_format(number: int, stored: Mapping[int, str]) -> str:
+    """The code that one of Excel's format numbers stands for. The first ones are built in, and seldom stored."""
+    from xlrd.formatting import std_format_strings
+
+    if number in _REGIONAL_DATES or number == 22:
+        return "yyyy-mm-dd h:mm" if number == 22 else "yyyy-mm-dd"
+    return stored.get(number) or ("h:mm:ss" if number in _REGIONAL_TIMES else std_format_strings.get(number, ""))
