@@ -38,7 +38,7 @@ def steps(reader):
         "sentences": lambda text: words.sentence_starts(text, 0, len(text)),
         "paragraphs": lambda text: words.paragraph_breaks(text, 0, len(text)),
         "Markdown": lambda text: extract(File(text.encode(), "a.md")).blocks,
-        "retrieval": lambda text: Collection([extract(File(text.encode(), "a.txt"))])._evidence(QUESTION, None),
+        "retrieval": lambda text: Collection([extract(File(text.encode(), "a.txt"))])._evidence(QUESTION, 2),
         "windows": windows,
     }
 
