@@ -19,7 +19,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from training_runs import press_ctrl_c, weights
 
 from rasor._cli.main import run
+from rasor._data.examples import Example, Reference
 from rasor._training import loop
+from rasor._training.out_folder import data_digest
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it forks, or limits the size of files")
 
@@ -85,6 +87,12 @@ def test_a_run_of_an_earlier_release_resumes_with_its_own_settings(train, tiny_m
     resumed = train(out, "--resume", lstm_units=3)
     assert (resumed.status, "keeps lstm_units=12\n" in resumed.err) == (0, True)
     assert weights(out) == weights(tiny_model)
+
+
+def test_data_has_the_checksum_that_the_first_release_gave_it():
+    training = [Example("a", "Who?", "Ann left.", (Reference("Ann", 0), Reference("she")), 0)]
+    held_out = [Example("b", "Why?", "So.", (), 1), Example("c", "How?", "So.", None, 1)]
+    assert data_digest(training, held_out) == "ded7185698b67827b04665fd96dd627857e0359b8d089fee21287d437029c58f"
 
 
 def test_two_runs_cannot_share_a_folder(train, tiny_model):

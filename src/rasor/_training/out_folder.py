@@ -28,10 +28,12 @@ class _Run(msgspec.Struct):
 
 
 def data_digest(*data: Sequence[Example]) -> str:
+    """Stored runs hold it, so it names the fields that it covers: one added to `Reference` must not change it."""
     digest = hashlib.sha256()
     for examples in data:
         for example in examples:
-            digest.update(msgspec.msgpack.encode((example.question, example.context, example.references)))
+            answers = example.references and [{"text": each.text, "start": each.start} for each in example.references]
+            digest.update(msgspec.msgpack.encode((example.question, example.context, answers)))
     return digest.hexdigest()
 
 
