@@ -79,7 +79,7 @@ def hub_folder(repository: str, revision: str | None, patterns: Sequence[str], a
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options | {"disable": options.get("disable") or None})  # None: not in a log
 
-    wanted = {"revision": revision, "allow_patterns": list(patterns), "ignore_patterns": "*/*"}
+    wanted: dict[str, Any] = {"revision": revision, "allow_patterns": list(patterns), "ignore_patterns": "*/*"}
     with _downloading(repository, revision, "the files"):
         folder = huggingface_hub.snapshot_download(repository, tqdm_class=TerminalBar, **wanted | vars(access))
     return Path(str(folder))
