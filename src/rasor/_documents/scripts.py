@@ -25,7 +25,11 @@ def raised(before: str, text: str) -> str:
         return text.replace("o", "°")
     if _LONG_EXPONENT.fullmatch(mark) and _BASE.search(before):
         return text.replace(mark, f"^({mark})")
-    if _EXPONENT.fullmatch(mark) and (_BASE.search(before) or mark[0] in "-−–"):
+    if (
+        _EXPONENT.fullmatch(mark)
+        and (mark != "1" or before.endswith("10"))
+        and (_BASE.search(before) or mark[0] in "-−–")
+    ):
         return text.translate(_RAISED)
     return text.replace(mark, note_mark(mark))
 

@@ -1,7 +1,6 @@
 """What a table is there for: to hold data, to be filled in, or only to lay out running text."""
 
 import re
-from collections import Counter
 from itertools import groupby
 from typing import NamedTuple
 
@@ -116,11 +115,9 @@ def _lays_out_text(rows: list[list[_Read]]) -> bool:
     cells = [each for row in rows for each in row]
     if all(_LABELLED.match(f"{each.text} ") for row in rows if len(row) > 1 for each in row):
         return True
-    # A grid of many like rows holds data, however much some of its cells say.
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    if width > 1 and count > 2 and 2 * sum(map(_is_running, cells)) <= len(cells):
-        return False
-    return any(map(_is_running, cells))
+    # Several rows of several cells hold data, however much a few of the cells say.
+    is_grid = sum(len(row) > 1 for row in rows) > 2
+    return sum(map(_is_running, cells)) > (len(cells) / 2 if is_grid else 0)
 
 
 def _has_lines(box: Box) -> bool:

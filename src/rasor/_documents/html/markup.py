@@ -22,7 +22,7 @@ _DECLARATION = re.compile(
 _IS_XML = re.compile(r"\s*<\?xml\s")
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _CLOSED_AT_ONCE = re.compile(rf"<(?!(?:{_VOID})[\s/])([a-zA-Z][\w:-]*+)([^<>]*)/>", re.I)
-_TAKES_ALL_AFTER_IT = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*+)(?<=/)>(?!\s*</)", re.I)
+_TAKES_ALL_AFTER_IT = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*+)(?<=/)>(?!\s*</\1)", re.I)
 _LITERAL = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 _NEEDS_NO_END = re.compile(rf"{_VOID}|a|colgroup|d[dt]|font|li|optgroup|option|p|r[pt]|t[dhr]|tbody|tfoot|thead")
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")

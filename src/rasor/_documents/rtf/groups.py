@@ -43,7 +43,7 @@ def parsed(file: File) -> Group:
         cause = "is damaged, or is no RTF file (it does not begin as one)" if content.strip() else "is empty"
         raise RasorError(f"{file.name} {cause}; get it again")
     root = Group()
-    open_groups = [root]
+    open_groups, is_closed = [root], False
     known: dict[bytes, Word] = {}  # a long file says the same few words over and over
     while match := _TOKEN.match(content, position):
         position, group = match.end(), open_groups[-1]
@@ -61,6 +61,7 @@ def parsed(file: File) -> Group:
             if len(open_groups) > _DEEPEST:
                 raise RasorError(f"{file.name} is nested too deeply; save it as text")
         elif brace:
+            is_closed |= len(open_groups) == 2
             del open_groups[max(len(open_groups) - 1, 2) :]  # some writers close one too many
         elif symbol == b"*" and not group.items:
             group.is_optional = True
@@ -68,7 +69,7 @@ def parsed(file: File) -> Group:
             group.items.append(Word(_SYMBOLS[symbol]))
         elif text := bytes.fromhex(coded.decode().replace("\\'", "")) if coded else _plain(text, symbol):
             group.items.append(text)
-    if len(open_groups) > 2 or b"}" not in content.rstrip(b"\0 \t\r\n")[-64:]:
+    if not is_closed:
         file.warn(f"{file.name} is cut short, so its end may be missing; get it again")
     return next(item for item in root.items if isinstance(item, Group))
 
