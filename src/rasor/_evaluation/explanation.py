@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._errors import RasorError
-from rasor._reading.candidates import Search
+from rasor._reading.candidates import Search, all_evidence
 from rasor._reading.decision import Span, decide
 from rasor._reading.scorer import ModelScorer
 from rasor._reading.span_table import passage_room
 from rasor._runtime.tokens import Tokens
 from rasor._runtime.windows import cut_windows, split_blocks
 from rasor._text.document import Document
-from rasor._text.passages import whole_parts
+from rasor._text.views import View, view_of
 from rasor._text.words import encodable, word_offsets
 
 _SPANS = 10_000  # any other has a probability below 1 in 10,000
@@ -33,42 +33,44 @@ class Explanation(NamedTuple):
 
 
 def explain_answer(scorer: ModelScorer, question: str, document: Document) -> Explanation:
-    starts, texts = zip(*((part.start, part.text) for part in whole_parts(document)), strict=True)
-    [decision] = decide(scorer, [(question, texts)], Search(_SPANS, scorer.config.max_answer_words, overlap=True))
+    evidence = all_evidence([document])
+    [decision] = decide(scorer, [(question, evidence)], Search(_SPANS, scorer.config.max_answer_words, overlap=True))
     spans = decision.best(allow_no_answer=False)
     if not spans:
         raise RasorError("the model finds no span in this text; give a text with at least one word")
-    best, question = spans[0], question.strip()
+    view, question = view_of(evidence[spans[0].document].passage), question.strip()
     asked = scorer.splitter.split(encodable(question))[: scorer.config.max_question_tokens]
-    window = next(_windows_scoring(best, texts[best.document], asked, scorer))
+    window = next(_windows_scoring(spans[0], view, asked, scorer))
     attention = getattr(scorer.network, "attention", None)
     masks = attention(scorer.splitter.inputs([(asked, window)]) | {"width": np.array(1, np.int64)}) if attention else {}
     first, last = window.starts[0], window.ends[-1]
     words = (
         np.column_stack([window.starts, window.ends])
         if "alignment" in masks
-        else first + word_offsets(texts[best.document][first:last])
+        else first + word_offsets(view.text[first:last])
     )
+    stretches = view.stretches_of(*words.T)
+    quotable = stretches >= 0
     return Explanation(
         question,
         document.text,
-        [
-            span._replace(start=span.start + starts[span.document], end=span.end + starts[span.document])
-            for span in spans
-        ],
+        spans,
         decision.no_answer_probability if scorer.config.abstention else None,
         [question[start:end] for start, end in zip(asked.starts, asked.ends, strict=True)],
-        words + starts[best.document],
-        *(masks[name][0] if name in masks else None for name in ("alignment", "question_attention")),
+        (words + view.shifts_of(stretches)[:, None])[quotable],
+        masks["alignment"][0][quotable] if "alignment" in masks else None,
+        masks["question_attention"][0] if "question_attention" in masks else None,
     )
 
 
-def _windows_scoring(span: Span, text: str, question: Tokens, scorer: ModelScorer) -> Iterator[Tokens]:
+def _windows_scoring(span: Span, view: View, question: Tokens, scorer: ModelScorer) -> Iterator[Tokens]:
+    place = view.place_of(span.start, span.end)
+    assert place
     room = passage_room(scorer.config, scorer.splitter, question, scorer.config.max_answer_words)
-    for window in cut_windows(split_blocks(text, scorer.splitter), room):
+    for window in cut_windows(split_blocks(view.text, scorer.splitter), room):
         tokens = window.tokens
-        firsts = np.flatnonzero(tokens.opens & (tokens.starts == span.start))
-        lasts = np.flatnonzero(tokens.closes & (tokens.ends == span.end))
+        firsts = np.flatnonzero(tokens.opens & (tokens.starts == place[0]))
+        lasts = np.flatnonzero(tokens.closes & (tokens.ends == place[1]))
         if window.owns(firsts[:, None], lasts + 1).any():
             yield tokens
 

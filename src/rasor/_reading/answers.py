@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from rasor._reading.candidates import Evidence
 from rasor._reading.decision import Span
-from rasor._text.blocks import block_at
+from rasor._text.blocks import Block, block_at, blocks_within
 from rasor._text.passages import Passage
-from rasor._text.words import sentence_around
+from rasor._text.words import SENTENCE_REACH, sentence_around
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,11 +40,26 @@ class Found(NamedTuple):
     sentence_start: int
 
 
+def _sentence(passage: Passage, block: Block | None, start: int, end: int) -> tuple[int, int]:
+    """A table's row, or a form's field, is a sentence of its own. Offsets are the passage's."""
+    if block and block.row is not None and passage.start + start < block.end:
+        near = blocks_within(passage.blocks, block.row, passage.start + end + SENTENCE_REACH)
+        row_end = max(each.end for each in near if each.row == block.row) - passage.start
+        return max(block.row - passage.start, start - SENTENCE_REACH, 0), min(row_end, end + SENTENCE_REACH)
+    left, right = sentence_around(passage.text, start, end)
+    for each in blocks_within(passage.blocks, passage.start + left, passage.start + right):
+        if each.row is not None and each.end <= passage.start + start:
+            left = max(left, passage.text.find("\n", each.end - passage.start, start) + 1)
+        elif each.row is not None:
+            right = min(right, max(end, passage.text.rfind("\n", end, each.row - passage.start)))
+    return left, right
+
+
 def found_in(evidence: Evidence, span: Span) -> Found:
     passage, origin = evidence.passage, evidence.origin
     start, end = span.start - passage.start, span.end - passage.start
     block = block_at(passage.blocks, span.start)
-    left, right = sentence_around(passage.text, start, end)
+    left, right = _sentence(passage, block, start, end)
     answer = Answer(
         text=passage.text[start:end],
         start=span.start,

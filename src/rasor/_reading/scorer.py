@@ -109,7 +109,12 @@ class ModelScorer:
         if not search.across_paragraphs and (fences := paragraph_breaks(job.view.text, *edges)):
             paragraphs = np.searchsorted(fences, tokens.starts, side="right")
             kept &= paragraphs[first] == paragraphs[last]
-        log_odds = table.scores[allowed][kept].astype(np.float64) - (table.no_answer if self.config.abstention else 0)
+        scores = table.scores[allowed].astype(np.float64)
+        log_odds = scores[kept]
+        if self.config.abstention:
+            # To quote a blank field's stand-in is to say that there is no answer.
+            is_blank = np.isin(tokens.starts, job.view.blanks)[first] & (first == last) if job.view.blanks else []
+            log_odds -= np.logaddexp.reduce(scores[is_blank], initial=table.no_answer)
         shifts = job.view.shifts_of(stretches)
         return Candidates(
             job.number, (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]], log_odds

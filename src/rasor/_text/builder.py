@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from rasor._pausing import give_way
 from rasor._text.blocks import Block, Kind, Outline
 from rasor._text.document import Document
+from rasor._text.plain.lines import lines_of
+from rasor._text.plain.structure import line_blocks
 from rasor._text.tables import Cell, cell_blocks
 
 _BETWEEN_BLOCKS, _BETWEEN_CELLS = "\n\n", " | "
@@ -88,8 +90,10 @@ class DocumentBuilder:
             )
 
     def build(self) -> Document:
+        text = "".join(self._pieces)
+        blocks = tuple(part for block in self._blocks for part in _with_typed_structure(text, block))
         pages = [(0, 0)] * bool(self._pages and self._pages[0][0]) + self._pages
-        return Document("".join(self._pieces), _blocks=tuple(self._blocks), _pages=tuple(pages), _is_the_file=False)
+        return Document(text, _blocks=blocks, _pages=tuple(pages), _is_the_file=False)
 
     def _add(self, kind: Kind, text: str, address: str | None = None) -> None:
         self._write(_BETWEEN_BLOCKS * bool(self._length), on_the_page=False)
@@ -105,3 +109,11 @@ class DocumentBuilder:
             self._pages.append((start, self.page or 0))
         self._pieces.append(text)
         return start, self._length
+
+
+def _with_typed_structure(text: str, block: Block) -> Iterable[Block]:
+    """People type forms and tables into plain paragraphs too."""
+    if block.kind != "paragraph":
+        return [block]
+    parts = list(line_blocks(list(lines_of(text, block.start, block.end)), block))
+    return parts if any(part.row is not None for part in parts) else [block]

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rasor._errors import RasorError
 from rasor._text.blocks import Block
+from rasor._text.plain.structure import find_blocks
 
 PageTurns = tuple[tuple[int, int], ...]  # offsets, each with the page that the text is on from there; 0 for none
 
@@ -32,6 +34,7 @@ class Document:
     id: str | int | None = None
     metadata: Mapping[str, Any] | None = field(default=None, hash=False)
     _blocks: tuple[Block, ...] | None = field(default=None, repr=False)  # None: to be found in the text
+    _found: tuple[Block, ...] = field(default=(), init=False, repr=False, compare=False)
     _pages: PageTurns = field(default=(), repr=False)
     _is_the_file: bool = field(default=True, repr=False)  # so the text's lines are those of `source`
     # A collection's records are read apart. Each has an offset in the text, and a line in the file.
@@ -47,7 +50,11 @@ class Document:
     @property
     def blocks(self) -> tuple[Block, ...]:
         """Its headings, paragraphs, list items, notes, form fields and table cells, in order."""
-        return self._blocks or ()
+        if self._blocks is None and not self._found:
+            parts = pairwise([*(self._record_starts or [0]), len(self.text)])
+            found = tuple(block for start, end in parts for block in find_blocks(self.text, start, end))
+            object.__setattr__(self, "_found", found)
+        return self._blocks or self._found
 
     def _origin(self, number: int) -> Origin:
         return Origin(number, self.source, self.id, self.metadata)

@@ -14,6 +14,8 @@ from rasor._text.words import encodable, next_word, sentence_starts
 
 _SHORTEST, _LONGEST = 300, 1300  # characters; the longest still fits one window of the default model
 
+_LONGEST_TABLE, _WORDING = 900, 8  # a table has more tokens to a character, and each heading comes with a few words
+
 _LINE_END = r"[^\S\r\n]*(?:\r\n|\r(?!\n)|\n)"
 _FULL_STOP = r"""[.!?。！？]["'’”)\]]{0,3}"""
 # A heading has no full stop, so it stays with its text.
@@ -99,10 +101,25 @@ def _stretches(part: Passage) -> Iterator[tuple[int, int]]:
     """White space goes with the words before it."""
     start, words = 0, next_word(part.text, 0)
     while words is not None:
-        words = next_word(part.text, _passage_end(part.text, words, len(part.text)))
+        end = _at_a_row(part, words, _passage_end(part.text, words, len(part.text)))
+        words = next_word(part.text, end)
         end = len(part.text) if words is None else words
         yield start, end
         start = end
+
+
+def _at_a_row(part: Passage, start: int, end: int) -> int:
+    """An earlier end, if that keeps a row or a field whole, or if the cells with their headings would be too long."""
+    added, last_row = 0, None
+    for block in blocks_within(part.blocks, part.start + start, part.start + end + 1):
+        is_later_row = block.row is not None and block.row > part.start + start
+        last_row = block.row if is_later_row and block.start <= part.start + end else None
+        added += sum(len(heading) + _WORDING for heading in (*block.row_headings, *block.column_headings))
+        if last_row and block.end - part.start - start + added > _LONGEST_TABLE and added:
+            return last_row - part.start
+        if block.start <= part.start + end < block.end:
+            break
+    return last_row - part.start if last_row and end < len(part.text) else end
 
 
 def _passage_end(text: str, start: int, end: int) -> int:

@@ -154,6 +154,7 @@ def _key_columns(body: list[Row], columns: list[int]) -> list[int]:
         names = {
             cell.text for row in rows for cell in row[:count] if cell.column == column and not is_quantity(cell.text)
         }
-        if len(names) > 0.6 * len(rows):
+        is_merged = any(cell.column == column and cell.rows > 1 for row in rows for cell in row[:count])
+        if len(names) > 0.6 * len(rows) and not is_merged:
             return columns[:count]
     return columns[:1]

@@ -1,10 +1,18 @@
 """A passage as a model reads it: stretches of the document that it may quote, among context that it may not."""
 
+import re
+from itertools import groupby
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from rasor._text.blocks import Block
 from rasor._text.passages import Passage
+from rasor._text.tables import is_quantity
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_FIRST_OF_A_GROUP = ("name", "full name", "first name", "company", "by")
+_DEEPEST_INDENT = 200
 
 
 class View(NamedTuple):
@@ -14,6 +22,7 @@ class View(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
     origins: np.ndarray
+    blanks: tuple[int, ...] = ()  # where a word stands in for the value of a field that was left blank
 
     @classmethod
     def plain(cls, text: str, origin: int = 0) -> Self:
@@ -28,6 +37,104 @@ class View(NamedTuple):
         """What turns an offset in each of these stretches into the document's."""
         return self.origins[stretches] - self.starts[stretches]
 
+    def place_of(self, start: int, end: int) -> tuple[int, int] | None:
+        """Where these characters of the document stand in the view, if one stretch holds them."""
+        holding = np.flatnonzero((self.origins <= start) & (end <= self.origins + self.ends - self.starts))
+        shift = int(self.shifts_of(holding)[0]) if len(holding) else None
+        return None if shift is None else (start - shift, end - shift)
+
+
+class _Writer:
+    def __init__(self, passage: Passage) -> None:
+        self.passage = passage
+        self._pieces: list[str] = []
+        self._length = 0
+        self._stretches = [(0, 0, 0)]  # so that there is always one
+        self._blanks: list[int] = []
+
+    def context(self, text: str) -> None:
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def quote(self, start: int, end: int) -> None:
+        passage = self.passage
+        start, end = max(start, passage.start), min(end, passage.end)
+        if start < end:
+            self._stretches.append((self._length, self._length + end - start, start))
+            self.context(passage.text[start - passage.start : end - passage.start])
+
+    def blank(self) -> None:
+        self._blanks.append(self._length)
+        self.context("none.\n")
+
+    def view(self) -> View:
+        return View("".join(self._pieces), *np.array(self._stretches).T, blanks=tuple(self._blanks))
+
 
 def view_of(passage: Passage) -> View:
-    return View.plain(passage.text, passage.start)
+    """Running text stays as it is. Each table row and each field becomes a sentence, which models read far better."""
+    writer, blocks = _Writer(passage), passage.blocks
+    if blocks and blocks[0].section and blocks[0].kind != "heading":
+        writer.context(f"{' - '.join(blocks[0].section)}\n\n")
+    parts = [list(part) for _, part in groupby(blocks, key=lambda block: block.row)]
+    for part, following in zip(parts, [*(part[0] for part in parts[1:]), None], strict=False):
+        if part[0].row is None:
+            if part is not parts[0]:
+                writer.context("\n")
+            writer.quote(
+                passage.start if part is parts[0] else part[0].start, part[-1].end if following else passage.end
+            )
+            if following:  # a model sees no line ends, so a full stop keeps these words from the next label
+                is_open = part[-1].kind != "heading" and passage.text[part[-1].end - passage.start - 1].isalnum()
+                writer.context("." * is_open + "\n\n")
+        elif part[0].kind == "cell":
+            _write_row(writer, part)
+        else:
+            _write_field(writer, part, following)
+    if not blocks:
+        writer.quote(passage.start, passage.end)
+    return writer.view()
+
+
+def _write_field(writer: _Writer, field: list[Block], following: Block | None) -> None:
+    for block in field:
+        writer.quote(block.start, block.end)
+        if block.kind == "label":
+            writer.context(": ")
+        elif block.start < block.end:
+            writer.context(".\n")
+        elif not following or not _introduces(writer.passage, field[0], following):
+            writer.blank()
+
+
+def _introduces(passage: Passage, label: Block, following: Block) -> bool:
+    """Whether a label with nothing after it heads what follows, as "Bill to:" does, and is not a field left blank."""
+    if following.kind != "label":
+        return following.kind != "heading"
+    between = passage.text[label.end - passage.start : following.start - passage.start]
+    name = passage.text[following.start - passage.start : following.end - passage.start]
+    margin = passage.text[max(0, label.start - passage.start - _DEEPEST_INDENT) : label.start - passage.start]
+    is_indented = "\n" in between and len(between.rpartition("\n")[2]) > len(margin.rpartition("\n")[2])
+    return "_" not in between and (is_indented or name.lower() in _FIRST_OF_A_GROUP)
+
+
+def _write_row(writer: _Writer, row: list[Block]) -> None:
+    text, shift = writer.passage.text, writer.passage.start
+    for cell in row:
+        name, column = " ".join(cell.row_headings), " ".join(cell.column_headings)
+        times = " ".join(heading for heading in cell.column_headings if _YEAR.search(heading))
+        rest = " ".join(heading for heading in cell.column_headings if not _YEAR.search(heading))
+        if name and times:
+            writer.context(f"In {times}, the {name}{f' ({rest})' * bool(rest)} was ")
+        elif name and column and is_quantity(text[max(0, cell.start - shift) : cell.end - shift]):
+            writer.context(f"the {column} of {name} is ")  # a bare number says nothing of whose it is
+        else:
+            # A group's name, or a cell merged from above, is not among this row's own cells.
+            writer.context(f"{name}: " * bool(name and cell is row[0]) + f"{column}: " * bool(column))
+        writer.quote(cell.start, cell.end)
+        if cell is row[-1]:
+            writer.context(".\n")
+        elif name and times:
+            writer.context(". ")
+        else:
+            writer.context(": " if cell is row[0] and not column and row[1].row_headings else ", ")

@@ -39,7 +39,7 @@ _PARAGRAPH_BREAK = regex.compile(
     """,
     regex.VERBOSE,
 )
-_SENTENCE_REACH = 400
+SENTENCE_REACH = 400
 _WORD_REACH = 64
 
 
@@ -77,7 +77,7 @@ def sentence_starts(text: str, start: int, end: int) -> list[int]:
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     """The sentence or sentences that hold `text[start:end]`, cut at 400 characters on either side."""
-    left, right = max(0, start - _SENTENCE_REACH), min(len(text), end + _SENTENCE_REACH)
+    left, right = max(0, start - SENTENCE_REACH), min(len(text), end + SENTENCE_REACH)
     for match in _SENTENCE_BREAK.finditer(text, left, right):
         if match.end() <= start:
             left = match.end()

@@ -13,6 +13,9 @@ from rasor._reading.config import ModelConfig
 from rasor._reading.span_table import passage_room, whole_word_spans, widest_span
 from rasor._runtime.tokens import Splitter, Tokens
 from rasor._runtime.windows import Window, cut_windows
+from rasor._text.document import Document
+from rasor._text.passages import whole_parts
+from rasor._text.views import View, view_of
 
 _OTHER_ARTICLE_SHARE = 0.15
 _DRAWS = 8
@@ -26,7 +29,7 @@ class Sample:
     question: Tokens
     passage: Tokens
     span: tuple[int, int] | None  # in the passage's tokens; None: the answer is not here
-    context: str  # the text that the passage's offsets refer to
+    context: str  # the example's text as a model reads it, to which the passage's offsets refer
 
     @property
     def text(self) -> str:
@@ -74,6 +77,7 @@ class SamplePool:
     def __init__(self, examples: Sequence[Example], config: ModelConfig, splitter: Splitter) -> None:
         self._config, self._splitter = config, splitter
         self._tokens: dict[str, Tokens] = {}
+        self._views: dict[str, View] = {}
         self.samples: list[Sample] = []
         self.unused = Unused()
         for example in track(examples, "tokenising", len(examples)):
@@ -86,7 +90,8 @@ class SamplePool:
         for sample in self.samples:
             articles.setdefault(sample.example.article, {})[sample.context] = None
         self._articles = {article: list(contexts) for article, contexts in articles.items()}
-        self._answers = _answers_to_standard_questions(examples)
+        standard = _answers_to_standard_questions(examples)
+        self._answers = {(asked, self._views[text].text): known for (asked, text), known in standard.items()}
 
     def negative(self, sample: Sample, random: np.random.Generator) -> Sample | None:
         """The sample's question with a window that lacks its answer, most often from its own article."""
@@ -124,23 +129,28 @@ class SamplePool:
     def _sample(self, example: Example) -> Sample | str:
         """The window that holds the first usable answer, or the reason why there is none."""
         question = self._splitter.split(example.question.strip())[: self._config.max_question_tokens]
-        windows = self._windows(question, example.context)
+        if example.context not in self._views:
+            self._views[example.context] = view_of(*whole_parts(Document(example.context)))
+        view = self._views[example.context]
+        windows = self._windows(question, view.text)
         if not question.opens.any() or not windows:
             return "with an empty question or passage"
         if not example.references:
             if not self._config.abstention:
                 return "with no answer, which this recipe does not learn (abstain = false)"
             window = windows[zlib.crc32(example.question.encode()) % len(windows)]
-            return Sample(example, question, window.tokens, None, example.context)
-        places = [self._place(answer, windows) for answer in example.spans]
+            return Sample(example, question, window.tokens, None, view.text)
+        places = [self._place(answer, view, windows) for answer in example.spans]
         places = places or ["whose answer is not in its passage"]
         place = next((place for place in places if not isinstance(place, str)), places[0])
-        return place if isinstance(place, str) else Sample(example, question, *place, example.context)
+        return place if isinstance(place, str) else Sample(example, question, *place, view.text)
 
-    def _place(self, answer: Reference, windows: list[Window]) -> tuple[Tokens, tuple[int, int]] | str:
+    def _place(self, answer: Reference, view: View, windows: list[Window]) -> tuple[Tokens, tuple[int, int]] | str:
         assert answer.start is not None
         start = answer.start + len(answer.text) - len(answer.text.lstrip())
-        end = start + len(answer.text.strip())
+        if not (place := view.place_of(start, start + len(answer.text.strip()))):
+            return "whose answer crosses a table's cell or a form's line"
+        start, end = place
         max_words = self._config.max_answer_words
         for window in windows:
             tokens = window.tokens

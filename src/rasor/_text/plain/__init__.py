@@ -1,0 +1,1 @@
+"""The structure of plain text and Markdown, found without changing the text."""

@@ -1,0 +1,184 @@
+"""The blocks that are found in plain text, and how a model is shown them."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rasor import Document
+from rasor._text.builder import DocumentBuilder
+from rasor._text.passages import cut_passages, joined, whole_parts
+from rasor._text.tables import Cell, grid
+from rasor._text.views import view_of
+
+ROWS = [["Part", "Colour", "Stock"], ["Brake pad", "grey", "12"], ["Bell", "red", "1400"], ["Rim", "black", "7"]]
+
+
+def blocks(text, *kinds):
+    return [text[block.start : block.end] for block in Document(text).blocks if block.kind in kinds]
+
+
+def headings(document):
+    cells = (block for block in document.blocks if block.kind == "cell")
+    return {document.text[cell.start : cell.end]: (*cell.row_headings, *cell.column_headings) for cell in cells}
+
+
+def built(cells):
+    builder = DocumentBuilder()
+    builder.table(cells)
+    return builder.build()
+
+
+def typed(pattern, rule=None):
+    lines = [pattern.format(*row) for row in ROWS]
+    return lines[:1] + [rule] * bool(rule) + lines[1:]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        typed("| {} | {} | {} |", "|---|:-:|--:|"),
+        typed("{} | {} | {}", "--- | --- | ---"),
+        ["+--+--+", *typed("|{:10}|{:8}|{:>6}|", "+==+==+"), "+--+--+"],
+        ["┌──┬──┐", *typed("│ {} │ {} │ {} │", "├──┼──┤"), "└──┴──┘"],
+        typed("{:12}{:9}{:>6}"),
+        typed("  {:12}{:9}{}", "  ---------   ------   -----"),
+        typed("{}   {}   {}"),
+        typed("{}\t{}\t{}"),
+        typed("{},{},{}"),
+        typed('"{}";"{}";{}'),
+    ],
+    ids=range(10),
+)
+def test_a_table_however_it_is_typed(lines, line_end):
+    text = line_end.join(["Our stock is this.", *lines, "It is counted in May."])
+    assert blocks(text, "cell") == [cell for row in ROWS for cell in row]
+    assert blocks(text, "paragraph") == ["Our stock is this.", "It is counted in May."]
+    assert headings(Document(text))["1400"] == ("Bell", "Stock")
+
+
+def test_an_empty_cell_does_not_shift_its_neighbours():
+    text = "Part      Colour    Stock\nRim       black         7\nBell                 1400\nPad       grey         12"
+    assert headings(Document(text))["1400"] == ("Bell", "Stock")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The  tenant  shall pay the rent on the first day of  each month,\n"
+        "and  the  landlord shall keep the roof  and walls in good repair.",
+        "It is free to use.  You may copy it and give it to anyone at all.\n"
+        "It has no warranty.  Nobody is liable for what it does or fails to.",
+        "1.    Pay the rent.\n2.    Keep it clean.\n3.    Lock the door.",
+        "(a)\tPay the rent.\n(b)\tKeep it clean.",
+        "The parties have met and after long talks they agree on the\n"
+        "Following points: the rent is due in advance on the first day\nof each month.",
+        "Remember this: the ferry leaves from the northern quay, and not from\nOslo as it did.",
+        "We met at 10:30 in town.\nSee https://example.org for more.",
+        "It cost 1,200 and then 3,400\nor even 5,600 and 7,800\nbut not 9,000 or 1,000",
+        "Run ls | wc to count them.\nThen go home.",
+        "Note: a single line is prose.",
+    ],
+    ids=range(10),
+)
+def test_running_text_is_read_as_it_is(text):
+    view = view_of(*whole_parts(Document(text)))
+    assert view.text == text
+    assert view.place_of(0, len(text)) == (0, len(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("Owner: Ivo Lang\nPartner:\nPet: cat", ["Owner", "Ivo Lang", "Partner", "", "Pet", "cat"]),
+        ("Owner: ______\nOpens: 09:30", ["Owner", "", "Opens", "09:30"]),
+        ("Till: 4     Clerk:    Pia\nTOTAL:12.50", ["Till", "4", "Clerk", "Pia", "TOTAL", "12.50"]),
+        ("- **Owner:** Ivo\n- **Pet**: cat", ["Owner", "Ivo", "Pet", "cat"]),
+        ("port = 8080\nhost=db.local", ["port", "8080", "host", "db.local"]),
+        ("Soup ........ 4.50\nBread ....... 2.00", ["Soup", "4.50", "Bread", "2.00"]),
+        ("Seat: 4 Mill Lane\n      Leeds\nPet: cat", ["Seat", "4 Mill Lane\n      Leeds", "Pet", "cat"]),
+    ],
+    ids=range(7),
+)
+def test_the_lines_of_a_form(text, fields):
+    assert blocks(text, "label", "value") == fields
+
+
+def test_sections_and_items():
+    text = "Lease\n=====\n\n## Rent ##\nIt is due.\n\n```\n# a comment\n```\n\n"
+    text += "## Term\n\n1. One year\n   or two.\n2. No more."
+    assert blocks(text, "heading") == ["Lease", "Rent", "Term"]
+    assert blocks(text, "item") == ["1. One year\n   or two.", "2. No more."]
+    sections = {text[block.start : block.end]: block.section for block in Document(text).blocks}
+    assert (sections["# a comment"], sections["2. No more."]) == (("Lease", "Rent"), ("Lease", "Term"))
+
+
+def test_headings_over_several_rows_titles_and_groups():
+    rows = [["Accounts"], ["", "", "Year to May"], ["", "2031", "2030"], ["Costs:"], ["Fuel", "8", "9"]]
+    found = headings(built(grid([*rows, ["Total costs", "18", "19"], ["Profit", "(3)", "$4"]])))
+    assert found["8"] == ("Costs:", "Fuel", "Year to May", "2031")
+    assert found["$4"] == ("Profit", "Year to May", "2030")
+
+
+def test_merged_cells_head_all_that_they_span():
+    header = [Cell("Depot", 0, 0, rows=2), Cell("Part", 0, 1, rows=2), Cell("Stock", 0, 2, columns=2)]
+    body = grid([[], ["", "", "new", "used"], ["", "Bell", "1", "2"], ["", "Rim", "3", "4"], ["Lima", "Pad", "5", "6"]])
+    found = headings(built([*header, Cell("Oslo", 2, 0, rows=2), *body]))
+    assert (found["4"], found["5"]) == (("Oslo", "Rim", "Stock", "used"), ("Lima", "Pad", "Stock", "new"))
+
+
+def test_two_columns_of_words_are_labels_and_values():
+    assert headings(built(grid([["Owner", "Ivo"], ["Town", "Lima"]]))) == {
+        "Owner": (),
+        "Ivo": ("Owner",),
+        "Town": (),
+        "Lima": ("Town",),
+    }
+
+
+def test_a_built_document_finds_typed_fields_and_keeps_its_pages():
+    builder = DocumentBuilder()
+    builder.page = 2
+    builder.heading("Form")
+    builder.paragraph("Owner: Ivo")
+    builder.paragraph("It runs")
+    builder.page = 3
+    builder.extend(" on.")
+    builder.page = 2
+    builder.paragraph("A footnote.", "note")
+    document = builder.build()
+    [whole] = whole_parts(document)
+    assert [block.kind for block in document.blocks] == ["heading", "label", "value", "paragraph", "note"]
+    assert [whole.page_at(document.text.index(word)) for word in ("Ivo", "on.", "footnote")] == [2, 3, 2]
+
+
+PIECES = [
+    "| a | 1 |\n",
+    "b | 2\n",
+    "Key: value\n",
+    "Blank:\n",
+    "x   3   y\n",
+    "# Title\n",
+    "\n",
+    "\r\n",
+    "It ends. " * 40,
+]
+PIECES += ["---\n", "a,1,b\n", "\tc\t4\n", "- item\n", "```\n", "   more\n", "A: 1   B:\n", "|\n", " "]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_blocks_are_in_order_and_every_word_can_be_quoted_once(text):
+    document = Document(text)
+    edges = [edge for block in document.blocks for edge in (block.start, block.end)]
+    assert edges == sorted(edges)
+    passages = list(cut_passages(document))
+    for parts in (passages, whole_parts(document)):
+        quoted = []
+        for view in map(view_of, parts):
+            for start, end, origin in zip(view.starts, view.ends, view.origins, strict=True):
+                assert text.startswith(view.text[start:end], origin)
+                quoted += range(origin, origin + end - start)
+        assert quoted == sorted(set(quoted))
+        assert {place for place, character in enumerate(text) if character.isalnum()} <= set(quoted)
+    assert list(joined(passages)) in ([], whole_parts(document))
