@@ -86,6 +86,19 @@ def test_a_table_has_a_row_for_each_file_and_question(rasor, docs):
     assert (rows[3]["start"], rows[3]["end"], rows[3]["sentence"]) == ("29", "33", FERRY[1])
 
 
+def test_a_file_that_is_not_read_has_a_row_with_the_reason(rasor, docs):
+    write_pdf(docs / "locked.pdf", column("Secret."), locked=True)
+    (docs / "twin.html").symlink_to(docs / "a.html")
+    write_text(docs.parent / "t.csv", "file,question,answer,score,page,line,start,end,sentence\n")
+    assert rasor("ask", MANUAL[0], "docs", "--per-file", "--out", "t.csv").status == 0
+    rows = {row["file"]: row for row in table(docs.parent / "t.csv")}
+    assert (rows["docs/a.html"]["answer"], rows["docs/a.html"]["skipped"]) == ("Mara", "")
+    assert "encrypted" in rows["docs/locked.pdf"]["skipped"]
+    assert "the same as docs/a.html" in rows["docs/twin.html"]["skipped"]
+    printed = json.loads(rasor("ask", MANUAL[0], "docs", "--per-file", "--json").out)
+    assert [row["skipped"] or "" for row in printed] == [row["skipped"] for row in rows.values()]
+
+
 def test_a_cell_is_never_a_formula(rasor, docs, tmp_path):
     write_text(tmp_path / "=a.txt", f"=SUM(1) and {MANUAL[1]}")
     rasor("ask", f"@{MANUAL[0]}", "=a.txt", "--out", "t.csv", "--always-answer")

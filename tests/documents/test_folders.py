@@ -4,7 +4,7 @@ import pytest
 from document_files import write_text
 
 from rasor import RasorError, RasorWarning
-from rasor._documents.folders import find_files
+from rasor._documents.folders import Skipped, find_files, read_each
 from rasor._documents.questions import read_questions
 
 QUESTIONS = ["Who, if anyone, pays?", "When?"]
@@ -15,14 +15,19 @@ def test_each_file_once_in_order_without_hidden_ones(tmp_path):
         write_text(tmp_path / name, "x")
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     (tmp_path / "same.txt").symlink_to(tmp_path / "b.txt")
-    assert find_files([tmp_path / "c.txt", tmp_path]) == [tmp_path / name for name in ("c.txt", "a/z.txt", "b.txt")]
+    found = find_files([tmp_path / "c.txt", tmp_path])
+    assert [each for each in found if not isinstance(each, Skipped)] == [
+        tmp_path / name for name in ("c.txt", "a/z.txt", "b.txt")
+    ]
+    assert [each.path.name for each in found if isinstance(each, Skipped) and each.is_twin] == ["loop", "same.txt"]
 
 
 def test_a_pipe_or_broken_link_in_a_folder_is_not_opened(tmp_path):
     os.mkfifo(tmp_path / "pipe.txt")
     (tmp_path / "link.txt").symlink_to(tmp_path / "gone")
     with pytest.warns(RasorWarning) as warned:
-        assert find_files([tmp_path]) == []
+        results = list(read_each(find_files([tmp_path]), read=pytest.fail, none_is_fine=True))
+    assert [each.path.name for each in results] == ["link.txt", "pipe.txt"]
     assert len(warned) == 2
 
 

@@ -5,17 +5,19 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path, PureWindowsPath
+from unittest.mock import Mock, patch
 
 import filelock
 import pytest
 from document_files import FERRY, MANUAL, NO_ANSWER, column, filler, write_pdf, write_text
 
 from rasor import Index, RasorError, RasorWarning, Reader, read_document
-from rasor._search import building
+from rasor._search import building, index_files
 from rasor._search.bm25 import WEIGHT, bm25_scores
 from rasor._search.collection import Options
 from rasor._search.retrieval import retrieve
-from rasor._search.store import Entry, Store
+from rasor._search.store import Entry, Store, read_only_address
 from rasor._text.document import Document
 from rasor._text.passages import cut_passages
 
@@ -168,10 +170,71 @@ def test_another_encoding_reads_a_file_again(tmp_path):
     assert building.build_index([path], tmp_path / "index", None) == {"changed": 1}
 
 
-def test_deleting_every_file_empties_the_index(reader, docs, out):
+def test_a_folder_that_lost_every_file_empties_the_index_only_by_force(reader, rasor, docs, out, tmp_path):
+    other = write_text(tmp_path / "other" / "a.txt", "Blue.").parent
     for file in docs.iterdir():
         file.unlink()
-    assert Index.build(docs, out).ask(FERRY[0], reader) == []
+    for paths in ([docs], [other, docs]):
+        assert rasor("index", *paths, "--out", out).refused("--force")
+    with pytest.raises(RasorError, match="nothing to index"):
+        Index.build([], out)
+    assert Index.open(out).ask(FERRY[0], reader)[0].text == "Oslo"
+    assert Index.build(docs, out, force=True).ask(FERRY[0], reader) == []
+
+
+@pytest.mark.parametrize("fault", ["damaged", "broken link", "unlistable"])
+def test_a_file_that_cannot_be_read_now_keeps_its_entry(reader, docs, tmp_path, monkeypatch, fault):
+    (docs / "inner").mkdir()
+    manual, out = (docs / "manual.pdf").rename(docs / "inner" / "manual.pdf"), tmp_path / "index"
+    Index.build(docs, out)
+    if fault == "damaged":
+        manual.write_bytes(manual.read_bytes()[:40])
+    elif fault == "broken link":
+        manual.unlink()
+        manual.symlink_to(tmp_path / "gone")
+    else:  # root may list any folder, so its permissions cannot show this
+        listing, denied = Path.iterdir, Mock(side_effect=PermissionError(13, "Permission denied"))
+        monkeypatch.setattr(Path, "iterdir", lambda path: denied() if path == manual.parent else listing(path))
+    with pytest.warns(RasorWarning) as warned:
+        assert building.build_index([docs], out) == {"unchanged": 1, "kept": 1}
+    assert "keeps the earlier text" in str(warned[-1].message)
+    assert Index.open(out).ask(MANUAL[0], reader)[0].text == "Mara"
+    with pytest.warns(RasorWarning):
+        assert building.build_index([docs], out, force=True) == {"unchanged": 1, "skipped": 1, "removed": 1}
+
+
+@pytest.mark.filterwarnings("ignore::rasor.RasorWarning")
+def test_an_emptied_file_loses_its_entry(reader, docs, out):
+    write_text(docs / "ferry.txt", "")
+    assert Index.build(docs, out).ask(FERRY[0], reader, allow_no_answer=True) == []
+
+
+def test_a_rebuild_keeps_the_indexs_mode_and_link(docs, out, tmp_path):
+    target = (out / FILE).rename(tmp_path / "elsewhere")
+    target.chmod(0o600)
+    (out / FILE).symlink_to(target)
+    write_text(docs / "new.txt", "New.")
+    assert Index.build(docs, out)._store.documents == 3
+    assert ((out / FILE).readlink(), target.stat().st_mode & 0o777) == (target, 0o600)
+
+
+def test_a_rebuild_where_an_open_file_can_be_neither_replaced_nor_removed(reader, docs, out, monkeypatch):
+    monkeypatch.setattr(index_files, "_CAN_REPLACE_OPEN_FILES", False)
+    before = (out / FILE).read_bytes()
+    write_text(docs / "ferry.txt", "The ferry leaves from Lima.")
+    with patch.object(Path, "unlink", side_effect=PermissionError):
+        assert Index.build(docs, out).ask(FERRY[0], reader)[0].text == "Lima"
+    assert (out / FILE).read_bytes() == before
+    assert building.build_index([docs], out) == {"unchanged": 2}
+    assert [file.name for file in out.glob("rasor*")] == [f"{FILE}.2"]
+
+
+@pytest.mark.parametrize(
+    ("path", "address"),
+    [(r"\\nas\legal\a #1", "file:////nas/legal/a%20%231"), (r"C:\data\a", "file:///C:/data/a")],
+)
+def test_a_windows_path_names_no_host(path, address):
+    assert read_only_address(PureWindowsPath(path)).partition("?")[0] == address
 
 
 def test_a_kill_leaves_the_old_index_usable(reader, docs, out):

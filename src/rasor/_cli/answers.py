@@ -15,19 +15,36 @@ from rasor._errors import RasorError, printable
 from rasor._files import replacing
 from rasor._reading.answers import Found
 
-_COLUMNS = ("file", "question", "answer", "score", "page", "line", "start", "end", "sentence")
+_FIRST_COLUMNS = (
+    "file",
+    "question",
+    "answer",
+    "score",
+    "page",
+    "line",
+    "start",
+    "end",
+    "sentence",
+)  # version 0.1.0 wrote these alone
+_COLUMNS = (*_FIRST_COLUMNS, "section", "sheet", "cell", "slide", "skipped")
 
 
 class Result(NamedTuple):
     question: str
     file: str | None  # the one file that was asked, if each is asked apart
     found: list[Found]
-    blank: bool
+    blank: bool = False
+    skipped: str | None = None  # why the file was not read
 
     def answers(self) -> list[dict[str, Any]]:
         return [dataclasses.asdict(each.answer) for each in self.found]
 
+    def as_row(self) -> dict[str, Any]:
+        return {"file": self.file, "question": self.question, "answers": self.answers(), "skipped": self.skipped}
+
     def describe(self) -> str:
+        if self.skipped:
+            return f"Not read: {_one_line(self.skipped)}"
         if self.found:
             return "\n\n".join(map(_describe, self.found))
         if self.blank:
@@ -52,7 +69,11 @@ def _describe(found: Found) -> str:
     place = [
         answer.source and printable(answer.source.removeprefix(f"{Path.cwd()}{os.sep}")),
         f"page {answer.page}" if answer.page else None,
+        f"slide {answer.slide}" if answer.slide else None,
+        f"sheet {_one_line(answer.sheet)}" if answer.sheet else None,
+        f"cell {answer.cell}" if answer.cell else None,
         f"line {answer.line}" if answer.line else None,
+        f'under "{_one_line(answer.section[-1])}"' if answer.section else None,
         f"characters {answer.start}..{answer.end}",
     ]
     return (
@@ -66,7 +87,7 @@ def require_replaceable(table: Path) -> None:
         raise RasorError(f"--out writes CSV, but {table} has another ending; name a .csv file")
     if table.is_file():
         with table.open(encoding="utf-8-sig", errors="replace") as old:
-            if old.readline(1000).strip() not in ("", ",".join(_COLUMNS)):
+            if old.readline(1000).strip() not in ("", ",".join(_FIRST_COLUMNS), ",".join(_COLUMNS)):
                 raise RasorError(f"{table} holds something other than a table of answers; name another file")
 
 
@@ -80,6 +101,7 @@ def write_table(results: Iterable[Result], table: Path) -> int:
         for result in results:
             for answer in result.answers() or [{}]:
                 row = answer | {"file": result.file or answer.get("source"), "question": result.question}
+                row |= {"section": " > ".join(answer.get("section", ())), "skipped": result.skipped}
                 row |= {"answer": answer["text"], "score": round(answer["score"], 4)} if answer else {}
                 writer.writerow({key: _cell(value) for key, value in row.items()})
                 rows += 1

@@ -12,8 +12,9 @@ from rasor._cli.wildcards import expanded, names_files
 from rasor._errors import RasorError
 
 Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of text, HTML and JSON Lines files, such as cp1252. Default: UTF-8.")
+    str | None, Option(metavar="NAME", help="Of text, CSV and HTML files, such as cp1252. Default: found.")
 ]
+Ocr = Annotated[bool, Option("--ocr", help="Read scanned pages and pictures. It needs the ocr extra.")]
 IndexFolder = Annotated[Path | None, Option("--index", metavar="DIR", help="An index that `rasor index` made.")]
 
 
@@ -23,7 +24,7 @@ def ask(
         list[Path] | None,
         Argument(
             metavar="[PATH]...",
-            help="Folders, and text, Markdown, HTML, PDF, DOCX or JSON Lines files. Default, or -: standard input.",
+            help="Folders and files, such as PDF, Word, Excel or text. Default, or -: standard input.",
             readable=False,
         ),
     ] = None,
@@ -33,6 +34,7 @@ def ask(
     per_file: Annotated[bool, Option("--per-file", help="Ask each document apart.")] = False,
     out: Annotated[Path | None, Option(metavar="TABLE.csv", help="Write the answers as a table.")] = None,
     encoding: Encoding = None,
+    ocr: Ocr = False,
     model: Model = None,
     int8: Int8 = False,
     top_k: Annotated[int, Option(min=1, metavar="N", help="How many answers to show.")] = 1,
@@ -56,8 +58,8 @@ def ask(
         if prompts or sys.stdin is None or sys.stdin.isatty():
             raise RasorError("there is no text to read; give a question and a PATH, --text TEXT or --index DIR")
         paths = [Path("-")]
-    if index and (paths or text is not None or per_file or encoding):
-        raise RasorError("--index takes the place of paths, --text, --per-file and --encoding; leave one out")
+    if index and (paths or text is not None or per_file or encoding or ocr):
+        raise RasorError("--index takes the place of paths, --text, --per-file, --encoding and --ocr; leave one out")
     if prompts and (per_file or out or Path("-") in paths):
         raise RasorError("--per-file, --out and text on standard input need a QUESTION or --questions FILE; add one")
     if out and as_json:
@@ -69,7 +71,7 @@ def ask(
 
     asked = read_questions(questions) if questions else [question] if question else []
     options = Options(top_k, not always_answer, max_answer_words, passages)
-    asking = Asking(Sources(paths, text, index, encoding, without=[out, questions]), model, int8, options)
+    asking = Asking(Sources(paths, text, index, encoding, ocr, without=[out, questions]), model, int8, options)
     if prompts:
         asking.prompt(as_json)
     elif out:

@@ -11,8 +11,8 @@ from typer import echo
 
 from rasor._cli.answers import Result, require_replaceable, write_table
 from rasor._documents.file import File
-from rasor._documents.folders import find_files, read_each
-from rasor._documents.read import read_document, require_encoding
+from rasor._documents.folders import Skipped, find_files, read_each
+from rasor._documents.read import read_document, require_settings
 from rasor._errors import printable
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
@@ -29,10 +29,16 @@ class Sources:
     """What there is to read. A wrong path is refused here, before any slow work."""
 
     def __init__(
-        self, paths: list[Path], text: str | None, index: Path | None, encoding: str | None, without: list[Path | None]
+        self,
+        paths: list[Path],
+        text: str | None,
+        index: Path | None,
+        encoding: str | None,
+        ocr: bool,
+        without: list[Path | None],
     ) -> None:
-        require_encoding(encoding)
-        self._encoding = encoding
+        require_settings(encoding, ocr)
+        self._read = partial(read_document, encoding=encoding, ocr=ocr)
         self._index = Index.open(index) if index else None
         self._files = find_files([path for path in paths if path != _STANDARD_INPUT], list(filter(None, without)))
         self._texts = [] if text is None else [text]
@@ -40,13 +46,14 @@ class Sources:
             self._texts.append(File(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "standard input", encoding).text())
 
     def together(self) -> Collection:
-        return Collection(store=self._index._store) if self._index else Collection(self.documents())
+        if self._index:
+            return Collection(store=self._index._store)
+        return Collection(each for each in self.documents() if isinstance(each, Document))
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self) -> Iterator[Document | Skipped]:
         yield from map(Document, self._texts)
         if self._files or not self._texts:
-            read = partial(read_document, encoding=self._encoding)
-            yield from read_each(self._files, read, none_is_fine=bool(self._texts))
+            yield from read_each(self._files, self._read, none_is_fine=bool(self._texts))
 
 
 class Asking:
@@ -58,8 +65,7 @@ class Asking:
         if not headed:
             echo(json.dumps(results[0].answers(), indent=2) if as_json else results[0].describe())
         elif as_json:
-            rows = [{"file": each.file, "question": each.question, "answers": each.answers()} for each in results]
-            echo(json.dumps(rows, indent=2))
+            echo(json.dumps([each.as_row() for each in results], indent=2))
         else:
             echo("\n\n".join(f"{each.heading()}\n{each.describe()}" for each in results))
 
@@ -77,6 +83,11 @@ class Asking:
     def _results(self, questions: Sequence[str], per_file: bool) -> Iterator[Result]:
         if per_file:
             for document in self._sources.documents():
+                if isinstance(document, Skipped):
+                    yield from (
+                        Result(question, str(document.path), [], skipped=document.reason) for question in questions
+                    )
+                    continue
                 collection = Collection([document])
                 yield from (self._result(question, collection, document.source) for question in questions)
         elif len(questions) == 1:

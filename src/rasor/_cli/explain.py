@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rasor._cli.ask import Encoding
+from rasor._cli.ask import Encoding, Ocr
 from rasor._cli.options import Int8, Model
 from rasor._errors import RasorError, printable
 from rasor._text.document import Document
@@ -23,11 +23,12 @@ def explain(
     int8: Int8 = False,
     top_k: Annotated[int, Option(min=1, max=50, metavar="N", help="How many spans to list.")] = 5,
     encoding: Encoding = None,
+    ocr: Ocr = False,
 ) -> None:
     """Draw a model's top spans, and its attention masks or span scores."""
     if not question.strip():
         raise RasorError("the question is empty; give at least one word")
-    document = _document(path, text, encoding)
+    document = _document(path, text, encoding, ocr)
     from rasor._evaluation.explanation import explain_answer
     from rasor._evaluation.pictures import drawing
     from rasor._progress import Progress, console
@@ -44,7 +45,7 @@ def explain(
     console.print(f"wrote {printable(str(out))}")
 
 
-def _document(path: Path | None, text: str | None, encoding: str | None) -> Document:
+def _document(path: Path | None, text: str | None, encoding: str | None, ocr: bool) -> Document:
     if text is not None:
         if path:
             raise RasorError(f"{path} and --text both name the text to read; give one of them")
@@ -52,7 +53,7 @@ def _document(path: Path | None, text: str | None, encoding: str | None) -> Docu
     if path and str(path) != "-":
         from rasor._documents.read import read_document
 
-        return read_document(path, encoding=encoding)
+        return read_document(path, encoding=encoding, ocr=ocr)
     if sys.stdin is None or (not path and sys.stdin.isatty()):
         raise RasorError("there is no text to read; give a file, --text TEXT, or text on standard input")
     return Document(read_stream(sys.stdin.buffer, "standard input", encoding=encoding))

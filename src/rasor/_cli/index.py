@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from rasor._cli.ask import Encoding
+from rasor._cli.ask import Encoding, Ocr
 from rasor._cli.wildcards import expanded
 from rasor._errors import printable
 
@@ -14,12 +14,16 @@ def index(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files and folders.", readable=False)],
     out: Annotated[Path, Option(metavar="DIR", help="The index's folder. A rerun extracts only what changed.")],
     encoding: Encoding = None,
+    ocr: Ocr = False,
+    force: Annotated[
+        bool, Option("--force", help="Drop the text of files that cannot be read, and of folders that are empty now.")
+    ] = False,
 ) -> None:
     """Index files and folders for `ask --index` and `serve --index`."""
-    from rasor._search.building import build_index
+    from rasor._search.building import STATES, build_index
     from rasor._search.index import Index
 
-    counts = build_index(expanded(paths), out, encoding)
+    counts = build_index(expanded(paths), out, encoding, ocr, force)
     store = Index.open(out)._store
-    changes = ", ".join(f"{counts[state]} {state}" for state in ("new", "changed", "unchanged", "removed", "skipped"))
+    changes = ", ".join(f"{counts[state]} {state}" for state in STATES if state != "kept" or counts[state])
     echo(printable(f"{out}: {store.passages:,} passages of {store.documents:,} files ({changes})"))

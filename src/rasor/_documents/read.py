@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rasor._documents.file import File
 from rasor._documents.formats import BYTES_TO_TELL_KIND, extractor_for
-from rasor._errors import RasorError
+from rasor._errors import RasorError, require_extra
 from rasor._text.document import Document
 from rasor._text.files import (
     MAX_FILE_BYTES,
@@ -19,17 +19,17 @@ from rasor._text.files import (
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+|\xff\xfe(?:\s\0)*+|\xfe\xff(?:\0\s)*+")  # perhaps after a BOM
 
 
-def read_document(path: str | os.PathLike[str], *, encoding: str | None = None) -> Document:
-    """Read a text, PDF, Word, HTML, spreadsheet, CSV, PowerPoint, email, EPUB or JSON Lines file, plain or gzipped.
+def read_document(path: str | os.PathLike[str], *, encoding: str | None = None, ocr: bool = False) -> Document:
+    """Read a file of any kind that `rasor ask` reads, plain or gzipped.
 
     The result is a context for `Reader`, and its `text` is what an answer's offsets refer to.
-    `encoding` names that of a text, CSV, HTML or JSON Lines file which is not UTF-8, UTF-16 or Windows-1252.
+    `encoding` overrides the one that is found for a text file. `ocr` reads scanned pages and pictures.
     """
-    return extract(File(read_content(Path(path), encoding), os.fspath(path), encoding))
+    require_settings(encoding, ocr)
+    return extract(File(read_content(Path(path), encoding), os.fspath(path), encoding, ocr))
 
 
 def read_content(path: Path, encoding: str | None = None) -> bytes:
-    require_encoding(encoding)
     if path.is_dir():
         raise RasorError(f"{path} is a folder; name a file in it, or give the folder to Index.build")
     with open_bytes(path) as stream:
@@ -41,15 +41,20 @@ def read_content(path: Path, encoding: str | None = None) -> bytes:
     return content
 
 
+def is_blank(content: bytes) -> bool:
+    return bool(_BLANK.fullmatch(content))
+
+
 def extract(file: File) -> Document:
-    require_encoding(file.encoding)
-    if _BLANK.fullmatch(file.content):
+    if is_blank(file.content):
         raise RasorError(f"{file.name} is empty; give a file with text in it")
     return replace(extractor_for(file)(file), source=file.name)
 
 
-def require_encoding(encoding: str | None) -> None:
-    """A misspelt encoding is one mistake, not a fault of every file."""
+def require_settings(encoding: str | None, ocr: bool) -> None:
+    """A misspelt encoding, or a missing extra, is one mistake, not a fault of every file."""
+    if ocr:
+        require_extra("ocr", "rapidocr")
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, UnicodeError) as error:

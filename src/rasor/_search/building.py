@@ -6,32 +6,46 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 import filelock
 
 from rasor._documents.file import File, warn
-from rasor._documents.folders import INDEX_FILE, find_files, read_each
-from rasor._documents.read import extract, read_content, require_encoding
+from rasor._documents.folders import INDEX_FILE, Skipped, absolute, find_files, read_each
+from rasor._documents.read import extract, is_blank, read_content, require_settings
 from rasor._errors import RasorError, first_line
 from rasor._files import replacing
 from rasor._progress import Progress
+from rasor._search.index_files import current_file, next_file, remove_earlier_files
 from rasor._search.store import FORMAT_VERSION, DamagedIndex, Entry, Store, write_store
+from rasor._text.document import Document
 from rasor._text.passages import Passage, cut_passages
 
+STATES = ("new", "changed", "unchanged", "removed", "skipped", "kept")
 
-def build_index(paths: Sequence[Path], out: Path, encoding: str | None) -> Counter[str]:
-    """Returns how many files were "new", "changed", "unchanged", "removed" and "skipped"."""
-    require_encoding(encoding)
+
+def build_index(
+    sources: Sequence[Path | Document], out: Path, encoding: str | None = None, ocr: bool = False, force: bool = False
+) -> Counter[str]:
+    """Returns how many files are in each of `STATES`. A "kept" file could not be read, and keeps its old text."""
+    require_settings(encoding, ocr)
+    documents = [source for source in sources if isinstance(source, Document)]
+    paths = [source for source in sources if isinstance(source, Path)]
     files = find_files(paths)
-    with _claimed(out), replacing(out / INDEX_FILE) as scratch, closing(_Update(out, encoding)) as update:
-        try:
-            with closing(sqlite3.connect(scratch)) as database, Progress("passages", None) as bar:
-                entries = read_each(files, update.entry, none_is_fine=not files and bool(update.known))
-                write_store(database, (entry._replace(passages=_counted(entry.passages, bar)) for entry in entries))
-        except sqlite3.OperationalError as error:
-            raise RasorError(f"cannot write the index in {out}: {first_line(error)}; free some space") from error
-    return update.counts + Counter(removed=len(update.known), skipped=len(files) - update.counts.total())
+    with _claimed(out):
+        with replacing(next_file(out)) as scratch, closing(_Update(out, encoding, ocr, force)) as update:
+            if not force:
+                update.require_no_wipe(paths, files, is_empty=not sources)
+            none_is_fine = bool(documents) or (force and update.has_earlier)
+            entries = chain(map(Entry.of, documents), update.entries(files, none_is_fine))
+            try:
+                with closing(sqlite3.connect(scratch)) as database, Progress("passages", None) as bar:
+                    write_store(database, (each._replace(passages=_counted(each.passages, bar)) for each in entries))
+            except sqlite3.OperationalError as error:
+                raise RasorError(f"cannot write the index in {out}: {first_line(error)}; free some space") from error
+        remove_earlier_files(out)
+    return update.counts + Counter(removed=len(update.known))
 
 
 def _counted(passages: Iterable[Passage], bar: Progress) -> Iterator[Passage]:
@@ -56,32 +70,80 @@ def _claimed(out: Path) -> Iterator[None]:
 
 
 class _Update:
-    def __init__(self, out: Path, encoding: str | None) -> None:
-        self._encoding, self._old = encoding, None
+    def __init__(self, out: Path, encoding: str | None, ocr: bool, force: bool) -> None:
+        self._out, self._encoding, self._ocr, self._force = out, encoding, ocr, force
+        self._old: Store | None = None
         self.known: dict[str, tuple[int, str]] = {}  # the old index's files that have not been met again
         self.counts: Counter[str] = Counter()
-        if (out / INDEX_FILE).exists():
+        if (file := current_file(out)).exists():
             try:
-                self._old = Store.open(out / INDEX_FILE)
+                self._old = Store.open(file)
                 self.known = self._old.fingerprints()
             except DamagedIndex:
                 warn(f"the index in {out} is damaged, so every file is read again")
 
-    def entry(self, file: Path) -> Entry:
-        source, content = os.path.abspath(file), read_content(file, self._encoding)  # noqa: PTH100 (links keep their names)
-        fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''}"
+    @property
+    def has_earlier(self) -> bool:
+        return bool(self._old and self._old.documents)
+
+    def require_no_wipe(self, paths: list[Path], files: list[Path | Skipped], is_empty: bool) -> None:
+        """A share that is not mounted looks like an empty folder."""
+        cure = "if they are really gone, add --force (force=True)"
+        if is_empty and self.has_earlier:
+            raise RasorError(f"there is nothing to index, but {self._out} holds documents; {cure}")
+        present = [absolute(file) for file in files if isinstance(file, Path)]
+        present += [absolute(file.path) for file in files if isinstance(file, Skipped) and file.is_twin]
+        for folder in filter(Path.is_dir, paths):
+            if not _within(folder, present) and (lost := _within(folder, self.known)):
+                raise RasorError(
+                    f"{folder} is empty or cannot be read, but {self._out} holds {len(lost)} of its files; {cure}"
+                )
+
+    def entries(self, files: list[Path | Skipped], none_is_fine: bool) -> Iterator[Entry]:
+        for result in read_each(files, self._entry, none_is_fine):
+            if isinstance(result, Entry):
+                yield result
+            elif not result.is_twin:
+                kept = [] if self._force else list(self._kept(result.path))
+                self.counts["kept" if kept else "skipped"] += len(kept) or 1
+                yield from kept
+
+    def _entry(self, file: Path) -> Entry:
+        source, content = absolute(file), read_content(file, self._encoding)
+        fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''} {self._ocr} {FORMAT_VERSION}"
         number, old_fingerprint = self.known.get(source, (0, None))
-        passages: Iterable[Passage] | None = None
-        if self._old and self._old.version == FORMAT_VERSION and fingerprint == old_fingerprint:
-            with suppress(DamagedIndex):
-                passages = self._old.passages_of(number)
+        if is_blank(content) and self.known.pop(source, None):  # emptied on purpose, so its text must not be kept
+            self.counts["removed"] += 1
+        passages: Iterable[Passage] | None = self._old_passages(number) if fingerprint == old_fingerprint else None
         state = "unchanged" if passages is not None else "changed" if old_fingerprint else "new"
         if passages is None:
-            passages = cut_passages(extract(File(content, str(file), self._encoding)))
+            passages = cut_passages(extract(File(content, str(file), self._encoding, self._ocr)))
         self.counts[state] += 1
         self.known.pop(source, None)
         return Entry(source, passages, fingerprint)
 
+    def _kept(self, path: Path) -> Iterator[Entry]:
+        """The old entries of a file or a folder that cannot be read now."""
+        source = absolute(path)
+        sources = [source] * (source in self.known) or ([] if os.path.isfile(path) else _within(path, self.known))  # noqa: PTH113
+        for source in sources:
+            number, fingerprint = self.known[source]
+            if (passages := self._old_passages(number)) is not None:
+                del self.known[source]
+                yield Entry(source, passages, fingerprint)
+        if sources:
+            warn(f"the index keeps the earlier text of {path}; --force (force=True) drops it")
+
+    def _old_passages(self, document: int) -> list[Passage] | None:
+        with suppress(DamagedIndex):
+            return self._old.passages_of(document) if self._old else None
+        return None
+
     def close(self) -> None:
         if self._old:
             self._old.close()
+
+
+def _within(folder: Path, sources: Iterable[str]) -> list[str]:
+    prefix = os.path.join(absolute(folder), "")  # noqa: PTH118 (it adds the separator at the end)
+    return [source for source in sources if source.startswith(prefix)]

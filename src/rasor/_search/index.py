@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from rasor._documents.folders import INDEX_FILE
 from rasor._errors import RasorError
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
+from rasor._search.index_files import current_file
 from rasor._search.store import Store
+from rasor._text.document import Document
 
 Location = str | os.PathLike[str]
 
@@ -19,31 +20,47 @@ Location = str | os.PathLike[str]
 class Index:
     """Documents' passages, searched with BM25. Get one from `Index.build` or `Index.open`; threads may share it."""
 
-    def __init__(self, _store: Store) -> None:
-        self._store = _store
+    def __init__(self, _store: Store, _folder: Path) -> None:
+        self._store, self._folder = _store, _folder
 
     @classmethod
-    def build(cls, paths: Location | Iterable[Location], out: Location, *, encoding: str | None = None) -> Self:
-        """Index exactly these files and folders in the folder `out`.
+    def build(
+        cls,
+        paths: Location | Document | Iterable[Location | Document],
+        out: Location,
+        *,
+        encoding: str | None = None,
+        ocr: bool = False,
+        force: bool = False,
+    ) -> Self:
+        """Index exactly these files, folders and documents in the folder `out`.
 
         If `out` holds an index, only new and changed files are extracted, and it stays usable until the new one is
-        whole. A file that cannot be read is named in a warning.
+        whole. A file that cannot be read is named in a warning, and keeps its earlier text. A folder that has lost
+        all its files is refused. `force` drops the text of both.
         """
         from rasor._search.building import build_index
 
-        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        build_index([Path(path) for path in listed], Path(out), encoding)
+        listed = list(paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])
+        for each in listed:
+            if not isinstance(each, str | os.PathLike | Document):
+                raise RasorError(f"an index is built from paths and documents, not from {type(each).__name__}")
+        sources = [each if isinstance(each, Document) else Path(each) for each in listed]
+        build_index(sources, Path(out), encoding, ocr, force)
         return cls.open(out)
 
     @classmethod
     def open(cls, path: Location) -> Self:
         """The index in this folder, as it is now: a later build does not change it."""
         try:
-            return cls(Store.open(Path(path) / INDEX_FILE))
+            return cls(Store.open(current_file(Path(path))), Path(path).absolute())
         except (FileNotFoundError, NotADirectoryError) as error:
             raise RasorError(f"there is no index in {path}; make one with: rasor index PATH... --out {path}") from error
         except OSError as error:
             raise RasorError(f"cannot read the index in {path}: {error.strerror}; check its permissions") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).open, (str(self._folder),)
 
     def ask(
         self,

@@ -119,7 +119,6 @@ class Store:
             [application], [version] = (self._row(f"PRAGMA {key}") for key in ("application_id", "user_version"))
         if application == _APPLICATION and version > FORMAT_VERSION:
             raise RasorError(f"{name} has index format {version}, from a newer rasor; upgrade rasor")
-        self.version = version
         self._decode = _decode_passage if version > 1 else passage_of_format_1
         with self._reading():
             if application != _APPLICATION:

@@ -1,8 +1,8 @@
 """The bodies of requests and replies. Their descriptions make the OpenAPI document."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
 from rasor._reading.answers import Answer
 
@@ -22,8 +22,14 @@ class Ask(_Request):
     passages: int | None = Field(None, ge=1, le=200, description="Of a long text, read this many of the best passages.")
 
 
+class GivenDocument(_Request):
+    text: Context
+    id: StrictStr | StrictInt | None = Field(None, description="Yours. It comes back with each answer.")
+    metadata: dict[str, Any] | None = Field(None, description="Yours. It comes back with each answer.")
+
+
 class AskText(Ask):
-    context: Context
+    context: Context | GivenDocument
 
 
 class AskFile(Ask):

@@ -8,7 +8,7 @@ from rasor._errors import RasorError
 from rasor._reading.pipeline import _Options, _Pipeline
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
-from rasor._server.messages import Answers, Ask, AskFile, Excerpt, Inference, InferenceAnswer
+from rasor._server.messages import Answers, Ask, AskFile, Excerpt, GivenDocument, Inference, InferenceAnswer
 from rasor._text.document import Document
 from rasor._text.words import encodable
 
@@ -34,8 +34,9 @@ def ask(reader: Reader, collection: Collection, request: Ask, warnings: Sequence
     )
 
 
-def ask_text(reader: Reader, text: str, request: Ask) -> Answers:
-    return ask(reader, Collection([Document(encodable(text))]), request)
+def ask_text(reader: Reader, context: str | GivenDocument, request: Ask) -> Answers:
+    given = GivenDocument.model_construct(text=context) if isinstance(context, str) else context
+    return ask(reader, Collection([Document(encodable(given.text), id=given.id, metadata=given.metadata)]), request)
 
 
 def ask_file(reader: Reader, content: bytes, request: AskFile) -> Answers:

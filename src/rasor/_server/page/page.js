@@ -69,8 +69,11 @@ async function ask() {
   }
 }
 
-function place({ source, page, line, start, end }) {
-  const where = page ? `page ${page}` : line ? `line ${line}` : `characters ${start}..${end}`;
+function place({ source, page, slide, sheet, cell, line, section, start, end }) {
+  const known = Object.entries({ page, slide, sheet, cell, line }).filter(([, value]) => value);
+  const parts = known.map(([name, value]) => `${name} ${value}`);
+  if (section.length) parts.push(`under “${section.at(-1)}”`);
+  const where = parts.join(", ") || `characters ${start}..${end}`;
   return source ? `${source.split(/[\\/]/).pop()}, ${where}` : where;
 }
 
