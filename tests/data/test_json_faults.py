@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rasor import RasorError
+from rasor import RasorError, RasorWarning, read_document
 from rasor._data.labelled import load
 from rasor._data.prediction_files import read_predictions
 from rasor._text.json_faults import json_fault
@@ -33,6 +33,12 @@ def test_a_fault_is_named_with_its_line(tmp_path, read, text, cause):
     with pytest.raises(RasorError) as caught:
         read(tmp_path / "a.json")
     assert cause in str(caught.value) and "truncated" not in str(caught.value)
+
+
+def test_a_collection_names_the_fault_of_a_line_that_it_skips(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "Blue."}\n{"text": "Red.",}\n')
+    with pytest.warns(RasorWarning, match="line 2: a trailing comma"):
+        read_document(tmp_path / "a.jsonl")
 
 
 @pytest.mark.parametrize("read", [load, read_predictions])

@@ -104,13 +104,14 @@ def test_the_real_inference_client(address, inference_client):
     ("body", "cause"),
     [
         ("{", "JSON object"),
+        ('{"question": "Who?",}', "a trailing comma"),
         ("[]", "JSON object"),
         ('{"question": "Who?"}', "context: Field required"),
         ('{"question": " ", "context": "x"}', "question is empty"),
         ('{"question": "Who?", "context": "x", "top_k": 1000}', "top_k"),
         ('{"question": "\\ud83d?", "context": "x"}', "question"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_mistake_is_one_line(client, body, cause):
     assert refused(client.post("/ask", content=body, headers=JSON), 422, cause)

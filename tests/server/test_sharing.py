@@ -14,10 +14,11 @@ import pytest
 from document_files import FERRY, filler
 
 from rasor import Document
+from rasor._documents.file import File
+from rasor._documents.read import extract
 from rasor._pausing import pause_hook
 from rasor._server import listening, service, turns
 from rasor._server.turns import Abandoned, Ticket, Turns
-from rasor._text.builder import DocumentBuilder
 from rasor._text.passages import cut_passages
 
 PATIENCE = 60
@@ -111,7 +112,12 @@ def test_new_requests_go_first_but_the_oldest_keeps_a_share():
 
 
 @pytest.mark.parametrize(
-    "work", [lambda: DocumentBuilder().paragraph("Blue."), lambda: list(cut_passages(Document(filler(2))))]
+    "work",
+    [
+        lambda: extract(File(b"<p>Blue.</p>", "a.html")),
+        lambda: extract(File(b"name,age\nAda,36\n", "a.csv")),
+        lambda: list(cut_passages(Document(filler(2)))),
+    ],
 )
 def test_extraction_and_retrieval_can_be_ended_too(work):
     def give_up():

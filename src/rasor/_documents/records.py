@@ -8,22 +8,24 @@ import msgspec
 from rasor._documents.file import File
 from rasor._errors import RasorError
 from rasor._text.document import Document
+from rasor._text.json_faults import json_fault
 
 _TEXT_FIELDS = ("text", "contents", "content", "page_content", "context", "body", "passage")
 
 
 def read(file: File) -> Document:
     """The document's text is the records' titles and texts, with a blank line after each."""
-    texts, numbers, bad = [], [], []
+    texts, numbers, bad, fault = [], [], [], None
     for number, line in enumerate(io.StringIO(file.text(), newline=None), 1):
         if not line.strip():
             continue
         if (text := _record_text(line.lstrip("\ufeff"))) is None:
+            fault = fault if bad else json_fault(line.lstrip("\ufeff"), "it", number)
             bad.append(number)
         else:
             texts.append(text + "\n\n")
             numbers.append(number)
-    cure = 'each line should be a JSON object with a "text" string'
+    cure = f"{fault}; " * bool(fault) + 'each line should be a JSON object with a "text" string'
     if bad and not texts:
         raise RasorError(f"{file.name} is not a JSON Lines collection; {cure}")
     if bad:

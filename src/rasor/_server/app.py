@@ -19,6 +19,7 @@ from rasor._server.guard import Guard, Rules, refusal
 from rasor._server.messages import Answers, Ask, AskFile, AskText, Health, Inference, InferenceAnswer, Refusal
 from rasor._server.reference import reference_page
 from rasor._server.workers import Workers
+from rasor._text.json_faults import json_fault
 
 _PAGE = Path(__file__).with_name("page")
 _REFUSALS = {
@@ -90,7 +91,10 @@ def _add_questions(app: FastAPI, workers: Workers, index: Index | None, needs_to
 
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        return refusal(HTTPException(422, "; ".join(map(_describe, error.errors()[:3]))))
+        causes = [_describe(fault) for fault in error.errors()[:3]]
+        if error.errors()[0]["type"] == "json_invalid" and (fault := json_fault(str(error.body), "the request")):
+            causes.insert(0, fault)
+        return refusal(HTTPException(422, "; ".join(causes)))
     if isinstance(error, HTTPException):
         return refusal(error)
     status = 413 if isinstance(error, service.TooLarge) else 500 if isinstance(error, DamagedIndex) else 422

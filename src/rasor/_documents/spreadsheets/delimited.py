@@ -8,6 +8,7 @@ from itertools import islice
 from rasor._documents.file import File
 from rasor._documents.spreadsheets.layout import rows_of, stacked_parts
 from rasor._documents.spreadsheets.sheet import MOST_CELLS, address
+from rasor._pausing import give_way
 from rasor._text.blocks import LONGEST_HEADING, Block, Outline
 from rasor._text.document import Document
 from rasor._text.tables import Cell, cell_blocks, is_quantity
@@ -60,6 +61,7 @@ def _records(text: str, separator: str, start: int = 0) -> Iterator[list[Span]]:
         first = match.end(group) - len(match[group].lstrip())
         spans.append((first, first + len(match[group].strip())))
         if match[3] != separator:
+            give_way()
             yield spans
             spans = []
 

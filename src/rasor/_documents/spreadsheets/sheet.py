@@ -6,6 +6,7 @@ from functools import cache
 
 from rasor._documents.file import File
 from rasor._errors import RasorError
+from rasor._pausing import give_way
 
 MOST_CELLS = 2_000_000  # that hold something, in one file
 MOST_COLUMNS = 16_384  # Excel's own limit
@@ -38,6 +39,7 @@ class Allowance:
         self._cells = self._characters = 0
 
     def spend(self, text: str, cells: int = 1) -> None:
+        give_way()
         self._cells += cells
         self._characters += len(text) * cells
         if self._cells > MOST_CELLS:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from rasor._errors import RasorError, RasorWarning, first_line
+from rasor._text.json_faults import json_fault
 from rasor.crf._corpora.corpus import Sentence, from_text
 
 
@@ -31,9 +32,7 @@ class _Record(msgspec.Struct):
 
 
 def read_doccano(lines: list[str], source: str) -> Iterator[Sentence]:
-    records = [
-        (number, _record(line, f"{source}, line {number}")) for number, line in enumerate(lines, 1) if line.strip()
-    ]
+    records = [(number, _record(line, source, number)) for number, line in enumerate(lines, 1) if line.strip()]
     labelled = any(spans is not None for _, (_, spans) in records)
     changes: dict[str, list[int]] = {}
     for number, (text, spans) in records:
@@ -50,12 +49,15 @@ def read_doccano(lines: list[str], source: str) -> Iterator[Sentence]:
         warnings.warn(f"{source}, line {numbers[0]}: {note} ({len(numbers)} in the file)", RasorWarning, stacklevel=2)
 
 
-def _record(line: str, where: str) -> tuple[str, list[tuple[int, int, str]] | None]:
+def _record(line: str, source: str, number: int) -> tuple[str, list[tuple[int, int, str]] | None]:
+    where = f"{source}, line {number}"
     expected = 'write each line as {"text": "...", "label": [[start, end, "TYPE"]]}'
     try:
         record = msgspec.json.decode(line, type=_Record, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise RasorError(f"{where}: {first_line(error)}; {expected}") from error
+        raise RasorError(
+            f"{json_fault(line, source, number) or f'{where}: {first_line(error)}'}; {expected}"
+        ) from error
     text = record.data if record.text is None else record.text
     if text is None:
         raise RasorError(f'{where}: there is no "text"; {expected}')
