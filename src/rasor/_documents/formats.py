@@ -22,6 +22,7 @@ _ENDINGS = {
     "mail": (".eml", ".msg", ".mht", ".mhtml"),
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
+    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp"),
     "word": (".docx", ".docm", ".dotx", ".dotm", ".doc"),
     "odt": (".odt", ".ott"),
     "rtf": (".rtf",),

@@ -1,6 +1,6 @@
 """Putting a document together, block by block, for formats whose text has to be extracted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import Literal
 
@@ -63,11 +63,12 @@ class DocumentBuilder:
         self._write(": ")
         self._blocks.append(replace(self._block("value", *self._write(value.strip())), row=row))
 
-    def table(self, cells: Iterable[Cell]) -> None:
-        """Each row becomes a line, with a bar between its cells."""
+    def table(self, cells: Iterable[Cell], pages: Mapping[int, int] | None = None) -> None:
+        """Each row becomes a line, with a bar between its cells. `pages` gives the page of each row, if it varies."""
         shown = sorted((cell for cell in cells if cell.text.strip()), key=lambda cell: (cell.row, cell.column))
         places: dict[Cell, tuple[int, int]] = {}
-        for _, row in groupby(shown, key=lambda cell: cell.row):
+        for number, row in groupby(shown, key=lambda cell: cell.row):
+            self.page = pages[number] if pages else self.page
             gap = "\n" if places else _BETWEEN_BLOCKS * bool(self._length)
             for cell in row:
                 self._write(gap, on_the_page=False)

@@ -1,0 +1,64 @@
+"""Labels with their values, side by side on a line."""
+
+from bisect import bisect_left
+
+from rasor._documents.layout.page import BLANK, MARKER, Page, Row, Run, merged
+from rasor._documents.layout.wording import is_a_label, label_and_value
+
+_ABOVE_A_LINE = 7.0  # points
+_MOST_LINES = 300
+
+Field = tuple[str, str]
+
+
+def join_lined_fields(page: Page) -> None:
+    """A label with a line to write on beside it becomes one run with whatever is written there."""
+    rules = merged(page.level_rules)
+    if not rules:
+        return
+    runs = sorted(page.runs, key=lambda run: run.base)
+    written: set[Run] = set()
+    for at, start, end in rules[:_MOST_LINES]:
+        first, last = (bisect_left(runs, at + off, key=lambda run: run.base) for off in (-_ABOVE_A_LINE, 2))
+        level = sorted((run for run in runs[first:last] if run not in written), key=lambda run: run.left)
+        before = [run for run in level if run.right < start + 2]
+        values = [run for run in level[len(before) :] if run.left < end]
+        after = level[len(before) + len(values) :]
+        if not before or len(values) > 1 or (after and not after[0].text[:1].isupper()):
+            continue
+        *earlier, label = before
+        is_free = all(run.label for run in earlier) and not any(run.label for run in (label, *values))
+        if (
+            is_free
+            and is_a_label(label.text)
+            and end - start > 8 * label.size
+            and start - label.right < 15 * label.size
+        ):
+            label.label, label.text, label.right = label.text.rstrip(": "), values[0].text if values else "", end
+            written.update(values)
+    page.runs = [run for run in page.runs if run not in written]
+
+
+def fields_of(row: Row) -> list[Field]:
+    """The row's fields, if it consists of them."""
+    fields: list[Field] = []
+    is_open = False  # the last label still lacks its value
+    for number, run in enumerate(row):
+        following = row[number + 1].text if number + 1 < len(row) else ""
+        if run.label:
+            fields.append((run.label, run.text))
+            is_open = False
+        elif pair := label_and_value(run.text):
+            if is_open and pair[1] and len(row) == 2:  # "Subject:" and "Re: the lease"
+                return [(fields[0][0], run.text)]
+            fields.append(pair)
+            is_open = not pair[1]
+        elif run.text == BLANK and fields:
+            is_open = False
+        elif is_open:
+            fields[-1], is_open = (fields[-1][0], run.text), False
+        elif following == BLANK and is_a_label(run.text):
+            fields.append((run.text, ""))
+        elif number or not MARKER.fullmatch(run.text) or not row[-1].label:
+            return []
+    return fields

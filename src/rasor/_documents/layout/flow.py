@@ -1,0 +1,172 @@
+"""Pages as one document: what runs on from one column or page to the next is joined."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rasor._documents.layout.cells import with_named_totals
+from rasor._documents.layout.columns import regions
+from rasor._documents.layout.fields import join_lined_fields
+from rasor._documents.layout.hyphens import Hyphens
+from rasor._documents.layout.margins import take_margins
+from rasor._documents.layout.page import BROKEN, Page, Row, Table
+from rasor._documents.layout.paragraphs import Body, Paragraph, Part, joint, parts_of, usual_step
+from rasor._documents.layout.ruled import take_ruled_tables
+from rasor._documents.layout.unruled import with_tables
+from rasor._documents.layout.wording import breaks_off, ends_a_sentence, runs_on
+from rasor._pausing import give_way
+from rasor._text.builder import DocumentBuilder
+from rasor._text.document import Document
+from rasor._text.tables import Cell
+
+_SECTION_NUMBER = re.compile(r"[A-Z\d]\d?((?:\.\d+)*)\.? ")
+_MOST_INTERRUPTIONS = 12  # notes, captions and tables between the halves of a sentence
+
+
+@dataclass
+class _Chain:
+    """The pieces of one paragraph or table, each with its page."""
+
+    parts: list[Part] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)
+
+
+def document_of(pages: list[Page]) -> Document:
+    body = _body(pages)
+    hyphens = Hyphens(" ".join(run.text for page in pages for run in page.runs))
+    margins = take_margins(pages, body.size)
+    chains: list[_Chain] = []
+    for page in pages:
+        give_way()
+        for parts in _columns(page, body):
+            for number, part in enumerate(parts):
+                opens = number == 0 or (number < 4 and all(_is_inset(each, body) for each in parts[:number]))
+                chain = _begun(chains, part, page.number, body, number == 0) if opens else None
+                if chain is None:
+                    chains.append(chain := _Chain())
+                chain.parts.append(part)
+                chain.pages.append(page.number)
+    builder = DocumentBuilder()
+    for chain in chains:
+        _write(builder, chain, hyphens)
+    builder.leave_sections()
+    notes: dict[str, int] = {}
+    for text, number in [*((note, page.number) for page in pages for note in page.notes), *margins]:
+        notes.setdefault(text, number)
+    for text, builder.page in notes.items():
+        builder.paragraph(hyphens.mend(text), "note")
+    return builder.build()
+
+
+def _body(pages: list[Page]) -> Body:
+    letters: Counter[tuple[float, bool]] = Counter()
+    for page in pages:
+        for run in page.runs:
+            letters[round(run.size, 1), run.bold] += len(run.text)
+    size, bold = max(letters, key=letters.__getitem__, default=(10.0, False))
+    return Body(size, usual_step((page.runs for page in pages), size), bold)
+
+
+def _columns(page: Page, body: Body) -> Iterator[list[Part]]:
+    ruled = take_ruled_tables(page)
+    join_lined_fields(page)
+    for rows in regions(page.runs):
+        items: list[Row | Table] = []
+        for item in with_tables(rows, page.level_rules):
+            if isinstance(item, Table) or not ruled:
+                items.append(item)
+            else:
+                text = [run for run in item if run not in ruled]
+                items += [*[text] * bool(text), *(ruled[run] for run in item if run in ruled)]
+        yield parts_of(items, body)
+
+
+def _is_inset(part: Part, body: Body) -> bool:
+    """It may stand in the middle of a sentence that runs on to the next column."""
+    if not isinstance(part, Paragraph):
+        return isinstance(part, Table)
+    is_caption = part.text.startswith(("Figure ", "Fig. ", "Table "))
+    return part.kind == "note" or is_caption or part.lines[0].size < 0.93 * body.size
+
+
+def _begun(chains: list[_Chain], part: Part, page: int, body: Body, is_first: bool) -> _Chain | None:
+    """The paragraph or table that this part, at the top of its column, goes on with."""
+    for chain in chains[: -_MOST_INTERRUPTIONS - 1 : -1]:
+        last = chain.parts[-1]
+        if isinstance(last, Table) and isinstance(part, Table):
+            return chain if is_first and page > chain.pages[-1] and _continues_table(last, part) else None
+        if isinstance(last, Paragraph) and isinstance(part, Paragraph) and _continues(last, part, is_first):
+            return chain
+        if not _is_inset(last, body):
+            break
+        if isinstance(last, Table) and not (isinstance(part, Paragraph) and part.text[0].islower()):
+            break
+    return None
+
+
+def _continues(last: Paragraph, part: Paragraph, is_next: bool) -> bool:
+    if last.kind == "note" or abs(part.lines[0].size / last.lines[-1].size - 1) > 0.12:
+        return False
+    if part.kind == "item":
+        return part.text[0] == "(" and part.text[1].isdigit() and last.text[-1].isalpha() and last.is_full
+    if last.kind == "heading" or part.kind != "paragraph":
+        return breaks_off(last.text)
+    if ends_a_sentence(last.text):
+        return last.is_full and part.text[0].islower() and is_next
+    is_prose = last.is_full or (last.lines[-1].text.count(" ") > 4 and last.text[-1].islower())
+    return runs_on(last.text, part.text) or (is_prose and is_next)
+
+
+def _continues_table(last: Table, table: Table) -> bool:
+    return len(last.columns) == len(table.columns) and all(
+        one[0] < other[1] and other[0] < one[1] for one, other in zip(last.columns, table.columns, strict=True)
+    )
+
+
+def _write(builder: DocumentBuilder, chain: _Chain, hyphens: Hyphens) -> None:
+    first, builder.page = chain.parts[0], chain.pages[0]
+    if isinstance(first, Table):
+        _write_table(builder, chain, hyphens)
+    elif isinstance(first, Paragraph):
+        texts = [part.text for part in chain.parts if isinstance(part, Paragraph)]
+        for number, text in enumerate(texts[:-1]):
+            if text.endswith(BROKEN):  # the whole word stands on the page where it begins
+                rest, space, texts[number + 1] = texts[number + 1].partition(" ")
+                texts[number], texts[number + 1] = text + rest, space + texts[number + 1]
+            else:
+                texts[number + 1] = joint(text) + texts[number + 1]
+        if first.kind == "heading":
+            builder.heading(hyphens.mend(texts[0]), _level(first))
+        else:
+            builder.paragraph(hyphens.mend(texts[0]), first.kind)
+        for builder.page, text in zip(chain.pages[1:], texts[1:], strict=True):
+            builder.extend(hyphens.mend(text))
+    else:
+        builder.field(*map(hyphens.mend, first))
+
+
+def _level(heading: Paragraph) -> int:
+    """Larger type stands above smaller. In one size, "2" stands above "2.1", and capitals above small letters."""
+    number = _SECTION_NUMBER.match(heading.text)
+    depth = min(number[1].count("."), 7) if number else 0 if heading.text.isupper() else 8
+    return 10 * (1000 - round(heading.lines[0].size)) + depth
+
+
+def _write_table(builder: DocumentBuilder, chain: _Chain, hyphens: Hyphens) -> None:
+    cells: list[Cell] = []
+    pages: dict[int, int] = {}
+    header: list[list[str]] = []
+    for table, page in zip(chain.parts, chain.pages, strict=True):
+        assert isinstance(table, Table)
+        rows = [[cell.text for cell in table.cells if cell.row == number] for number in range(4)]
+        repeated = next((n for n, row in enumerate(header) if row != rows[n]), len(header))
+        header = header or rows
+        shift = (cells[-1].row + 1 if cells else 0) - repeated
+        pages |= {cell.row + shift: page for cell in table.cells if cell.row >= repeated}
+        cells += [
+            cell._replace(text=hyphens.mend(cell.text.replace(f"{BROKEN} ", BROKEN)), row=cell.row + shift)
+            for cell in table.cells
+            if cell.row >= repeated
+        ]
+    builder.table(with_named_totals(cells), pages)

@@ -1,0 +1,57 @@
+"""Which hyphens at the ends of lines belong to their words."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from rasor._documents.layout.page import BROKEN
+
+_BROKEN_WORD = re.compile(rf"(?<![\w-])([\w-]*){BROKEN}(?=(\w*))")
+_PUNCTUATION = ".,;:!?()[]{}\"'“”‘’"
+_TENS = re.compile(r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
+_NUMBER = re.compile(rf"one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|{_TENS.pattern}")
+_COUNTED = re.compile(
+    rf"(?:{_NUMBER.pattern}|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|half|quarter"
+    r"|hour|day|week|month|year|way|time|sided|page|bedroom)s?"
+)
+_FIRST_HALVES = re.compile(r"non|self|well|half|cross|quasi|vice|third|full|short|high|low|all|[a-z]")
+_SECOND_HALVES = re.compile(r"based|related|specific|free|term|party|owned|known|level|only|up|off|friendly|called")
+_ENDINGS = re.compile(r"e[rd]|est|ing|ly|ness|ish|less|sense|age|ened|(?:light|way|fall|cut|com|hand|word)\w*")
+_CONJUNCTIONS = ("and", "or")
+
+
+class Hyphens:
+    """The document's own spelling decides; failing that, the habits of English."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def mend(self, text: str) -> str:
+        if BROKEN not in text:
+            return text
+        return _BROKEN_WORD.sub(lambda match: match[1] + self._between(match[1], match[2]), text)
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        whole = re.sub(rf"{BROKEN}\s*\S*", BROKEN, self._text.lower())
+        uses: Counter[str] = Counter()
+        for word, count in Counter(whole.split()).items():
+            uses[word.strip(_PUNCTUATION)] += count
+        return uses
+
+    def _between(self, left: str, right: str) -> str:
+        first, second = left.rpartition("-")[2].lower(), right.lower()
+        solid, hyphenated = self._uses[first + second], self._uses[f"{first}-{second}"]
+        if solid or hyphenated:
+            return "-" * (hyphenated > solid)
+        if second in _CONJUNCTIONS and len(first) > 2 and self._uses[first]:  # "short- and long-term"
+            return "- "
+        if not (first.isalpha() and right[:1].isalpha()) or (right[0].isupper() and not left.isupper()):
+            return "-"
+        return "-" * (
+            "-" in left  # typesetters break a compound only at its hyphens
+            or bool(_NUMBER.fullmatch(first) and _COUNTED.fullmatch(second))
+            or bool(_FIRST_HALVES.fullmatch(first) and not _ENDINGS.fullmatch(second))
+            or bool(_SECOND_HALVES.fullmatch(second) and len(first) > 3)
+            or all(len(half) > 3 and self._uses[half] for half in (first, second))
+        )

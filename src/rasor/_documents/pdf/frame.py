@@ -1,0 +1,53 @@
+"""From a PDF's coordinates to those of the page held so that its text is upright."""
+
+import cmath
+import ctypes
+from collections import Counter
+from collections.abc import Callable
+from math import pi
+from typing import Any, NamedTuple, Self
+
+import pypdfium2
+from pypdfium2 import raw
+
+_SAMPLES = 15
+
+
+def unchecked(function: Any) -> Callable[..., Any]:
+    """A PDFium function that takes its arguments as they come, which makes a call three times as fast."""
+    return ctypes.PYFUNCTYPE(function.restype)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+class Frame(NamedTuple):
+    """Points are complex numbers, so a turn is a product."""
+
+    turn: complex
+    corner: complex
+    width: float
+    height: float
+
+    @classmethod
+    def of(cls, page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> Self:
+        count, matrix = text.count_chars(), raw.FS_MATRIX()
+        quarters = Counter({page.get_rotation() // 90: 0.5})
+        for index in range(0, count, count // _SAMPLES + 1):
+            if not raw.FPDFText_IsGenerated(text, index) and raw.FPDFText_GetMatrix(text, index, matrix):
+                direction = complex(matrix.a, matrix.b) * raw.FPDFText_GetFontSize(text, index)
+                quarters[round(cmath.phase(direction) / (pi / 2)) % 4] += 1
+        turn = (-1j) ** quarters.most_common(1)[0][0]
+        left, top, right, bottom = cls(turn, 0, 0, 0).box(*page.get_bbox())
+        return cls(turn, complex(left, top), max(right - left, 1.0), max(bottom - top, 1.0))
+
+    def point(self, point: Any) -> Any:
+        """It takes an array of points too."""
+        return (point * self.turn).conjugate() - self.corner
+
+    def box(self, left: float, bottom: float, right: float, top: float) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom."""
+        one, other = self.point(complex(left, bottom)), self.point(complex(right, top))
+        return (
+            min(one.real, other.real),
+            min(one.imag, other.imag),
+            max(one.real, other.real),
+            max(one.imag, other.imag),
+        )

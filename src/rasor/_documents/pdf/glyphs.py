@@ -1,0 +1,152 @@
+"""A page's characters, gathered into pieces of one type on one line.
+
+PDFium tells of one character at a time. So only their codes and boxes are asked for, and the rest once a piece.
+"""
+
+import ctypes
+import re
+import unicodedata
+from collections import deque
+from itertools import repeat
+
+import numpy as np
+import pypdfium2
+from pypdfium2 import raw
+
+from rasor._documents.layout.page import BLANK, BROKEN, Rule, Run
+from rasor._documents.pdf.frame import Frame, unchecked
+
+_code, _box, _origin, _matrix, _font_size, _font = map(
+    unchecked,
+    (
+        raw.FPDFText_GetUnicode,
+        raw.FPDFText_GetLooseCharBox,
+        raw.FPDFText_GetCharOrigin,
+        raw.FPDFText_GetMatrix,
+        raw.FPDFText_GetFontSize,
+        raw.FPDFText_GetFontInfo,
+    ),
+)
+_CHUNK = 4096
+_LEADER = re.compile(r"\.(?: ?\.){4,}|…{3,}")
+_BLANK = re.compile(r"_{3,}")
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|bx\d|cmb\d|-bd", re.IGNORECASE)
+_SYMBOL_BULLETS = (0xF0B7, 0xF0A7, 0xF0D8, 0xF076, 0xF0FC)  # Word's, which it leaves in the fonts' private codes
+_CLEAN = (
+    dict.fromkeys([*range(32), 0xA0, 0x200B, 0xFEFF], " ")
+    | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+    | dict.fromkeys(_SYMBOL_BULLETS, "•")
+    | {2: BROKEN, 0xFFFE: BROKEN, 0xAD: ""}
+)
+_targets = (ctypes.c_float * 4 * _CHUNK)()  # shared, as PDFium serves one thread at a time
+_pointers = [ctypes.byref(target) for target in _targets]
+
+
+def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> tuple[list[Run], list[str]]:
+    """The upright pieces, each with any space before it, and the texts that run in other directions."""
+    text = _LEADER.sub(lambda dots: " " * len(dots[0]), _characters(page))
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    shown = np.flatnonzero((codes > 32) & (codes != 0xA0) | (codes == 2))
+    if not len(shown):
+        return [], []
+    left, top, right, bottom = _boxes(page, shown.tolist(), frame)
+    height = bottom - top
+    apart = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) > 0.43 * height[1:]
+    apart |= np.maximum(abs(np.diff(top)), abs(np.diff(bottom))) > 0.1 * height[1:]
+    if walls:
+        apart |= np.diff(np.searchsorted(sorted(wall.at for wall in walls), (left + right) / 2)) != 0
+    starts = np.flatnonzero(np.r_[True, apart])
+    if "___" in text:
+        edges = np.searchsorted(shown, [edge for blank in _BLANK.finditer(text) for edge in blank.span()])
+        starts = np.union1d(starts, edges[edges < len(shown)])
+    ends = shown[np.r_[starts[1:], len(shown)] - 1] + 1
+    extents = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
+    extents += bottom[starts], height[starts].round(2)
+
+    pieces: list[Run] = []
+    turned: list[str] = []
+    typeface, before, was_turned = _Typeface(page, frame), 0, False
+    for start, end, low, high, foot, tall in zip(
+        *(each.tolist() for each in (shown[starts], ends, *extents)), strict=True
+    ):
+        words, space = _clean(text[start:end]), " " * (" " in text[before:start])
+        base, size, is_upright = typeface.place(start, foot, tall, end - start > 1)
+        if is_upright:
+            bold = typeface.is_bold(start) and typeface.is_bold(end - 1)
+            words = BLANK if words.startswith("___") else words
+            pieces.append(Run(space + words, low, high, base, size, bold, start))
+        elif was_turned:
+            turned[-1] += " " * (start > before) + words
+        else:
+            turned.append(words)
+        before, was_turned = end, not is_upright
+    return pieces, turned
+
+
+def _characters(page: pypdfium2.PdfTextPage) -> str:
+    """One for each of PDFium's indexes. Its own text is quicker to get, but leaves out some and splits others."""
+    count = page.count_chars()
+    text = page.get_text_range(errors="surrogatepass")
+    if len(text) == count == len(text.encode("utf-16-le", "surrogatepass")) // 2:
+        return text
+    return "".join(chr(min(code, 0x10FFFF)) for code in map(_code, repeat(page.raw), range(count)))
+
+
+def _boxes(page: pypdfium2.PdfTextPage, indexes: list[int], frame: Frame) -> tuple[np.ndarray, ...]:
+    chunks = []
+    for start in range(0, len(indexes), _CHUNK):
+        chunk = indexes[start : start + _CHUNK]
+        deque(map(_box, repeat(page.raw), chunk, _pointers), maxlen=0)
+        chunks.append(np.frombuffer(_targets, np.complex64, 2 * len(chunk)).astype(complex))
+    corners = frame.point(np.nan_to_num(np.concatenate(chunks), posinf=0, neginf=0))
+    one, other = corners[0::2], corners[1::2]
+    return tuple(
+        pick(*axis) for pick in (np.minimum, np.maximum) for axis in ((one.real, other.real), (one.imag, other.imag))
+    )
+
+
+def _clean(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        text = text.translate(_CLEAN).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return " ".join(text.split()) if "  " in text else text
+
+
+class _Typeface:
+    """Asks how single characters are set."""
+
+    def __init__(self, page: pypdfium2.PdfTextPage, frame: Frame) -> None:
+        self._page, self._frame = page.raw, frame
+        self._x, self._y, self._matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+        self._to_x, self._to_y, self._to_matrix = map(ctypes.byref, (self._x, self._y, self._matrix))
+        self._name, self._room = ctypes.create_string_buffer(256), ctypes.c_ulong(256)
+        self._known: dict[float, tuple[float, float]] = {}
+        self._bold: dict[bytes, bool] = {}
+
+    def place(self, index: int, bottom: float, height: float, is_level: bool) -> tuple[float, float, bool]:
+        """Its baseline, its size, and whether it is upright. Level pieces of one height are set alike."""
+        if is_level and height in self._known:
+            depth, size = self._known[height]
+            return bottom - depth, size, True
+        base, size, is_upright = self._measure(index, height)
+        if is_level and is_upright:
+            self._known[height] = bottom - base, size
+        return base, size, is_upright
+
+    def _measure(self, index: int, height: float) -> tuple[float, float, bool]:
+        _origin(self._page, index, self._to_x, self._to_y)
+        _matrix(self._page, index, self._to_matrix)
+        matrix, size = self._matrix, _font_size(self._page, index)
+        across = complex(matrix.a, matrix.b)
+        direction = across * size * self._frame.turn
+        size = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (abs(across) or 1)
+        if not height / 4 < size < 1000:  # a font of bitmaps has its own scale
+            size = height
+        base = self._frame.point(complex(self._x.value, self._y.value)).imag
+        return base, max(size, 1.0), abs(direction.imag) <= 0.2 * direction.real
+
+    def is_bold(self, index: int) -> bool:
+        self._name.value = b""
+        _font(self._page, index, self._name, self._room, None)
+        if (name := self._name.value) not in self._bold:
+            self._bold[name] = bool(_BOLD.search(name))
+        return self._bold[name]

@@ -1,0 +1,94 @@
+import pytest
+from pdf_files import annotation, blocks, entry, fields, headings_of, lines, read, rows, rule, text, tick
+
+FILLED = {"Tenant": "Ines Varga", "Spouse": "", "Monthly rent": "820 euros"}
+
+
+@pytest.mark.parametrize("label", ["{}:", "{}", "{}: ______________________"])
+@pytest.mark.parametrize("lists_its_fields", [True, False])
+def test_a_value_stands_beside_its_label(label, lists_its_fields):
+    entries = [entry(f"f{n}", value, 130, 150 + 20 * n) for n, value in enumerate(FILLED.values())]
+    page = lines(*map(label.format, FILLED), step=20)
+    document = read(page, annotations=entries[::-1], lists_its_fields=lists_its_fields)
+    assert document.text == "Tenant: Ines Varga\n\nSpouse: \n\nMonthly rent: 820 euros"
+
+
+@pytest.mark.parametrize("y", [166, 137])
+def test_labels_above_or_below_their_fields(y):
+    entries = [entry(f"f{n}", value, 50 + 150 * n, y) for n, value in enumerate(FILLED.values())]
+    assert fields(read(rows(list(FILLED), xs=(50, 200, 350)), annotations=entries)) == FILLED
+
+
+def test_choices_and_boxes():
+    page = rows(["Any pets?", "Cat", "Dog"], ["", "I need parking"], xs=(50, 135, 195), step=30) + text(
+        "Country:", 50, 220
+    )
+    page += text("Status:", 50, 250) + lines("Single", "Married", x=75, y=265, step=15)
+    choice = annotation(
+        "/Subtype /Widget /FT /Ch /Ff 131072 /T (c) /V (NO) /Opt [[(SE) (Sweden)] [(NO) (Norway)]]", 120, 220
+    )
+    boxes = [(False, 120, 150), (True, 180, 150), (False, 120, 180), (False, 60, 265), (True, 60, 280)]
+    assert fields(read(page, annotations=[choice, *(tick(f"b{n}", *each) for n, each in enumerate(boxes))])) == {
+        "Any pets? (Cat / Dog)": "Dog",
+        "I need parking": "No",
+        "Country": "Norway",
+        "Status (Single / Married)": "Married",
+    }
+
+
+def test_fields_in_a_sentence_and_in_a_table():
+    page = rows(["The tenant pays", "euros each month."], xs=(50, 180), y=100) + rows(["Employer", "Years", "Salary"])
+    jobs = [("Acme", "3", "$40,000"), ("Birch", "5", "$52,000")]
+    entries = [
+        entry(f"f{row}{x}", value, x, 166 + 16 * row, width=90)
+        for row, job in enumerate(jobs)
+        for x, value in zip((50, 200, 300), job, strict=True)
+    ]
+    document = read(page, annotations=[entry("rent", "820", 126, 100, width=50), *entries])
+    assert blocks(document)[0] == ("paragraph", "The tenant pays 820 euros each month.")
+    assert headings_of(document, "$52,000") == ("Birch", "Salary")
+
+
+def test_a_field_with_no_printed_label_goes_by_its_name():
+    hidden = entry("Old", "1", 50, 300).replace("/F 4", "/F 2")
+    assert fields(read("", annotations=[entry("Deposit", "$900", 50, 150), hidden])) == {"Deposit": "$900"}
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        lines(*(f"{label}:" for label in FILLED), step=20),
+        lines(*(f"{label} " + "_" * 35 for label in FILLED), step=20),
+        lines(*FILLED, step=20) + "".join(rule(125, y, 300, y) for y in (152, 172, 192)),
+    ],
+    ids=range(3),
+)
+def test_a_flattened_form(printed):
+    assert fields(read(printed + lines(*FILLED.values(), x=130, y=148, step=20, font="C"))) == FILLED
+
+
+def test_printed_fields_in_a_stack_and_side_by_side():
+    page = lines("Policy number: PX-99812", "Spouse:", "Emergency contact: Maria Lopez")
+    page += rows(["Start:", "1 May", "End: 2 June"], ["Address:", "12 Mill Lane\nLeeds"], y=200)
+    assert fields(read(page)) == {
+        "Policy number": "PX-99812",
+        "Spouse": "",
+        "Emergency contact": "Maria Lopez",
+        "Start": "1 May",
+        "End": "2 June",
+        "Address": "12 Mill Lane Leeds",
+    }
+
+
+def test_typed_text_and_comments():
+    marks = [
+        annotation("/Subtype /FreeText /Contents (Ines Varga)", 100, 150),
+        annotation("/Subtype /FreeText /Contents (Paid in full)", 400, 500),
+        annotation("/Subtype /Highlight /Contents (Ask for a copy.)", 50, 150),
+    ]
+    assert blocks(read(text("Tenant:", 50, 150), annotations=marks)) == [
+        ("label", "Tenant"),
+        ("value", "Ines Varga"),
+        ("note", "Ask for a copy."),
+        ("note", "Paid in full"),
+    ]
