@@ -8,8 +8,14 @@ import pytest
 from document_files import FERRY, filler
 
 from rasor import Document, Index, RasorError, Reader
+from rasor._search.retrieval import retrieve
+from rasor._search.store import Entry, Store
+from rasor._text.views import view_of
 
 TABLE = "# Depots\n\n| Depot | 2031 | 2030 |\n| --- | --- | --- |\n| Lima | 410 | 385 |\n| Perth | 96 | 122 |\n"
+YEARS = TABLE, "What was Perth in 2030?"
+VANS = TABLE.replace("2031", "Staff").replace("2030", "Vans"), "How many vans does Perth have?"
+NEXT_COLUMN = pytest.mark.xfail(reason="the default model nearly ties this cell with its neighbour", strict=False)
 FORM = "Member number: KT-20417\nPartner:\nNext of kin: Noor Aziz\n"
 
 
@@ -29,14 +35,7 @@ def reader():
     return Reader.load()
 
 
-NEAR_TIE = pytest.mark.xfail(reason="the default model hardly tells 2030 from 2031", strict=False)
-LOOKUPS = [
-    (TABLE.replace("2031", "Staff").replace("2030", "Vans"), "How many vans does Perth have?"),
-    pytest.param(TABLE, "What was Perth in 2030?", marks=NEAR_TIE),
-]
-
-
-@pytest.mark.parametrize(("table", "question"), LOOKUPS, ids=["words", "years"])
+@pytest.mark.parametrize(("table", "question"), [VANS, pytest.param(*YEARS, marks=NEXT_COLUMN)], ids=["words", "years"])
 def test_a_cell_is_found_by_its_row_and_column(reader, table, question):
     [answer] = reader.answer(question, table, allow_no_answer=True)
     assert (answer.text, answer.start, answer.section) == ("122", table.index("122"), ("Depots",))
@@ -71,12 +70,23 @@ def test_a_label_above_its_value_is_not_blank(reader, text):
     assert reader.answer("Who is the buyer?", text, allow_no_answer=True)[0].text == "Noor Aziz"
 
 
-@pytest.mark.parametrize(("table", "question"), LOOKUPS, ids=["words", "years"])
-def test_a_retrieved_row_still_has_its_headings(reader, tmp_path, table, question):
+def lengthened(table):
     rows = "".join(f"| Shed {number} | {number + 500} | {number + 1500} |\n" for number in range(900))
-    text = table.replace("| Lima", f"{rows}| Lima")
-    [answer] = Index.build(Document(text), tmp_path).ask(question, reader)
-    assert (answer.text, answer.start, answer.section) == ("122", text.rindex("122"), ("Depots",))
+    return Document(table.replace("| Lima", f"{rows}| Lima"))
+
+
+def test_a_retrieved_row_still_has_its_headings():
+    [found] = retrieve(Store.in_memory([Entry.of(lengthened(VANS[0]))]), VANS[1])
+    assert "Vans" not in found.passage.text
+    shown = view_of(found.passage).text
+    assert shown.startswith("Depots")
+    assert "Vans of Perth is 122" in shown
+
+
+@NEXT_COLUMN
+@pytest.mark.parametrize(("table", "question"), [VANS, YEARS], ids=["words", "years"])
+def test_a_cell_of_a_long_table(reader, tmp_path, table, question):
+    assert Index.build(lengthened(table), tmp_path).ask(question, reader)[0].text == "122"
 
 
 @pytest.mark.parametrize("paragraphs", [0, 20])

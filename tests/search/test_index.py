@@ -120,6 +120,14 @@ def test_an_index_that_keeps_every_passage_changes_no_answer(rasor, docs, tmp_pa
         assert rasor("ask", question, "--index", tmp_path / "index", *flagged).out == plain
 
 
+@pytest.mark.xfail(reason="the default model takes a lone word before a name for a title", strict=False)
+def test_a_lone_word_on_the_page_before_is_not_part_of_the_answer(reader, tmp_path):
+    manual = write_pdf(tmp_path / "manual.pdf", column("Blue."), column(MANUAL[1]))
+    write_text(tmp_path / "more.txt", filler(20))
+    index = Index.build([manual, tmp_path / "more.txt"], tmp_path / "index")
+    assert [answer.text for answer in index.ask(MANUAL[0], reader, allow_no_answer=True, passages=99)] == ["Mara"]
+
+
 def test_files_whose_names_say_nothing_are_read_as_a_reader_reads_them(reader, docs, out):
     question, documents = "Which colour is the cover?", [read_document(file) for file in sorted(docs.iterdir())]
     assert Index.open(out).ask(question, reader, top_k=4) == reader.answer(question, documents, top_k=4)
