@@ -106,8 +106,9 @@ def test_merged_cells_head_all_that_they_span():
             "E2",
             ("3", "Bolt", "Q3"),
         ),
+        ([["Item", "Shop", None, "Due", "Fee"], *[["Bolt", "Oslo", None, "2030-03-04", 3]] * 3], "E2", ("3", "Bolt", "Fee")),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_cell_has_the_headings_of_its_own_table(rows, address, expected):
     assert cells(read(book_of(rows)))[address] == expected

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rasor._text.blocks import LONGEST_HEADING
@@ -128,7 +128,7 @@ def _could_be_title(text: str) -> bool:
 
 
 def _side_by_side(cells: list[Cell]) -> list[list[Cell]]:
-    """An empty column parts two tables if each has several columns, and the right one names its own rows."""
+    """An empty column parts two tables if each has several columns, and the right one has names or rows of its own."""
     by_column: dict[int, list[Cell]] = {}
     for cell in cells:
         by_column.setdefault(cell.column, []).append(cell)
@@ -141,9 +141,11 @@ def _side_by_side(cells: list[Cell]) -> list[list[Cell]]:
         reach = max(reach, *(column + cell.columns - 1 for cell in by_column[column]))
     table_of: dict[int, int] = {}
     tables = width = 0
-    for run in runs:
-        names = sum(not is_quantity(cell.text) for cell in by_column[run[0]][:_ROWS_TO_JUDGE_BY])
-        if width > 1 and len(run) > 1 and names > 0.7 * len(by_column[run[0]][:_ROWS_TO_JUDGE_BY]):
+    for before, run in pairwise([runs[0], *runs]):
+        keys = by_column[run[0]][:_ROWS_TO_JUDGE_BY]
+        has_names = sum(cell.text[0].isalpha() for cell in keys) > 0.7 * len(keys)
+        rows, rows_before = ({cell.row for column in each for cell in by_column[column]} for each in (run, before))
+        if width > 1 and len(run) > 1 and (has_names or not rows <= rows_before):
             tables, width = tables + 1, 0
         width += len(run)
         table_of |= dict.fromkeys(run, tables)

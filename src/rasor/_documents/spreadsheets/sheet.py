@@ -13,8 +13,8 @@ MOST_COLUMNS = 16_384  # Excel's own limit
 
 Place = tuple[int, int]  # row and column, from 0
 
-_REGIONAL_DATES = (14, *range(27, 32), 36, *range(50, 55), 57, 58)
-_REGIONAL_TIMES = (32, 33, 34, 35, 55, 56)
+_REGIONAL = {14: "yyyy-mm-dd", 22: "yyyy-mm-dd h:mm"}  # each computer shows these in its own way
+_EAST_ASIAN = dict.fromkeys([*range(27, 37), *range(50, 59)], "[<1]h:mm:ss;yyyy-mm-dd")  # a date or a time, by country
 
 
 @dataclass
@@ -61,6 +61,4 @@ def number_format(number: int, stored: Mapping[int, str]) -> str:
     """The code that one of Excel's format numbers stands for. The first ones are built in, and seldom stored."""
     from xlrd.formatting import std_format_strings
 
-    if number in _REGIONAL_DATES or number == 22:
-        return "yyyy-mm-dd h:mm" if number == 22 else "yyyy-mm-dd"
-    return stored.get(number) or ("h:mm:ss" if number in _REGIONAL_TIMES else std_format_strings.get(number, ""))
+    return _REGIONAL.get(number) or stored.get(number) or _EAST_ASIAN.get(number) or std_format_strings.get(number, "")
