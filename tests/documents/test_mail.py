@@ -4,7 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 from compressed_rtf import compress
-from outlook_files import ole_file, properties
+from ole_files import ole_file, properties
 
 from rasor import RasorError, RasorWarning
 from rasor._documents.file import File

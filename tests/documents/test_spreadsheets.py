@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+import struct
 import zipfile
 from datetime import date
 
@@ -9,10 +10,12 @@ import pytest
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ole_files import END, ole_file
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
+from openpyxl.worksheet.table import Table
 
 from rasor import RasorError, RasorWarning, read_document
 from rasor._documents.file import File
@@ -106,7 +109,11 @@ def test_merged_cells_head_all_that_they_span():
             "E2",
             ("3", "Bolt", "Q3"),
         ),
-        ([["Item", "Shop", None, "Due", "Fee"], *[["Bolt", "Oslo", None, "2030-03-04", 3]] * 3], "E2", ("3", "Bolt", "Fee")),
+        (
+            [["Item", "Shop", None, "Due", "Fee"], *[["Bolt", "Oslo", None, "2030-03-04", 3]] * 3],
+            "E2",
+            ("3", "Bolt", "Fee"),
+        ),
     ],
     ids=range(10),
 )
@@ -122,6 +129,12 @@ def test_titles_are_sections_and_bold_rows_are_headers():
     assert cells(document)["B9"] == ("Bergen", "Ada", "City")
     sections = {block.cell: block.section for block in document.blocks}
     assert (sections["B3"], sections["B9"]) == (("Stock",), ("Staff",))
+
+
+def test_a_range_that_is_formatted_as_a_table_has_a_header():
+    book = book_of([["Name", "City"], ["Mara", "Oslo"], ["Ada", "Bergen"]])
+    book.active.add_table(Table(displayName="Staff", ref="A1:B3"))
+    assert cells(read(book))["B3"] == ("Bergen", "Ada", "City")
 
 
 def test_what_is_hidden_or_was_never_computed_is_left_out_and_named():
@@ -162,6 +175,13 @@ def test_xls():
         document = read(book, "a.xls")
     assert document.text == "Loans\n\nLoan | Amount | Due | Area\nHome\n(1,200) | 4 Mar 2030 | 10⁶"
     assert cells(document)["B3"] == ("(1,200)", "Home", "Amount")
+
+
+def test_an_xls_file_whose_sectors_form_a_loop_is_refused():
+    content = ole_file({"Workbook": b"\x09\x08" + bytes(126)})
+    chain = content.index(struct.pack("<2I", 1, END), 1024)  # that of the stream's two small sectors
+    with pytest.raises(RasorError, match="damaged"):
+        read(content[:chain] + struct.pack("<2I", 1, 0) + content[chain + 8 :], "a.xls")
 
 
 def test_ods():

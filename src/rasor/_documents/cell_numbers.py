@@ -49,7 +49,7 @@ def shown_number(number: float, tokens: tuple[Token, ...]) -> str:
     whole, _, decimals = f"{size:f}".partition(".")
     text = _from_right(whole.lstrip("0"), layout.whole, layout.is_grouped) + _from_left(decimals, layout.decimals)
     if layout.exponent:
-        letter, sign = layout.exponent[0].text
+        letter, sign = tuple(layout.exponent[0].text)
         text += letter + ("-" if power < 0 else sign.strip("-")) + _from_right(str(abs(power)), layout.exponent[1:])
     return "-" * (number < 0 and size != 0) + text.lstrip()
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rasor._documents import ole
 from rasor._documents.file import File
 from rasor._documents.formats import extractor_for
 from rasor._documents.mail import eml, msg
@@ -13,7 +14,7 @@ from rasor._text.document import Document
 
 
 def read(file: File) -> Document:
-    return _document((msg if file.content.startswith(msg.SIGNATURE) else eml).parse(file), file)
+    return _document((msg if file.content.startswith(ole.SIGNATURE) else eml).parse(file), file)
 
 
 def _document(message: Message, file: File) -> Document:

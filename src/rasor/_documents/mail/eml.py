@@ -6,6 +6,7 @@ import mimetypes
 import re
 from email.errors import HeaderParseError
 from email.header import decode_header
+from email.policy import Compat32
 from functools import partial
 from typing import cast
 
@@ -20,17 +21,26 @@ _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _BODIES = {"text/html": "body.html", "text/plain": "body.txt", "application/rtf": "body.rtf"}
 _NEVER_TEXT = (".pdf", ".docx", ".xlsx", ".xls", ".pptx")  # whatever type the sender gave them
 _LOCKED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-_LONGEST_HEADER = 2**16  # the standard library needs quadratic time for one
-_ENCODED_WORDS = re.compile(r"(?:=\?[\w*:.-]+\?[bqBQ]\?[^?]*\?=(?:\s+(?==\?))?)+")
+_LONGEST_CONTENT_HEADER = 4096
+_ENCODED_WORDS = re.compile(r"(?:=\?[\w*:.-]+\?[bqBQ]\?[^?]*\?=(?:\s++(?==\?))?){1,200}")
 _KNOWN_TYPES = mimetypes.MimeTypes()  # without the system's, so that every computer gives the same
 _OFFICE_TYPES = {"wordprocessingml": ".docx", "spreadsheetml": ".xlsx", "presentationml": ".pptx"}
+
+
+class _Policy(Compat32):
+    """The default policy refuses headers that real senders write, and is many times slower."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        # Their parameters take quadratic time to split.
+        return name, value[:_LONGEST_CONTENT_HEADER] if name.lower().startswith("content-") else value
 
 
 def parse(file: File) -> Message:
     content = file.text().encode() if file.content.startswith(UTF16_MARKS) else file.content
     try:
-        # The default policy refuses headers that real senders write, and is many times slower.
-        return _message(email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip()), file)
+        root = email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_Policy())
+        return _message(root, file)
     except RecursionError as error:
         raise RasorError(f"{file.name} is nested too deeply; save the message that you need on its own") from error
 
@@ -46,8 +56,6 @@ def _message(root: Part, file: File) -> Message:
 
 
 def _gather(part: Part, message: Message, file: File) -> None:
-    if any(len(value) > _LONGEST_HEADER for name, value in part.raw_items() if name.lower().startswith("content-")):
-        raise RasorError(f"{file.name} is damaged (a header is far too long); get it again")
     kind, inner = part.get_content_type(), cast(list[Part], part.get_payload() if part.is_multipart() else [])
     name = _words(part.get_filename() or "", file).replace("\\", "/").rpartition("/")[2].strip()
     if kind in _LOCKED:
@@ -98,7 +106,7 @@ def _with_ending(name: str, kind: str) -> str:
 
 
 def _words(header: str, file: File) -> str:
-    raw = header[:_LONGEST_HEADER].encode(errors="surrogateescape")
+    raw = header.encode(errors="surrogateescape")
     return _ENCODED_WORDS.sub(_decoded_words, text_of(raw, file.encoding))
 
 

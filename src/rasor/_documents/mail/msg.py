@@ -3,7 +3,6 @@
 python-oxmsg reads neither attached messages nor bodies that are stored only as RTF.
 """
 
-import io
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +13,8 @@ from typing import Any
 
 from rasor._documents.file import File
 from rasor._documents.mail.message import Attachment, Message, text_of, text_part
+from rasor._documents.ole import Streams
 from rasor._errors import RasorError
-
-SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 # Property numbers, from [MS-OXPROPS].
 _SUBJECT, _SENT, _RECEIVED, _CODE_PAGE, _BODY_CODE_PAGE = 0x0037, 0x0039, 0x0E06, 0x3FFD, 0x3FDE
@@ -33,9 +31,7 @@ _CODE_PAGES |= {65001: "utf-8"} | {28590 + part: f"iso8859-{part}" for part in r
 class _Folder:
     """`header` is the count of bytes before the list of its fixed-size properties."""
 
-    def __init__(
-        self, streams: "_Streams", entry: Any, path: list[str], header: int, charset: str | None = None
-    ) -> None:
+    def __init__(self, streams: Streams, entry: Any, path: list[str], header: int, charset: str | None = None) -> None:
         self._streams, self._path = streams, path
         self._entries = {kid.name.lower(): kid for kid in entry.kids}
         listed = self._stream("__properties_version1.0")[header:]
@@ -67,31 +63,15 @@ class _Folder:
         return sum(entry.size for entry in self._entries.values())
 
     def _stream(self, name: str) -> bytes:
-        return self._streams.open([*self._path, name]) if name in self._entries else b""
-
-
-class _Streams:
-    """Streams may share their sectors, so what is read from them is counted."""
-
-    def __init__(self, file: File) -> None:
-        from olefile import OleFileIO
-
-        self.ole, self._left = OleFileIO(io.BytesIO(file.content)), 4 * len(file.content)
-
-    def open(self, path: list[str]) -> bytes:
-        content: bytes = self.ole.openstream(path).read()
-        self._left -= len(content)
-        if self._left < 0:
-            raise ValueError
-        return content
+        return self._streams.read([*self._path, name]) if name in self._entries else b""
 
 
 def parse(file: File) -> Message:
     with _damage_named(file):
-        streams = _Streams(file)
-        if not any(kid.name.startswith("__substg1.0_") for kid in streams.ole.root.kids):
+        streams = Streams(file.content)
+        if not any(kid.name.startswith("__substg1.0_") for kid in streams.root.kids):
             raise ValueError
-        folder = _Folder(streams, streams.ole.root, [], 32)
+        folder = _Folder(streams, streams.root, [], 32)
     return _message(folder, file)
 
 

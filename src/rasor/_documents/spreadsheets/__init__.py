@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from rasor._documents import ole
 from rasor._documents.archives import Archive
 from rasor._documents.file import File
 from rasor._documents.formats import extractor_for
@@ -18,7 +19,7 @@ from rasor._text.files import format_suffix
 def read(file: File) -> Document:
     """By its content, since programs export all kinds of tables under the name .xls."""
     ending = format_suffix(Path(file.name))
-    if xls.holds_workbook(file.content) or ending != ".xls" or file.content.startswith((b"PK", b"\xd0\xcf")):
+    if xls.holds_workbook(file.content) or ending != ".xls" or file.content.startswith((b"PK", ole.SIGNATURE)):
         return workbook_document(_sheets(file, ending), file)
     text = file.text()
     if "urn:schemas-microsoft-com:office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]:

@@ -64,9 +64,10 @@ def _with_heading_rows(rows: list[Row]) -> list[Row]:
 
 
 def _opens_table(table: list[Row], coming: list[Row], loose: list[Cell]) -> bool:
-    row, above = coming[0], [row for row in table[:2] + table[2:][-_ROWS_TO_JUDGE_BY:] if len(row) > 1]
+    row = coming[0]
     if row[0].row <= max(cell.row + cell.rows for cell in table[-1]) + len(loose):  # no empty row between
         return _follows_fields(table, row)
+    above = [r for r in table[:2] + table[max(len(table) - _ROWS_TO_JUDGE_BY, 2) :] if len(r) > 1]
     if row[0].column < min(r[0].column for r in above) or row[-1].column > max(_last_column(r) for r in above):
         return True
     if (row[0].is_heading and not table[-1][0].is_heading) or (len(coming) > 1 and _heads_numbers(row, coming[1])):

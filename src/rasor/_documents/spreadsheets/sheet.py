@@ -22,7 +22,7 @@ class Sheet:
     name: str
     is_hidden: bool = False
     texts: dict[Place, str] = field(default_factory=dict)
-    bold: set[Place] = field(default_factory=set)
+    bold: set[Place] = field(default_factory=set)  # or marked as a header in another way
     merged: dict[Place, tuple[int, int]] = field(default_factory=dict)  # rows and columns, at the top left
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
@@ -38,12 +38,15 @@ class Allowance:
         self.name, self._limit = file.name, file.limit
         self._cells = self._characters = 0
 
+    def expect(self, cells: int) -> None:
+        if self._cells + cells > MOST_CELLS:
+            raise RasorError(f"{self.name} has more than {MOST_CELLS:,} filled cells; split it into smaller files")
+
     def spend(self, text: str, cells: int = 1) -> None:
         give_way()
+        self.expect(cells)
         self._cells += cells
         self._characters += len(text) * cells
-        if self._cells > MOST_CELLS:
-            raise RasorError(f"{self.name} has more than {MOST_CELLS:,} filled cells; split it into smaller files")
         if self._characters > self._limit:
             raise RasorError(f"{self.name} unpacks to more than {self._limit // 2**20} MiB; split it")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from rasor._documents import ole
 from rasor._documents.cell_formats import shown
 from rasor._documents.file import File
 from rasor._documents.flow.lines import Line, Shift
@@ -12,22 +13,22 @@ from rasor._documents.flow.symbols import signs_of
 from rasor._documents.spreadsheets.sheet import Allowance, Sheet, number_format
 from rasor._errors import RasorError
 
-_OLE_FILE = b"\xd0\xcf\x11\xe0"
 _BARE_STARTS = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00", b"\x09\x08\x08\x00", b"\x09\x08\x10\x00")
 _SHIFTS: dict[int, Shift] = {1: "raised", 2: "lowered"}
 _LOCKED_PART = "EncryptedPackage".encode("utf-16-le")  # of an XLSX file under a password
 
 
 def holds_workbook(content: bytes) -> bool:
-    return content.startswith(_BARE_STARTS) or (content.startswith(_OLE_FILE) and _LOCKED_PART not in content)
+    return content.startswith(_BARE_STARTS) or (content.startswith(ole.SIGNATURE) and _LOCKED_PART not in content)
 
 
 def sheets(file: File, allowance: Allowance) -> Iterator[Sheet]:
     import xlrd
 
     try:
+        content = _workbook_stream(file.content)
         with xlrd.open_workbook(
-            file_contents=file.content, logfile=io.StringIO(), formatting_info=True, ragged_rows=True, on_demand=True
+            file_contents=content, logfile=io.StringIO(), formatting_info=True, ragged_rows=True, on_demand=True
         ) as book:
             stored = {number: code.format_str for number, code in book.format_map.items()}
             bold = {number for number, font in enumerate(book.font_list) if font.weight >= 600}
@@ -44,6 +45,18 @@ def sheets(file: File, allowance: Allowance) -> Iterator[Sheet]:
         if "encrypted" in str(error):
             raise RasorError(f"{file.name} is encrypted; save a copy without a password") from error
         raise RasorError(f"{file.name} is damaged, or is no XLS file; open it, and save a copy as .xlsx") from error
+
+
+def _workbook_stream(content: bytes) -> bytes:
+    """xlrd could find it too, but never returns from a file whose sectors form a loop."""
+    if not content.startswith(ole.SIGNATURE):
+        return content
+    streams = ole.Streams(content)
+    names = {entry.name.lower() for entry in streams.root.kids}
+    stream = streams.read(["workbook" if "workbook" in names else "book"])
+    if not stream.startswith(b"\x09"):
+        raise ValueError("it does not begin as a workbook")
+    return stream
 
 
 def _sheet(stored: Any, styles: dict[int, tuple[str, bool]], allowance: Allowance) -> Sheet:

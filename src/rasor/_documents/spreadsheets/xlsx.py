@@ -19,6 +19,7 @@ from rasor._errors import RasorError
 
 _ESCAPED = re.compile(r"_x([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3})_")
 _SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
+_WIDEST_HEADER = 256
 _TRUE = ("1", "true")
 
 
@@ -55,7 +56,7 @@ def sheets(archive: Archive, allowance: Allowance) -> Iterator[Sheet]:
             if link and not sheet.is_hidden:  # a module of macros has none
                 part = parts[link]
                 _read_cells(archive.xml(part), sheet, book)
-                _read_notes(archive, part, sheet)
+                _read_linked_parts(archive, part, sheet)
             yield sheet
     except RasorError:
         raise
@@ -91,6 +92,7 @@ def _string(item: Element) -> str:
 
 
 def _read_cells(root: Element, sheet: Sheet, book: _Book) -> None:
+    book.allowance.expect(int(root.xpath("count(*/*/*[*])")))
     row = -1
     for line in root.iterfind("{*}sheetData/{*}row"):
         row, column = int(line.get("r", row + 2)) - 1, -1
@@ -110,9 +112,9 @@ def _read_cells(root: Element, sheet: Sheet, book: _Book) -> None:
                 if style.is_bold:
                     sheet.bold.add((row, column))
     for merged in root.iterfind("{*}mergeCells/*"):
-        corners = merged.get("ref", "").split(":")
-        (top, left), (bottom, right) = _place(corners[0]), _place(corners[-1])
+        (top, left), (bottom, right) = _corners(merged)
         sheet.merged[top, left] = (max(bottom - top + 1, 1), max(right - left + 1, 1))
+    _mark_header(root.find("{*}autoFilter"), sheet)
     for columns in root.findall("{*}cols/*")[:MOST_COLUMNS]:
         if columns.get("hidden") in _TRUE:
             first, last = (min(max(int(columns.get(end, 1)), 1), MOST_COLUMNS) for end in ("min", "max"))
@@ -141,7 +143,7 @@ def _value(cell: Element, strings: list[str]) -> object:
         return stored
 
 
-def _read_notes(archive: Archive, part: str, sheet: Sheet) -> None:
+def _read_linked_parts(archive: Archive, part: str, sheet: Sheet) -> None:
     threads: dict[Place, list[str]] = {}
     for link in archive.links(part):
         if link.kind == "comments":
@@ -150,10 +152,24 @@ def _read_notes(archive: Archive, part: str, sheet: Sheet) -> None:
         elif link.kind == "threadedComment":
             for comment in archive.xml(link.part).iter("{*}threadedComment"):
                 threads.setdefault(_place(comment.get("ref", "")), []).append(comment.findtext("{*}text", ""))
+        elif link.kind == "table":
+            _mark_header(archive.xml(link.part), sheet)
         elif link.kind == "drawing":
             sheet.text_boxes += shape_texts(archive.xml(link.part))
     # Each thread also has a plain comment, which wraps it in advice for older programs.
     sheet.comments |= {place: "\n".join(replies) for place, replies in threads.items()}
+
+
+def _mark_header(table: Element | None, sheet: Sheet) -> None:
+    """The first row of a filter's range, or of one that is formatted as a table."""
+    if table is not None and table.get("headerRowCount") != "0":
+        (top, left), (_, right) = _corners(table)
+        sheet.bold.update((top, column) for column in range(left, min(right + 1, left + _WIDEST_HEADER)))
+
+
+def _corners(area: Element) -> tuple[Place, Place]:
+    names = area.get("ref", "").split(":")
+    return _place(names[0]), _place(names[-1])
 
 
 def _place(name: str) -> Place:
