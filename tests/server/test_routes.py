@@ -13,8 +13,9 @@ import httpx
 import huggingface_hub.constants
 import pytest
 from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, write_pdf
+from fastapi.testclient import TestClient
 
-from rasor import Reader, pipeline
+from rasor import Document, Reader, pipeline
 from rasor._server import guard, listening, service
 
 ASK = {"question": FERRY[0], "context": FERRY[1]}
@@ -82,7 +83,7 @@ def test_the_index_and_a_file(client, index, start_server, tmp_path):
 def test_no_request_names_a_path_or_a_model(client, tmp_path):
     (tmp_path / "a.txt").write_text(FERRY[1])
     named = client.post("/ask/file", params={"question": FERRY[0], "name": str(tmp_path / "a.txt")})
-    assert named.json()["answers"] == []
+    assert refused(named, 422, "is empty")  # the body is read, not the file of that name
     for key in ("model", "path", "index"):
         assert refused(client.post("/ask", json=ASK | {key: str(tmp_path)}), 422, key)
         assert refused(client.post("/", json={"inputs": ASK, "parameters": {key: "paper"}}), 422, key)
@@ -202,3 +203,18 @@ def test_listening_beyond_loopback_without_a_token_warns(rasor, monkeypatch, wor
     assert rasor("serve", "--port", 0, "--token", "").refused("token is empty")
     monkeypatch.setenv("RASOR_TOKEN", "sesame")
     assert "warning" not in rasor("serve", "--port", 0).err
+
+
+@pytest.mark.parametrize("flags", [[], ["--ocr"]])
+def test_ocr_is_used_on_sent_files_only_if_asked_for(rasor, monkeypatch, workers, flags):
+    def serve_one_file(app, _):
+        TestClient(app, "http://localhost").post("/ask/file?name=a.png&question=Who", content=b"picture")
+
+    files = []
+    monkeypatch.setattr("rasor._server.workers.Workers", lambda *_: workers)
+    monkeypatch.setattr("rasor._documents.read.require_extra", lambda *_: None)
+    monkeypatch.setattr(service, "extract", lambda file: files.append(file) or Document(FERRY[1]))
+    monkeypatch.setattr(listening, "serve_until_stopped", serve_one_file)
+    monkeypatch.delenv("RASOR_TOKEN", raising=False)
+    assert rasor("serve", "--port", 0, *flags).status == 0
+    assert [file.ocr for file in files] == [bool(flags)]

@@ -31,7 +31,7 @@ class Endless:
         self.started, self.ended = threading.Semaphore(0), threading.Semaphore(0)
         self.test_is_over = threading.Event()
 
-    def __call__(self, reader, content, _):
+    def __call__(self, reader, content, *_):
         self.started.release()
         try:
             if content == b"deaf":  # like a library's one long call

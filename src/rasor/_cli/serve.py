@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from rasor._cli.ask import IndexFolder
+from rasor._cli.ask import IndexFolder, Ocr
 from rasor._cli.options import Int8, Model
 from rasor._errors import RasorError, RasorWarning, require_extra
 
@@ -15,6 +15,7 @@ def serve(
     model: Model = None,
     int8: Int8 = False,
     index: IndexFolder = None,
+    ocr: Ocr = False,
     host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     token: Annotated[
@@ -27,15 +28,17 @@ def serve(
     if token is not None and not re.fullmatch(r"[!-~]+", token):
         raise RasorError("the token is empty or cannot go in a header; use ASCII letters, digits and signs")
     require_extra("serve", "fastapi", "uvicorn")
+    from rasor._documents.read import require_settings
     from rasor._search.index import Index
     from rasor._server import listening
     from rasor._server.app import create_app
     from rasor._server.guard import Rules
     from rasor._server.workers import Workers
 
+    require_settings(None, ocr)
     with listening.bind(host, port) as listener:
         rules = Rules(token, listening.is_loopback(listener), max_body_mb * 2**20, max_queue)
-        app = create_app(Workers(model, int8), Index.open(index) if index else None, rules)
+        app = create_app(Workers(model, int8), Index.open(index) if index else None, rules, ocr)
         if not rules.loopback and token is None:
             message = f"anyone who can reach {host} can use this server and read its index; set --token or RASOR_TOKEN"
             warnings.warn(message, RasorWarning, stacklevel=1)

@@ -34,13 +34,13 @@ _FILE_BODY = {
 }
 
 
-def create_app(workers: Workers, index: Index | None, rules: Rules) -> FastAPI:
+def create_app(workers: Workers, index: Index | None, rules: Rules, ocr: bool = False) -> FastAPI:
     # FastAPI's own documentation pages load scripts from elsewhere.
     app = FastAPI(title="rasor", version=version("rasor"), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, rules=rules)
     for kind in (HTTPException, RequestValidationError, RasorError):
         app.add_exception_handler(kind, _refuse)
-    _add_questions(app, workers, index, needs_token=rules.token is not None)
+    _add_questions(app, workers, index, ocr, needs_token=rules.token is not None)
     app.mount("/page", StaticFiles(directory=_PAGE))
 
     @app.get("/health")
@@ -61,7 +61,7 @@ def create_app(workers: Workers, index: Index | None, rules: Rules) -> FastAPI:
     return app
 
 
-def _add_questions(app: FastAPI, workers: Workers, index: Index | None, needs_token: bool) -> None:
+def _add_questions(app: FastAPI, workers: Workers, index: Index | None, ocr: bool, needs_token: bool) -> None:
     refusals: dict[int | str, Any] = {code: {"model": Refusal, "description": why} for code, why in _REFUSALS.items()}
     security: dict[str, Any] = {"security": [{"token": []}]} if needs_token else {}
 
@@ -72,9 +72,9 @@ def _add_questions(app: FastAPI, workers: Workers, index: Index | None, needs_to
 
     @app.post("/ask/file", responses=refusals, openapi_extra=security | {"requestBody": _FILE_BODY})
     async def ask_file(request: Request, query: Annotated[AskFile, Query()]) -> Answers:
-        """Ask the file that is the request's body: text, Markdown, HTML, PDF, DOCX or JSON Lines."""
+        """Ask the file that is the request's body. It may be of any kind that `rasor ask` reads."""
         content = await request.body()
-        return await workers.run(lambda reader: service.ask_file(reader, content, query))
+        return await workers.run(lambda reader: service.ask_file(reader, content, query, ocr))
 
     @app.post("/ask/index", responses=refusals, openapi_extra=security)
     async def ask_index(body: Ask) -> Answers:

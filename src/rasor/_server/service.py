@@ -39,11 +39,11 @@ def ask_text(reader: Reader, context: str | GivenDocument, request: Ask) -> Answ
     return ask(reader, Collection([Document(encodable(given.text), id=given.id, metadata=given.metadata)]), request)
 
 
-def ask_file(reader: Reader, content: bytes, request: AskFile) -> Answers:
+def ask_file(reader: Reader, content: bytes, request: AskFile, ocr: bool) -> Answers:
     if request.name.lower().endswith(".gz"):
         raise RasorError(f"{request.name} is gzipped; unpack it first")
     warnings: list[str] = []
-    document = extract(File(content, request.name, warn=warnings.append, limit=_MOST_UNPACKED_BYTES))
+    document = extract(File(content, request.name, ocr=ocr, warn=warnings.append, limit=_MOST_UNPACKED_BYTES))
     return ask(reader, Collection([document]), request, warnings)
 
 
