@@ -65,6 +65,7 @@ def test_filled_forms():
     body += "Smoker " + field("FORMCHECKBOX", r"\ffres25\ffdefres1")
     body += "Colour: " + field("FORMDROPDOWN", r"\ffres1{\*\ffl Red}{\*\ffl Blue}")
     assert fields(rtf(body)) == [("Name", "Mara"), ("Spouse", ""), ("Smoker", "Yes"), ("Colour", "Blue")]
+    assert fields(rtf(r"Smoker {\field{\*\fldinst FORMCHECKBOX}}")) == []  # its state was not saved
 
 
 def test_a_file_that_is_cut_short_is_read_with_a_warning():

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborNode
 from rasor._documents.flow.forms import TICKED, UNTICKED
 from rasor._documents.flow.lines import Line
 from rasor._documents.flow.parts import LONGEST_LABEL
-from rasor._documents.html.markup import words_of
+from rasor._documents.html.markup import brief_text, words_of
 
 CONTROLS = ("input", "select", "textarea")
 
@@ -76,7 +76,11 @@ def _legend(button: LexborNode) -> str:
             break
         if node.tag == "fieldset":
             first = next(node.iter(), None)
-            return words_of(first) if first is not None and first.tag == "legend" else ""
+            return (
+                " ".join(brief_text(first).split())[:LONGEST_LABEL]
+                if first is not None and first.tag == "legend"
+                else ""
+            )
         node = node.parent
     return ""
 

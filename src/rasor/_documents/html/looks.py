@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 from rasor._documents.flow.lines import Shift
 from rasor._documents.flow.parts import Kind
 from rasor._documents.flow.symbols import Signs, signs_of
+from rasor._documents.html.markup import brief_text
 from rasor._documents.html.styles import Attributes
 
 _UNSEEN = re.compile("script|style|template|noscript|svg|iframe|noframes|noembed|datalist|del|rp|rt|xml")
@@ -41,7 +42,7 @@ def is_hidden(node: LexborNode, tag: str, attributes: Attributes, style: dict[st
         return False  # a script shows a page that hides all of itself
     if attributes.get("aria-hidden") == "true" and (_holds_math(node.prev) or _holds_math(node.next)):
         return True  # an equation that is drawn from loose digits, beside the same one in MathML
-    if _PAGE_BREAK.search(_roles(attributes)) and tag in ("span", "a") and len(node.text()) < 20:
+    if _PAGE_BREAK.search(_roles(attributes)) and tag in ("span", "a") and 0 < len(brief_text(node)) < 20:
         return True
     if style.get("display") == "none" or style.get("mso-hide") == "all":
         return not _holds_math(node) or "a11y" not in (attributes.get("class") or "")
@@ -98,7 +99,7 @@ def _shift(node: LexborNode, style: dict[str, str]) -> Shift:
     rise = _LENGTH.fullmatch(align[:20])
     drop = _LENGTH.fullmatch(style.get("top", "")[:20]) if style.get("position") == "relative" else None
     is_raised = align in ("top", "text-top") or (rise and not rise[1]) or (drop and drop[1])
-    if is_raised and 0 < len(node.text().strip()) <= _LONGEST_SCRIPT:
+    if is_raised and 0 < len(brief_text(node).strip()) <= _LONGEST_SCRIPT:
         return "raised"
     return "apart" if "line-through" in style.get("text-decoration", "") else ""
 

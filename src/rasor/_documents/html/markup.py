@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from html import escape
+from itertools import islice
 
 import webencodings
 from lxml import etree
@@ -14,6 +15,7 @@ from rasor._errors import RasorError
 
 _DEEPEST = 2000
 _DEEPEST_EQUATION = 100
+_FEW_NODES = 12
 _HEAD = 2**14  # bytes in which the encoding may be declared
 
 _DECLARATION = re.compile(
@@ -58,6 +60,12 @@ def too_deep(name: str) -> RasorError:
 
 def words_of(node: LexborNode) -> str:
     return " ".join(node.text().split())
+
+
+def brief_text(node: LexborNode) -> str:
+    """Empty for an element that holds much. Asking each of many nested elements for all its text would be slow."""
+    inside = list(islice(node.traverse(include_text=True), _FEW_NODES + 1))
+    return node.text() if len(inside) <= _FEW_NODES else ""
 
 
 def as_xml(node: LexborNode, file_name: str, depth: int = 0) -> Element:

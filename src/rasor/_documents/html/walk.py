@@ -13,7 +13,7 @@ from rasor._documents.html.forms import CONTROLS, Forms
 from rasor._documents.html.grid import Grid
 from rasor._documents.html.lists import Counter, defined
 from rasor._documents.html.looks import Look, is_block, is_hidden, look_of
-from rasor._documents.html.markup import as_xml, too_deep
+from rasor._documents.html.markup import as_xml, brief_text, too_deep
 from rasor._documents.html.styles import Attributes, Styles
 
 _DEEPEST_TABLE = 200
@@ -118,7 +118,7 @@ class Walk:
         """The style sheet that raises it may be elsewhere, so a short link that touches a word counts too."""
         is_raised = look.shift == "raised" or (link.first_child is not None and link.first_child.tag == "sup")
         is_marked = "noteref" in f"{attributes.get('role')} {attributes.get('epub:type')}"
-        if self._line.ends_with(r"[\[(]") or not _NOTE_MARK.fullmatch(text := link.text()):
+        if self._line.ends_with(r"[\[(]") or not _NOTE_MARK.fullmatch(text := brief_text(link)):
             return False
         return is_raised or is_marked or (text[0].isdigit() and self._line.ends_with(r"[\w%.,)]"))
 

@@ -40,7 +40,8 @@ def finish(field: Group, line: Line, start: int, settings: Settings) -> None:
     code = settings.text(instruction, deep=True).strip()
     if not code.startswith(("FORMCHECKBOX", "FORMDROPDOWN")):
         return finish_field(line, start, code)
-    form = next(field.groups("formfield"), Group())
+    if (form := next(field.groups("formfield"), None)) is None:
+        return None  # the file does not say what was chosen
     said = {
         name: number for each in (form, *form.items) if isinstance(each, Group) for name, number in each.words().items()
     }

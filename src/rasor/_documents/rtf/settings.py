@@ -31,8 +31,8 @@ class Settings:
         for table in root.groups("fonttbl"):
             for font in _definitions(table):
                 said = font.words()
-                signs, charset = signs_of(self.text(font)), said.get("fcharset")
-                page = said.get("cpg") or _CODE_PAGES.get(charset or -1)
+                signs, charset = signs_of(self.text(font)), said.get("fcharset", -1) or 0
+                page = said.get("cpg") or _CODE_PAGES.get(charset)
                 self.fonts[said.get("f")] = Font("latin-1" if signs else _codec(page, self.plain.codec), signs)
         self.default = self.fonts.get(words.get("deff"), self.plain)
         self.headings: dict[int | None, int] = {}
