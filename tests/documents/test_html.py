@@ -75,6 +75,12 @@ def test_merged_cells_and_headings_over_two_rows():
     assert (texts(document)[0], texts(document)[-1]) == ("Stock", "375")
 
 
+@pytest.mark.parametrize("label", ["<td>{}", "<td>{}:", "<th>{}"])
+def test_a_blank_value_in_a_table_of_labels_stays_blank(label):
+    pairs = [("Name", "Tom"), ("Spouse", ""), ("Contact", "Mara")]
+    assert fields(html("<table>" + "".join(f"<tr>{label.format(name)}<td>{value}" for name, value in pairs))) == pairs
+
+
 def test_a_bold_first_row_is_a_header():
     document = html("<table><tr><td><b>Name</b><td><b>Role</b><tr><td>Mara<td>Pilot<tr><td>Tom<td>Cook</table>")
     assert headings_of(document, "Cook") == (("Tom",), ("Role",))

@@ -5,7 +5,7 @@ import posixpath
 import re
 import zipfile
 import zlib
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -13,7 +13,7 @@ from lxml import etree
 from rasor._documents.file import File
 from rasor._errors import RasorError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 LARGEST_XML = 128 * 2**20  # bytes; a tree takes some ten times the room of its text
 

@@ -37,9 +37,10 @@ def table_parts(boxes: list[Box]) -> list[Part]:
     """The parts that stand for a table. Its notes and inner tables follow it."""
     rows = [[_Read(box, _text(box)) for box in row] for _, row in groupby(boxes, key=lambda box: box.row)]
     filled = [row for row in ([each for each in row if each.box.parts] for row in rows) if row]
-    has_header = len(filled) > 1 and len(filled[0]) > 1 and all(each.box.is_heading for each in filled[0])
-    if not has_header:
-        if parts := _as_items(filled) or _as_form(rows):
+    has_top = len(filled) > 1 and len(filled[0]) > 1
+    has_bold_header = has_top and _is_bold(filled[0]) and not _is_bold(filled[1][-1:])
+    if not (has_top and all(each.box.is_heading for each in filled[0])):
+        if parts := _as_items(filled) or ([] if has_bold_header else _as_form(rows)):
             return parts
         if _lays_out_text(filled):
             return [part for box in boxes for part in box.parts]
@@ -49,7 +50,7 @@ def table_parts(boxes: list[Box]) -> list[Part]:
             if any(isinstance(part, Table) for part in each.box.parts) and row[0].text and each is not row[0]:
                 asides.append(Paragraph(row[0].text[:LONGEST_LABEL]))  # says what the inner table is about
             asides += filter(_is_aside, each.box.parts)
-    cells = _cells(rows, filled)
+    cells = _cells(rows, filled[0][0].box.row if has_bold_header else None)
     return [Table(cells), *asides] if cells else asides
 
 
@@ -82,7 +83,8 @@ def _as_items(rows: list[list[_Read]]) -> list[Part]:
 def _as_form(rows: list[list[_Read]]) -> list[Part]:
     """Labels, each with its value in the next cell. Read as a table, a blank value would go unnoticed."""
     parts: list[Part] = []
-    sure = unsure = 0
+    values: list[str] = []
+    sure = 0
     for row in rows:
         if any(each.box.rows > 1 or len(each.text) > _LONGEST_CELL for each in row):
             return []
@@ -94,17 +96,24 @@ def _as_form(rows: list[list[_Read]]) -> list[Part]:
         for label, value in zip(row[::2], row[1::2], strict=True):
             if not label.text and not value.text:
                 continue
-            is_control = any(isinstance(part, Field) and not part.label for part in value.box.parts)
-            is_sure = label.text.endswith(":") or (is_control and not _is_control(label))
-            if not 0 < len(label.text) <= LONGEST_LABEL or value.text.endswith(":") or (len(row) > 2 and not is_sure):
+            is_sure = _is_label(label, value)
+            is_heading = value.box.is_heading or value.text.endswith(":")
+            if not 0 < len(label.text) <= LONGEST_LABEL or is_heading or (len(row) > 2 and not is_sure):
                 return []
-            sure, unsure = sure + is_sure, unsure + (not is_sure)
+            sure += is_sure
+            values.append(value.text)
             parts += [Field(label.text, value.text), *filter(_is_aside, label.box.parts + value.box.parts)]
-    return parts if sure > unsure else []
+    # Among figures, a row with no value names a group. Among short words, it was left blank.
+    words = [value for value in values if value[:1].isalpha() and len(value) <= _LONGEST_LONE_CELL]
+    has_blank = "" in values and 2 * len(words) > sum(map(bool, values))
+    return parts if has_blank or 2 * sure > len(values) else []
 
 
-def _is_control(cell: _Read) -> bool:
-    return any(isinstance(part, Field) for part in cell.box.parts)
+def _is_label(cell: _Read, value: _Read) -> bool:
+    if any(isinstance(part, Field) for part in cell.box.parts):
+        return False
+    is_control = any(isinstance(part, Field) and not part.label for part in value.box.parts)
+    return is_control or cell.box.is_heading or cell.text.endswith(":")
 
 
 def _lays_out_text(rows: list[list[_Read]]) -> bool:
@@ -130,11 +139,10 @@ def _is_running(cell: _Read) -> bool:
     return len(cell.text) > _LONGEST_CELL or has_section or any(isinstance(part, Table) for part in parts)
 
 
-def _cells(rows: list[list[_Read]], filled: list[list[_Read]]) -> list[Cell]:
+def _cells(rows: list[list[_Read]], bold_header: int | None) -> list[Cell]:
     # Rows whose borders do not quite line up span slivers of columns. With as many cells each, they are a plain grid.
     is_plain = len({(len(row), row[0].box.column) for row in rows}) == 1
     is_plain &= all(each.box.rows == 1 for row in rows for each in row)
-    has_bold_header = len(filled) > 1 and len(filled[0]) > 1 and _is_bold(filled[0]) and not _is_bold(filled[1][-1:])
     cells = [
         Cell(
             text,
@@ -142,7 +150,7 @@ def _cells(rows: list[list[_Read]], filled: list[list[_Read]]) -> list[Cell]:
             index if is_plain else box.column,
             box.rows,
             1 if is_plain else box.columns,
-            box.is_heading or (has_bold_header and box.row == filled[0][0].box.row),
+            box.is_heading or box.row == bold_header,
         )
         for row in rows
         for index, (box, text) in enumerate(row)

@@ -144,7 +144,8 @@ class Walk:
             self._terms.append([])
             yield from self._definitions(content, look)
         elif tag in ("dt", "dd") and self._terms:
-            self._terms[-1] += [("", self._parts[:]), (tag, entry := [])]
+            entry: list[Part] = []
+            self._terms[-1] += [("", self._parts[:]), (tag, entry)]
             self._parts.clear()
             terms, self._terms = self._terms, []
             yield from self._into(entry, content, look)

@@ -118,5 +118,5 @@ def _add_word_field(field: Element, kind: str, line: Line) -> None:
         line.add(TICKED if ["Checkbox_Checked", "true"] in settings else UNTICKED)
     elif kind.endswith("FORMDROPDOWN"):
         entries = [value for name, value in settings if name == "Dropdown_ListEntry"]
-        chosen = whole_number(dict(map(tuple, settings)).get("Dropdown_Selected"), 0)
+        chosen = whole_number(next((value for name, value in settings if name == "Dropdown_Selected"), None), 0)
         line.control(entries[chosen] if 0 <= chosen < len(entries) else "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from rasor._documents.flow.lines import Line, Shift
 from rasor._documents.flow.numerals import numeral
-from rasor._documents.flow.parts import Part, as_comment, as_notes
+from rasor._documents.flow.parts import Kind, Part, as_comment, as_notes
 from rasor._documents.rtf.groups import Group, Word
 from rasor._documents.rtf.inserts import equation, finish
 from rasor._documents.rtf.settings import Decoder, Font, Settings, is_text
@@ -168,7 +168,7 @@ class Story:
 
     def _end_paragraph(self, state: _State, depth: int) -> None:
         self._close_tables(depth)
-        kind = "heading" if state.heading is not None else "item" if self._marker else "paragraph"
+        kind: Kind = "heading" if state.heading is not None else "item" if self._marker else "paragraph"
         self._holder(depth).extend(self._line.parts(kind, state.heading or 0, self._marker))
         self._line, self._marker = Line(), ""
 

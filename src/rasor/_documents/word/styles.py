@@ -66,9 +66,9 @@ class Styles:
 
     def _look_of(self, style: str | None) -> Settings:
         if style not in self._looks:
-            self._looks[style] = look = {}
+            self._looks[style] = {}
             for each in self._chain(style):
-                look |= _look(child(each, "rPr"))
+                self._looks[style] |= _look(child(each, "rPr"))
         return self._looks[style]
 
     def _chain(self, style: str | None) -> list[Element]:
