@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median
 
 from rasor._documents.layout.page import BLANK, Row, Rule, Run, drawn_together, joined
@@ -10,13 +10,16 @@ from rasor._documents.layout.wording import breaks_off, is_amount, runs_on
 from rasor._text.tables import Cell
 
 _LEADER = re.compile(r"(?: ?\.){2,4}\Z")  # a longer one is gone already
-_TOTAL = re.compile(r"total|\b(?:tax|vat|gst|discount|shipping|balance|due|paid)\b", re.IGNORECASE)
 
 Places = dict[Run, tuple[int, int]]  # each run's first column, and how many it covers
 
 
 def cell_text(lines: list[Row]) -> str:
     return " ".join(map(_shown, (run for line in lines for run in line))).strip()
+
+
+def cell_of(lines: list[Row], row: int, column: int, rows: int, columns: int) -> Cell:
+    return Cell(cell_text(lines), row, column, rows, columns, all(run.bold for line in lines for run in line))
 
 
 def _shown(run: Run) -> str:
@@ -31,19 +34,8 @@ def table_rows(lines: list[Row], places: Places, rules: list[Rule]) -> list[Cell
             held[places[run][0]].append(run)
         for column, end in pairwise([*sorted(held), 1_000]):
             width = min(max(places[run][1] for run in held[column]), end - column)
-            cells.append(Cell(cell_text([held[column]]), number, column, 1, width))
+            cells.append(cell_of([held[column]], number, column, 1, width))
     return cells
-
-
-def with_named_totals(cells: list[Cell]) -> list[Cell]:
-    """An invoice sets "Total" beside its amount. It names its row, so it belongs to the first column."""
-    named = []
-    for _, group in groupby(cells, lambda cell: cell.row):
-        row = list(group)
-        if len(row) == 2 and is_amount(row[1].text) and _TOTAL.search(row[0].text) and row[0].row:
-            row[0] = row[0]._replace(column=0, columns=row[0].column + row[0].columns)
-        named += row
-    return named
 
 
 def _rows(lines: list[Row], places: Places, rules: list[Rule]) -> list[list[Row]]:

@@ -74,7 +74,8 @@ def _beside(rows: list[Row], x: float) -> Iterator[list[Row]]:
         if tall:
             yield from (band for band in tall if _are_blocks(*_sides(band, x), is_one_of_many=len(bands) > 2))
         else:
-            yield from (part for part in _close_rows(stretch, 4) if all(map(_is_prose, _facing(part, x))))
+            for part in _close_rows(stretch, 4):
+                yield from [part] if all(map(_is_prose, _facing(part, x))) else _twin_forms(part, x)
             yield from (part for part in _close_rows(stretch, 2) if _are_addresses(*_sides(part, x)))
 
 
@@ -113,6 +114,20 @@ def _is_prose(lines: list[Run]) -> bool:
         return False
     width = max(line.right for line in lines) - min(line.left for line in lines)
     return median(line.right - line.left for line in lines) > 0.7 * width and flows(texts)
+
+
+def _twin_forms(rows: list[Row], x: float) -> list[list[Row]]:
+    """Each party to a contract signs under its own name, beside the same labels as the other."""
+    twins = []
+    for number, row in enumerate(rows):
+        labels = [label for label, _ in fields_of(row)]
+        twins += [number] * (len(labels) == 2 and labels[0] == labels[1] and row[0].left < x < row[-1].left)
+    if len(twins) < 2:
+        return []
+    start = twins[0]
+    while start and twins[0] - start < 3 and _has_both_sides([rows[start - 1]], x, 1):
+        start -= 1
+    return [rows[start : twins[-1] + 1]]
 
 
 def _are_addresses(left: list[Row], right: list[Row]) -> bool:

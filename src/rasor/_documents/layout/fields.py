@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 
-from rasor._documents.layout.page import BLANK, MARKER, Page, Row, Run, merged
+from rasor._documents.layout.page import BLANK, BOXES, MARKER, Page, Row, Run, merged
 from rasor._documents.layout.wording import is_a_label, label_and_value
 
 _ABOVE_A_LINE = 7.0  # points
+_LONGEST_OPTION = 60  # characters
 _MOST_LINES = 300
 
 Field = tuple[str, str]
@@ -39,8 +40,26 @@ def join_lined_fields(page: Page) -> None:
     page.runs = [run for run in page.runs if run not in written]
 
 
+def choice(question: str, options: list[tuple[str, bool]]) -> Field:
+    """Only what is ticked can be the answer, so the other options go with the label."""
+    label = f"{question.rstrip(': ')} ({' / '.join(option for option, _ in options)})"
+    return label, ", ".join(option for option, is_ticked in options if is_ticked)
+
+
+def _ticked(line: str) -> list[Field]:
+    question, *rest = (piece.strip() for piece in BOXES.split(line))
+    options = [(option, box != "☐") for box, option in zip(rest[::2], rest[1::2], strict=True)]
+    if not all(0 < len(option) < _LONGEST_OPTION for option, _ in options):
+        return []
+    if question:
+        return [choice(question, options)] if len(options) > 1 else []
+    return [(option, "Yes" if is_ticked else "No") for option, is_ticked in options]
+
+
 def fields_of(row: Row) -> list[Field]:
     """The row's fields, if it consists of them."""
+    if any(BOXES.search(run.text) for run in row):
+        return _ticked(" ".join(run.text for run in row))
     fields: list[Field] = []
     is_open = False  # the last label still lacks its value
     for number, run in enumerate(row):

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rasor._documents.layout.cells import with_named_totals
 from rasor._documents.layout.columns import regions
 from rasor._documents.layout.fields import join_lined_fields
 from rasor._documents.layout.hyphens import Hyphens
+from rasor._documents.layout.long_tables import as_continuation, write_table
 from rasor._documents.layout.margins import take_margins
 from rasor._documents.layout.page import BROKEN, Page, Row, Table
 from rasor._documents.layout.paragraphs import Body, Paragraph, Part, joint, parts_of, usual_step
@@ -18,7 +18,6 @@ from rasor._documents.layout.wording import breaks_off, ends_a_sentence, runs_on
 from rasor._pausing import give_way
 from rasor._text.builder import DocumentBuilder
 from rasor._text.document import Document
-from rasor._text.tables import Cell
 
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?((?:\.\d+)*)\.? ")
 _MOST_INTERRUPTIONS = 12  # notes, captions and tables between the halves of a sentence
@@ -40,13 +39,7 @@ def document_of(pages: list[Page]) -> Document:
     for page in pages:
         give_way()
         for parts in _columns(page, body):
-            for number, part in enumerate(parts):
-                opens = number == 0 or (number < 4 and all(_is_inset(each, body) for each in parts[:number]))
-                chain = _begun(chains, part, page.number, body, number == 0) if opens else None
-                if chain is None:
-                    chains.append(chain := _Chain())
-                chain.parts.append(part)
-                chain.pages.append(page.number)
+            _add(chains, parts, page.number, body)
     builder = DocumentBuilder()
     for chain in chains:
         _write(builder, chain, hyphens)
@@ -90,17 +83,34 @@ def _is_inset(part: Part, body: Body) -> bool:
     return part.kind == "note" or is_caption or part.lines[0].size < 0.93 * body.size
 
 
-def _begun(chains: list[_Chain], part: Part, page: int, body: Body, is_first: bool) -> _Chain | None:
-    """The paragraph or table that this part, at the top of its column, goes on with."""
-    for chain in chains[: -_MOST_INTERRUPTIONS - 1 : -1]:
+def _add(chains: list[_Chain], parts: list[Part], page: int, body: Body) -> None:
+    """A column's parts. Those at its top may go on with what an earlier column began."""
+    recent, is_first = chains[-_MOST_INTERRUPTIONS:], True
+    for part in parts:
+        chain, piece = _begun(recent, part, page, body, is_first) or (_Chain(), part)
+        if not chain.parts:
+            chains.append(chain)
+            recent, is_first = recent * _is_inset(part, body), False
+        elif isinstance(part, Table) or piece is part:
+            recent = []
+        chain.parts.append(piece)
+        chain.pages.append(page)
+
+
+def _begun(chains: list[_Chain], part: Part, page: int, body: Body, is_first: bool) -> tuple[_Chain, Part] | None:
+    """The paragraph or table that this part goes on with, and the part as a piece of that."""
+    if isinstance(part, tuple):
+        return None
+    for chain in reversed(chains):
         last = chain.parts[-1]
-        if isinstance(last, Table) and isinstance(part, Table):
-            return chain if is_first and page > chain.pages[-1] and _continues_table(last, part) else None
-        if isinstance(last, Paragraph) and isinstance(part, Paragraph) and _continues(last, part, is_first):
-            return chain
-        if not _is_inset(last, body):
-            break
-        if isinstance(last, Table) and not (isinstance(part, Paragraph) and part.text[0].islower()):
+        if isinstance(last, Table):
+            if is_first and page > chain.pages[0] and (piece := as_continuation(last, part)):
+                return chain, piece
+            if isinstance(part, Table) or not part.text[0].islower():
+                break
+        elif isinstance(last, Paragraph) and isinstance(part, Paragraph) and _continues(last, part, is_first):
+            return chain, part
+        elif not _is_inset(last, body):
             break
     return None
 
@@ -118,16 +128,11 @@ def _continues(last: Paragraph, part: Paragraph, is_next: bool) -> bool:
     return runs_on(last.text, part.text) or (is_prose and is_next)
 
 
-def _continues_table(last: Table, table: Table) -> bool:
-    return len(last.columns) == len(table.columns) and all(
-        one[0] < other[1] and other[0] < one[1] for one, other in zip(last.columns, table.columns, strict=True)
-    )
-
-
 def _write(builder: DocumentBuilder, chain: _Chain, hyphens: Hyphens) -> None:
     first, builder.page = chain.parts[0], chain.pages[0]
     if isinstance(first, Table):
-        _write_table(builder, chain, hyphens)
+        pieces = zip(chain.parts, chain.pages, strict=True)
+        write_table(builder, [(part, page) for part, page in pieces if isinstance(part, Table)], hyphens)
     elif isinstance(first, Paragraph):
         texts = [part.text for part in chain.parts if isinstance(part, Paragraph)]
         for number, text in enumerate(texts[:-1]):
@@ -151,22 +156,3 @@ def _level(heading: Paragraph) -> int:
     number = _SECTION_NUMBER.match(heading.text)
     depth = min(number[1].count("."), 7) if number else 0 if heading.text.isupper() else 8
     return 10 * (1000 - round(heading.lines[0].size)) + depth
-
-
-def _write_table(builder: DocumentBuilder, chain: _Chain, hyphens: Hyphens) -> None:
-    cells: list[Cell] = []
-    pages: dict[int, int] = {}
-    header: list[list[str]] = []
-    for table, page in zip(chain.parts, chain.pages, strict=True):
-        assert isinstance(table, Table)
-        rows = [[cell.text for cell in table.cells if cell.row == number] for number in range(4)]
-        repeated = next((n for n, row in enumerate(header) if row != rows[n]), len(header))
-        header = header or rows
-        shift = (cells[-1].row + 1 if cells else 0) - repeated
-        pages |= {cell.row + shift: page for cell in table.cells if cell.row >= repeated}
-        cells += [
-            cell._replace(text=hyphens.mend(cell.text.replace(f"{BROKEN} ", BROKEN)), row=cell.row + shift)
-            for cell in table.cells
-            if cell.row >= repeated
-        ]
-    builder.table(with_named_totals(cells), pages)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from rasor._documents.layout.page import Page, Row, Run, joined, rows_of
+from rasor._documents.layout.page import BLANK, Page, Row, Run, joined, rows_of
 from rasor._documents.layout.wording import ends_a_sentence, flows, label_and_value
 
 _MOST_ROWS = 4  # at each edge
@@ -32,7 +32,7 @@ def take_margins(pages: list[Page], body_size: float) -> list[tuple[str, int]]:
         page.runs = [run for row in own[len(header) : len(own) - len(footer)] for run in row]
         for run in (run for row in header + footer[::-1] for run in row):
             key = edges.recurring(run, page)
-            if not (key and _PAGE_NUMBER.fullmatch(run.text)):
+            if run.text != BLANK and not (key and _PAGE_NUMBER.fullmatch(run.text)):
                 kept.setdefault(key if key and "page" in run.text.lower() else run.text, (run.text, page.number))
     return list(kept.values())
 

@@ -13,6 +13,7 @@ SLACK = 3.0  # lines this close are one, or touch
 BLANK = "____"  # a line to write on
 BROKEN = "\x02"  # a hyphen at a line's end, which may or may not belong to the word
 BULLETS = "•◦▪▫■□●○‣⁃∙·➢➤►▸✓✔❖◆*–—-"
+BOXES = re.compile("([☐☒☑])")  # printed ones, to tick
 
 _NUMERAL = r"(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[ivxl]{2,6}|[IVXL]{2,6})"
 MARKER = re.compile(rf"(?:[{BULLETS}]|\(?{_NUMERAL}\)|{_NUMERAL}\.|\d\d?(?:\.\d\d?)+(?= [A-Z\"“]|$))(?= |$)")

@@ -8,7 +8,7 @@ from typing import Literal
 
 from rasor._documents.layout.columns import untangled
 from rasor._documents.layout.fields import Field, fields_of
-from rasor._documents.layout.page import BLANK, BROKEN, BULLETS, MARKER, Row, Run, Table, joined
+from rasor._documents.layout.page import BLANK, BOXES, BROKEN, BULLETS, MARKER, Row, Run, Table, joined
 from rasor._documents.layout.wording import breaks_off, ends_a_sentence, label_and_value, runs_on
 from rasor._text.blocks import LONGEST_HEADING
 
@@ -66,7 +66,7 @@ def _text_parts(rows: list[Row], body: Body, edge: float) -> Iterator[Part]:
     for row, following in zip_longest(stacked, stacked[1:]):
         line, last = joined(row), parts[-1] if parts else None
         fields = fields_of(row)
-        is_sure = bool(fields) and any(run.label or run.text == BLANK for run in row)
+        is_sure = bool(fields) and (any(run.label or run.text == BLANK for run in row) or bool(BOXES.search(line.text)))
         if not is_sure and isinstance(last, Paragraph) and _wraps(last, line, row, body, edge):
             last.text += joint(last.text) + line.text
             last.lines.append(line)
@@ -75,16 +75,21 @@ def _text_parts(rows: list[Row], body: Body, edge: float) -> Iterator[Part]:
             label_end, value = row[0].right, row[-1]
         elif isinstance(last, list) and len(row) == 1 and _goes_under(value, label_end, line):
             last[-1], value = (last[-1][0], last[-1][1] + joint(last[-1][1]) + line.text), line
-        elif isinstance(last, Paragraph) and _is_next_line(last, line, body) and not MARKER.match(line.text):
+        elif isinstance(last, Paragraph) and _is_next_line(last, line, body) and not _has_a_marker(row, line):
             last.text += "\n" + line.text
             last.lines.append(line)
         elif line.text:
-            parts.append(Paragraph([line], line.text))
+            parts.append(Paragraph([line], line.text, "item" if _has_a_marker(row, line) else "paragraph"))
     for part in parts:
         if isinstance(part, Paragraph):
-            part.kind = "heading" if _is_a_heading(part, body) else "item" if MARKER.match(part.text) else "paragraph"
+            part.kind = "heading" if _is_a_heading(part, body) else part.kind
             part.is_full = _is_full(part.lines[-1], "word", edge)
         yield from part if isinstance(part, list) else [part]
+
+
+def _has_a_marker(row: Row, line: Run) -> bool:
+    """A bare number counts only where it hangs apart from the text."""
+    return bool(MARKER.match(line.text)) or (len(row) == 2 and row[0].text.isdigit() and len(row[0].text) < 3)
 
 
 def _goes_under(value: Run, label_end: float, line: Run) -> bool:
@@ -120,7 +125,7 @@ def _wraps(above: Paragraph, line: Run, row: Row, body: Body, edge: float) -> bo
     if last.text.endswith(BROKEN):
         return True
     is_full, has_ended = _is_full(last, line.text, edge), ends_a_sentence(last.text)
-    if MARKER.match(line.text) and (has_ended or len(row) > 1 or _opens_an_item(above, line, is_full)):
+    if _has_a_marker(row, line) and (has_ended or len(row) > 1 or _opens_an_item(above, line, is_full)):
         return False
     goes_on = not has_ended and runs_on(last.text, line.text)
     if goes_on and is_full and abs(line.size / last.size - 1) < 0.2:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasor._documents.layout.cells import cell_text, table_rows
+from rasor._documents.layout.cells import cell_of, table_rows
 from rasor._documents.layout.page import SLACK, Page, Row, Rule, Run, Table, merged, rows_of
 from rasor._documents.layout.wording import flows, is_amount
 from rasor._text.tables import Cell
@@ -133,7 +133,7 @@ def _cells(bands: list[Band]) -> list[Cell]:
             continue
         for span, lines in band.items():
             rows = bisect_left(numbers, span.row + span.rows) - at
-            cells.append(Cell(cell_text(lines), row, span.column, rows, span.columns))
+            cells.append(cell_of(lines, row, span.column, rows, span.columns))
     return cells
 
 

@@ -58,9 +58,10 @@ def _with_signs(row: Row) -> Row:
 def _has_cells(row: Row) -> bool:
     if len(row) < 2:
         return False
-    is_numbered = MARKER.fullmatch(row[0].text) or (row[0].text.isdigit() and len(row[0].text) < 3 and row[1].bold)
-    if len(row) == 2 and is_numbered and not is_amount(row[1].text):
-        return False
+    if len(row) == 2 and not is_amount(row[1].text):
+        is_a_clause = row[0].text.isdigit() and len(row[0].text) < 3 and (row[1].bold or row[1].text.count(" ") > 3)
+        if is_a_clause or MARKER.fullmatch(row[0].text):
+            return False
     return all(run.text or run.label is not None for run in row) and not fields_of(row)
 
 

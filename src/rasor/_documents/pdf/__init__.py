@@ -20,6 +20,7 @@ from rasor._pausing import give_way
 from rasor._text.document import Document
 
 _MOST_PAGES = 20_000
+_MOST_TO_LAY_OUT = 100_000  # characters on a page; a fuller one, such as a map, is read as it is drawn
 
 _pdfium = threading.Lock()  # it allows one thread at a time, even on different files
 
@@ -96,6 +97,8 @@ def _typed_pages(pdf: pypdfium2.PdfDocument, count: int, file: File) -> tuple[li
 
 
 def _page(source: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) -> tuple[Page, bool]:
+    if text.count_chars() > _MOST_TO_LAY_OUT:
+        return Page(number, 1.0, [], notes=[" ".join(text.get_text_range().split())]), False
     frame = Frame.of(source, text)
     drawings = Drawings(source, frame)
     pieces, turned = pieces_of(text, frame, drawings.upright_rules)

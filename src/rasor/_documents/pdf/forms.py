@@ -1,10 +1,13 @@
 """Putting each value of a filled form beside its printed label."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from itertools import islice
 from statistics import median
 
+from rasor._documents.layout.fields import choice
 from rasor._documents.layout.page import BLANK, Page, Run
 from rasor._documents.layout.wording import breaks_off
 
@@ -30,8 +33,7 @@ class Entry:
 def fill_in(page: Page, entries: list[Entry]) -> None:
     size = median([run.size for run in page.runs] or [10.0])
     entries.sort(key=lambda entry: (round(entry.top / size), entry.left))
-    covered = {run for entry in entries for run in page.runs if _is_placeholder(run, entry)}
-    form = _Form([run for run in page.runs if run not in covered], entries, size)
+    form = _Form(page.runs, entries, size)
     form.tick([entry for entry in entries if entry.is_ticked is not None])
     form.write([entry for entry in entries if entry.is_ticked is None])
     page.runs = list(form.printed) + form.filled
@@ -50,19 +52,27 @@ def _is_level(run: Run, entry: Entry) -> bool:
 
 class _Form:
     def __init__(self, runs: list[Run], entries: list[Entry], size: float) -> None:
-        self.printed = dict.fromkeys(runs)  # those not yet taken as labels
         self.filled: list[Run] = []
         self.comments: list[str] = []
-        self._entries, self._size = entries, size
-        self._level = {entry: [run for run in runs if _is_level(run, entry)] for entry in entries}
+        self._size, self._runs = size, sorted(runs, key=lambda run: run.base)
+        near = {entry: self._between(entry.top, entry.bottom + size) for entry in entries}
+        covered = {run for entry in entries for run in near[entry] if _is_placeholder(run, entry)}
+        self.printed = dict.fromkeys(run for run in runs if run not in covered)  # and not yet taken as labels
+        self._level: dict[Entry, list[Run]] = {}
+        self._entries_by: dict[Run, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            self._level[entry] = [run for run in near[entry] if run not in covered and _is_level(run, entry)]
+            for run in self._level[entry]:
+                self._entries_by[run].append(entry)
 
     def tick(self, boxes: list[Entry]) -> None:
         """Boxes after one question are one field, whose value is the ticked option."""
         options = {box: self._beside(box, 1, 3) for box in boxes}
+        taken = set(options.values())
         groups: dict[Run | Entry, list[Entry]] = defaultdict(list)
         asked: dict[Entry, Run | None] = {}
         for box in boxes:
-            before = [run for run in self._level[box] if run.right < box.left + 2 and run not in options.values()]
+            before = [run for run in self._level[box] if run.right < box.left + 2 and run not in taken]
             question = max(before, key=lambda run: run.right, default=None)
             if options[box] and not (question and question.text.endswith((":", "?"))):
                 question = self._question_above(box, asked)
@@ -78,9 +88,11 @@ class _Form:
                 self.filled += [self._value(box, "Yes" if box.is_ticked else "No") for box in group]
             else:
                 texts = [label.text if label else box.value for label, box in zip(labels, group, strict=True)]
-                ticked = ", ".join(text for text, box in zip(texts, group, strict=True) if box.is_ticked)
+                name, ticked = choice(
+                    question.text, [(text, bool(box.is_ticked)) for text, box in zip(texts, group, strict=True)]
+                )
                 self._field(question, group[0], ticked)
-                self.filled[-1].label = f"{question.text.rstrip(': ')} ({' / '.join(texts)})"
+                self.filled[-1].label = name
                 for label in filter(None, labels):
                     self.printed.pop(label, None)
 
@@ -89,7 +101,7 @@ class _Form:
         over = self._stacked(replace(box, left=box.left - 2 * self._size), -1)
         if over and over.text.endswith((":", "?")):
             return over
-        for other in list(asked)[::-1][:_MOST_OPTIONS]:
+        for other in islice(reversed(asked), _MOST_OPTIONS):
             is_above = abs(other.left - box.left) < 2 and box.top - other.bottom < 1.2 * self._size
             if is_above or abs(other.top - box.top) < 2:
                 return asked[other]
@@ -123,9 +135,13 @@ class _Form:
         near = min(self._level[entry], key=lambda run: abs(run.right - entry.left), default=None)
         if near:
             return Run(text, entry.left + 1, entry.right - 1, near.base, near.size, order=near.order)
-        earlier = [run.order for run in self.printed if run.base < entry.top]
+        earlier = [run.order for run in self._between(entry.top - 20 * self._size, entry.top)]
         base = min(entry.top + 1.2 * self._size, entry.bottom)
         return Run(text, entry.left + 1, entry.right - 1, base, self._size, order=max(earlier, default=0))
+
+    def _between(self, top: float, bottom: float) -> list[Run]:
+        start, end = (bisect_left(self._runs, y, key=lambda run: run.base) for y in (top, bottom))
+        return self._runs[start:end]
 
     def _beside(self, entry: Entry, side: int, reach: float) -> Run | None:
         """The nearest text to the left (-1) or right (1), unless another entry is nearer."""
@@ -136,7 +152,7 @@ class _Form:
         near = [run for run in self._level[entry] if -run.size < gap(run) < reach * run.size and run in self.printed]
         near = [run for run in near if not _HAS_A_VALUE.search(run.text)]
         run = min(near, key=lambda run: (round(gap(run) / (3 * run.size)), run.base, gap(run)), default=None)
-        if run and not any(-2 < gap(other) < gap(run) - 1 and _is_level(run, other) for other in self._entries):
+        if run and not any(-2 < gap(other) < gap(run) - 1 for other in self._entries_by[run]):
             return run
         return None
 
@@ -146,10 +162,12 @@ class _Form:
         def gap(run: Run) -> float:
             return run.base - run.size - entry.bottom if side > 0 else entry.top - run.base
 
+        edge = entry.bottom if side > 0 else entry.top
         near = [
             run
-            for run in self.printed
-            if -0.7 * run.size < gap(run) < (1.3 if side < 0 else 0.6) * run.size
+            for run in self._between(edge - 3 * self._size, edge + 3 * self._size)
+            if run in self.printed
+            and -0.7 * run.size < gap(run) < (1.3 if side < 0 else 0.6) * run.size
             and entry.left - 2 * run.size < run.left < entry.right
             and len(run.text) < _LONGEST_LABEL
             and not _HAS_A_VALUE.search(run.text)

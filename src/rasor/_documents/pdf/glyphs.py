@@ -55,10 +55,11 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
     apart |= np.maximum(abs(np.diff(top)), abs(np.diff(bottom))) > 0.1 * height[1:]
     if walls:
         apart |= np.diff(np.searchsorted(sorted(wall.at for wall in walls), (left + right) / 2)) != 0
-    starts = np.flatnonzero(np.r_[True, apart])
-    if "___" in text:
-        edges = np.searchsorted(shown, [edge for blank in _BLANK.finditer(text) for edge in blank.span()])
-        starts = np.union1d(starts, edges[edges < len(shown)])
+    apart = np.r_[True, apart, True]
+    for blank in _BLANK.finditer(text):
+        first, end = np.searchsorted(shown, blank.span())
+        apart[first:end], apart[[first, end]] = False, True
+    starts = np.flatnonzero(apart[:-1])
     ends = shown[np.r_[starts[1:], len(shown)] - 1] + 1
     extents = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
     extents += bottom[starts], height[starts].round(2)
