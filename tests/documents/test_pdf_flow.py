@@ -104,6 +104,30 @@ def test_justified_prose_is_no_table(font):
         assert {kind for kind, _ in blocks(document)} == {"paragraph"}
 
 
+def test_justified_capitals_are_no_table():
+    wrapped = ["MUTUAL CONFIDENTIAL DISCLOSURE", "AGREEMENT BETWEEN COMPANIES", *textwrap.wrap(DEPOT, 36)]
+    spaces = [6 * (37 - len(line)) / max(line.count(" "), 1) for line in wrapped]
+    page = "".join(
+        text(line, 50, 150 + 12 * row, font="C", state=f"{spaces[row]:.2f} Tw") for row, line in enumerate(wrapped)
+    )
+    assert read(page).text == " ".join(wrapped)
+
+
+def test_a_sentence_runs_on_past_a_caption_and_clauses_keep_their_bare_numbers():
+    first = (
+        text("7", 30, 150)
+        + text("Keys are returned at the end.", 50, 150)
+        + text("8", 30, 174)
+        + prose(DEPOT.removesuffix(" winter months."), 78, y=174)
+    )
+    document = read(first, text("Figure 2. The depot.", 50, 300) + text("winter months.", 50, 340))
+    assert blocks(document) == [
+        ("item", "7 Keys are returned at the end."),
+        ("item", f"8 {DEPOT}"),
+        ("paragraph", "Figure 2. The depot."),
+    ]
+
+
 @pytest.mark.parametrize(
     ("margins", "notes"),
     [
@@ -205,8 +229,8 @@ def test_addresses_side_by_side_and_fields_beside_them():
     ]
     for order in (places, sorted(places)):
         document = read("".join(text(line, x, y) for y, x, line in order))
-        assert document.text.startswith("Bill to:\nAcme Ltd\nLeeds\n\nShip to:\nBirch Depot\nYork\n\n")
-        assert fields(document) == {"Number": "114", "Order": "", "Due": "3 May"}
+        addresses = {"Bill to": "Acme Ltd\nLeeds", "Ship to": "Birch Depot\nYork"}
+        assert fields(document) == addresses | {"Number": "114", "Order": "", "Due": "3 May"}
 
 
 def test_no_word_is_lost_or_repeated_whatever_the_layout():

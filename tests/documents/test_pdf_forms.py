@@ -1,5 +1,5 @@
 import pytest
-from pdf_files import annotation, blocks, entry, fields, headings_of, lines, read, rows, rule, text, tick
+from pdf_files import annotation, blocks, box, entry, fields, headings_of, lines, read, rows, rule, text, tick
 
 FILLED = {"Tenant": "Ines Varga", "Spouse": "", "Monthly rent": "820 euros"}
 
@@ -78,6 +78,25 @@ def test_printed_fields_in_a_stack_and_side_by_side():
         "End": "2 June",
         "Address": "12 Mill Lane Leeds",
     }
+
+
+@pytest.mark.parametrize(("colon", "font"), [(":", "F"), ("", "B")])
+def test_fields_in_a_ruled_grid(colon, font):
+    grid = "".join(box(x, y, x + 100, y + 16) for x in (45, 145, 245, 345) for y in (139, 155))
+    labels = rows([f"Name{colon}", f"Born{colon}"], [f"Phone{colon}", f"City{colon}"], xs=(50, 250), font=font)
+    document = read(grid + labels + rows(["Ines", "1990"], ["", "Leeds"], xs=(150, 350)))
+    assert fields(document) == {"Name": "Ines", "Born": "1990", "Phone": "", "City": "Leeds"}
+
+
+def test_each_party_keeps_its_own_signature_block():
+    page = rows(
+        ["LANDLORD", "TENANT"], ["Name: Ola Berg", "Name: Ines Varga"], ["Date: 1 May", "Date: 2 May"], xs=(50, 300)
+    )
+    document = read(page)
+    values = [
+        (*block.section, document.text[block.start : block.end]) for block in document.blocks if block.kind == "value"
+    ]
+    assert values == [("LANDLORD", "Ola Berg"), ("LANDLORD", "1 May"), ("TENANT", "Ines Varga"), ("TENANT", "2 May")]
 
 
 def test_typed_text_and_comments():

@@ -84,6 +84,13 @@ def test_a_table_goes_on_over_a_page(repeats_its_header, rest):
     assert (page_of(document, "$09"), page_of(document, "$59")) == (1, 2)
 
 
+def test_a_cell_that_a_page_cuts_in_two():
+    first = rows(["Charge", "Amount", "When"], ["Rent", "$820", "Within thirty"], y=700)
+    document = read(first, text("days of the invoice", 300, 100) + rows(["Deposit", "$900", "On signing"], y=116))
+    assert headings_of(document, "Within thirty days of the invoice") == ("Rent", "When")
+    assert headings_of(document, "$900") == ("Deposit", "Amount")
+
+
 def test_cells_of_prose_are_not_columns():
     table = [
         ["Risk", "Cure"],

@@ -68,8 +68,6 @@ def fields_of(row: Row) -> list[Field]:
             fields.append((run.label, run.text))
             is_open = False
         elif pair := label_and_value(run.text):
-            if is_open and pair[1] and len(row) == 2:  # "Subject:" and "Re: the lease"
-                return [(fields[0][0], run.text)]
             fields.append(pair)
             is_open = not pair[1]
         elif run.text == BLANK and fields:

@@ -20,6 +20,7 @@ from rasor._text.builder import DocumentBuilder
 from rasor._text.document import Document
 
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?((?:\.\d+)*)\.? ")
+_CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d[\d.]*[.:]?\s[A-Z(–—-]")
 _MOST_INTERRUPTIONS = 12  # notes, captions and tables between the halves of a sentence
 
 
@@ -78,9 +79,8 @@ def _columns(page: Page, body: Body) -> Iterator[list[Part]]:
 def _is_inset(part: Part, body: Body) -> bool:
     """It may stand in the middle of a sentence that runs on to the next column."""
     if not isinstance(part, Paragraph):
-        return isinstance(part, Table)
-    is_caption = part.text.startswith(("Figure ", "Fig. ", "Table "))
-    return part.kind == "note" or is_caption or part.lines[0].size < 0.93 * body.size
+        return True
+    return part.kind == "note" or bool(_CAPTION.match(part.text)) or part.lines[0].size < 0.93 * body.size
 
 
 def _add(chains: list[_Chain], parts: list[Part], page: int, body: Body) -> None:
@@ -101,31 +101,36 @@ def _begun(chains: list[_Chain], part: Part, page: int, body: Body, is_first: bo
     """The paragraph or table that this part goes on with, and the part as a piece of that."""
     if isinstance(part, tuple):
         return None
+    is_mid_sentence = isinstance(part, Paragraph) and part.text[0].islower()
     for chain in reversed(chains):
         last = chain.parts[-1]
         if isinstance(last, Table):
             if is_first and page > chain.pages[0] and (piece := as_continuation(last, part)):
                 return chain, piece
-            if isinstance(part, Table) or not part.text[0].islower():
+            if not is_mid_sentence:
                 break
         elif isinstance(last, Paragraph) and isinstance(part, Paragraph) and _continues(last, part, is_first):
             return chain, part
-        elif not _is_inset(last, body):
+        elif not _is_inset(last, body) or (isinstance(last, tuple) and not is_mid_sentence):
             break
     return None
 
 
 def _continues(last: Paragraph, part: Paragraph, is_next: bool) -> bool:
-    if last.kind == "note" or abs(part.lines[0].size / last.lines[-1].size - 1) > 0.12:
+    if last.kind == "note" or abs(part.lines[0].size / last.lines[-1].size - 1) > 0.07:
         return False
     if part.kind == "item":
         return part.text[0] == "(" and part.text[1].isdigit() and last.text[-1].isalpha() and last.is_full
     if last.kind == "heading" or part.kind != "paragraph":
         return breaks_off(last.text)
+    if _CAPTION.match(part.text):
+        return False
     if ends_a_sentence(last.text):
         return last.is_full and part.text[0].islower() and is_next
     is_prose = last.is_full or (last.lines[-1].text.count(" ") > 4 and last.text[-1].islower())
-    return runs_on(last.text, part.text) or (is_prose and is_next)
+    if is_next:
+        return is_prose or runs_on(last.text, part.text)
+    return is_prose and (part.text[0].islower() or (breaks_off(last.text) and len(part.lines) > 1))
 
 
 def _write(builder: DocumentBuilder, chain: _Chain, hyphens: Hyphens) -> None:

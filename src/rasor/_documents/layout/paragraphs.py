@@ -15,6 +15,7 @@ from rasor._text.blocks import LONGEST_HEADING
 _PARAGRAPH_STEP = 1.25  # times the usual distance between lines
 _WIDEST_STEP = 2.7  # in letter sizes; double spacing is less
 _LARGER, _SMALLER = 1.12, 0.93  # times the size of the body's letters
+_LONGEST_ADDRESS = 200  # characters
 _NOTE_MARK = re.compile(r"\[\w{1,3}\]|\d{1,3}[.)]?(?= ?[^\W\d])|[*†‡§¹²³⁴⁵⁶⁷⁸⁹]")
 _NO_HEADING = re.compile(r"\A[•▪]|[$€£] ?\d|\d[.,]\d\d\Z")  # a list's item, or a total
 _WORD = re.compile(r"[^\W\d]{2}")
@@ -84,7 +85,14 @@ def _text_parts(rows: list[Row], body: Body, edge: float) -> Iterator[Part]:
         if isinstance(part, Paragraph):
             part.kind = "heading" if _is_a_heading(part, body) else part.kind
             part.is_full = _is_full(part.lines[-1], "word", edge)
-        yield from part if isinstance(part, list) else [part]
+        yield from part if isinstance(part, list) else [_address(part) or part]
+
+
+def _address(paragraph: Paragraph) -> Field | None:
+    """A label alone on its line, with its value on the short lines beneath."""
+    first, _, rest = paragraph.text.partition("\n")
+    is_a_stack = first.endswith(":") and first.count(" ") < 3 and 0 < len(rest) < _LONGEST_ADDRESS and ": " not in rest
+    return (first, rest) if is_a_stack and paragraph.kind == "paragraph" and not paragraph.is_full else None
 
 
 def _has_a_marker(row: Row, line: Run) -> bool:
@@ -109,7 +117,8 @@ def _is_next_line(above: Paragraph, line: Run, body: Body) -> bool:
     step = (line.base - last.base) / max(last.size, line.size)
     if not 0 < step <= _PARAGRAPH_STEP * body.step or abs(line.size / last.size - 1) > _LARGER - 1:
         return False
-    return not (len(above.lines) < 3 and last.bold and not line.bold) and not _is_indented(last, line)
+    hangs = above.kind == "item" and len(above.lines) == 1
+    return not (len(above.lines) < 3 and last.bold and not line.bold) and (hangs or not _is_indented(last, line))
 
 
 def _is_indented(last: Run, line: Run) -> bool:

@@ -30,7 +30,7 @@ _code, _box, _origin, _matrix, _font_size, _font = map(
 _CHUNK = 4096
 _LEADER = re.compile(r"\.(?: ?\.){4,}|…{3,}")
 _BLANK = re.compile(r"_{3,}")
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|bx\d|cmb\d|-bd", re.IGNORECASE)
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|bx\d|cmb\d|-bd|[.-]bi?\b", re.IGNORECASE)
 _SYMBOL_BULLETS = (0xF0B7, 0xF0A7, 0xF0D8, 0xF076, 0xF0FC)  # Word's, which it leaves in the fonts' private codes
 _CLEAN = (
     dict.fromkeys([*range(32), 0xA0, 0x200B, 0xFEFF], " ")

@@ -2,17 +2,15 @@
 
 from bisect import bisect_left
 from dataclasses import replace
-from itertools import pairwise
 
-from rasor._documents.layout.page import BLANK, Rule, Run, joined, rows_of
+from rasor._documents.layout.page import BLANK, Rule, Run, rows_of
 from rasor._documents.layout.wording import is_a_label
+from rasor._documents.pdf.justified import unstretched
 from rasor._documents.scripts import lowered, note_mark, raised
 
-_WIDEST_SPACE, _NARROWEST_SPACE = 0.8, 0.15  # in letter sizes, as are the next four
+_WIDEST_SPACE, _NARROWEST_SPACE = 0.8, 0.15  # in letter sizes, as are the next three
 _WIDEST_SPACE_OUT_OF_TURN = 0.45  # between pieces that are not drawn one after the other
-_MOST_STRETCH = 2.5
 _RISE, _DROP = 0.18, 0.08
-_MOST_WORDS = 30  # on a line
 _LONGEST_SCRIPT = 12  # characters
 
 
@@ -21,8 +19,8 @@ def runs_of(pieces: list[Run], walls: list[Rule]) -> list[Run]:
     walls = sorted(walls)
     drawn = _joined(_whole_scripts([piece for piece in pieces if piece.text.strip()]), walls, _WIDEST_SPACE)
     runs: list[Run] = []
-    for row in rows_of(drawn):
-        runs += _unstretched(_joined(_once(row), walls, _WIDEST_SPACE_OUT_OF_TURN)) if len(row) > 1 else row
+    for row in rows_of(unstretched(drawn)):
+        runs += _joined(_once(row), walls, _WIDEST_SPACE_OUT_OF_TURN) if len(row) > 1 else row
     return sorted(runs, key=lambda run: run.order)
 
 
@@ -119,25 +117,6 @@ def _append(run: Run, piece: Run, following: str) -> None:
 def _is_bold(run: Run, piece: Run) -> bool:
     """All of it, but for a stray sign."""
     return (run.bold and (piece.bold or len(piece.text) < 2)) or (piece.bold and len(run.text) < 2)
-
-
-def _unstretched(row: list[Run]) -> list[Run]:
-    """A justified line may fall apart into words, but its spaces are all alike, which a table's are not."""
-    whole, start = [], 0
-    gaps = [(right.left - left.right) / left.size for left, right in pairwise(row)]
-    while start < len(row):
-        end = start
-        while (
-            end < min(len(gaps), start + _MOST_WORDS)
-            and gaps[end] < _MOST_STRETCH
-            and abs(gaps[end] - gaps[start]) < 0.12
-        ):
-            end += 1
-        words = row[start : end + 1]
-        is_a_line = len(words) > 3 and sum(word.text[0].islower() for word in words) >= len(words) / 2
-        whole.append(joined(words) if is_a_line else words[0])
-        start += len(words) if is_a_line else 1
-    return whole
 
 
 def _once(row: list[Run]) -> list[Run]:
