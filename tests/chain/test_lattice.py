@@ -71,7 +71,7 @@ def test_a_batch_gives_log_z_its_gradients_and_the_best_paths(cases):
             best += paths[scores.argmax()].tolist()
         given = case.emissions.copy()
         lattice, for_patterns = case.lattice(bounds=BOUNDS), np.zeros(np.count_nonzero(case.patterns))
-        expected = lattice.expectations(2.0**40, for_patterns)
+        expected = lattice.expectations(2.0**40, for_patterns, work=np.full(1000, np.nan))
         assert lattice.best_paths().tolist() == best
         assert [lattice.log_partition, expected.log_partition] == pytest.approx([log_partition] * 2, rel=1e-11)
         np.testing.assert_allclose([lattice.marginals, expected.emissions], [marginals] * 2, atol=1e-9)

@@ -59,12 +59,10 @@ class Barriers:
             self._last_sum = transitions, result
         return result
 
-    def on_emissions(self, emissions: Floats, bounds: Indices) -> Floats:
-        """A copy, [tokens, labels], without the labels that may not start or end a sequence."""
-        barred = np.array(emissions, np.float64, order="C")
-        if not _bar_ends(barred, bounds, self.ends):
+    def bar_ends(self, emissions: Floats, bounds: Indices) -> None:
+        """In `emissions`, [tokens, labels], forbid the labels that may not start or end a sequence."""
+        if not _bar_ends(emissions, bounds, self.ends):
             raise RasorError("the scores overflow: scale the feature values down")
-        return barred
 
 
 @kernel

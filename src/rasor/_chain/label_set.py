@@ -57,8 +57,9 @@ class LabelSet:
         return {name: np.array([other == name for other in types]) for name in types if name is not None}
 
     def lattice(self, scores: Scores, pinned: Mask | None = None, first: int = 0) -> Lattice:
-        """The paths that keep to the constraints and to `pinned`, [tokens, labels]."""
-        emissions = self.barriers.on_emissions(scores.emissions, scores.bounds)
+        """The paths that keep to the constraints and to `pinned`, [tokens, labels]. Uses up the emissions."""
+        emissions = np.ascontiguousarray(scores.emissions, np.float64)
+        self.barriers.bar_ends(emissions, scores.bounds)
         if pinned is not None:
             emissions[~pinned] = -np.inf
         return Lattice(emissions, self.barriers.on_transitions(scores.transitions), scores.bounds, scores.terms, first)

@@ -69,12 +69,15 @@ class Lattice:
         """[tokens, labels]: the probability of each label."""
         return sums.backward(self._forward, self._transitions, self._terms, 0.0, _NOTHING)[0]
 
-    def expectations(self, scale: float = 0.0, for_patterns: Floats = _NOTHING) -> Expectations:
+    def expectations(
+        self, scale: float = 0.0, for_patterns: Floats = _NOTHING, work: Floats | None = None
+    ) -> Expectations:
         """For training, where a log Z that is not finite is the optimizer's to handle.
 
         The gradient for each value of the terms' patterns, times `scale` and rounded, is added to `for_patterns`.
+        `work`, at least [sums.TABLES * tokens * labels], is used in place of new memory, also for the marginals.
         """
-        found = self._sum(self._emissions)
+        found = self._sum(self._emissions, work)
         gradients = sums.backward(found, self._transitions, self._terms, scale, for_patterns)
         return Expectations(float(found.gains.sum()), *gradients)
 
@@ -104,11 +107,12 @@ class Lattice:
     def _origins(self, token: int) -> Floats:
         """[previous, label]: P(previous | label). With one sequence, a token is its own packed row."""
         origins, pairs = np.empty_like(self._transitions), pair_scores(self._transitions, self._terms, token)
-        sums.trace_step(self._forward, token, pairs, origins, np.empty(len(origins)))
+        found = self._forward
+        sums.trace_step(found.tables, int(token) - 1, found.in_logs[token - 1], pairs, origins, np.empty(len(origins)))
         return origins
 
-    def _sum(self, emissions: Floats) -> sums.Forward:
-        return sums.forward(emissions, self._bounds, self._transitions, self._terms)
+    def _sum(self, emissions: Floats, work: Floats | None = None) -> sums.Forward:
+        return sums.forward(emissions, self._bounds, self._transitions, self._terms, work)
 
     @cached_property
     def _forward(self) -> sums.Forward:

@@ -8,6 +8,7 @@ sequence that is long enough.
 """
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -25,19 +26,29 @@ class Forward(NamedTuple):
     tokens: Indices  # [rows]
     previous: Indices  # [rows]: the row of the token before, or -1
     factors: Floats  # [previous, label]: exp(transitions), scaled to at most 1
-    beliefs: Floats  # [rows, labels]: P(label | the scores up to this token)
     gains: Floats  # [rows]: what the token adds to log Z; -inf where no path goes on
     in_logs: Mask  # [rows]: whether the step was taken in log space
-    notes: Floats  # [rows, labels]: if it was, log(beliefs); if not, beliefs over the mass that arrived
+    tables: Floats  # [TABLES, rows, labels]
 
 
-def forward(emissions: Floats, bounds: Indices, transitions: Floats, terms: PairTerms) -> Forward:
+TABLES = 5
+_BELIEFS = 0  # P(label | the scores up to this token)
+_LOGS = 1  # the log of the beliefs, with nothing rounded to 0; only for steps in log space
+_MESSAGES = 2  # the beliefs over the mass that arrived, later the marginals over it; 0 for steps in log space
+_MARGINALS = 3  # by token, not by row
+_EARLIER = 4  # the beliefs of the token before
+
+
+def forward(emissions: Floats, bounds: Indices, transitions: Floats, terms: PairTerms, work: Floats | None) -> Forward:
     rows, lengths = len(emissions), bounds[1:] - bounds[:-1]
-    steps, (tokens, previous) = np.zeros(lengths.max(initial=0) + 1, np.intp), np.empty((2, rows), np.intp)
-    _pack(bounds, (-lengths).argsort(kind="stable"), steps, tokens, previous)
-    top = max(transitions.max(), np.finfo(np.float64).min)
-    factors, (beliefs, notes) = np.exp(transitions - top), np.empty((2, *emissions.shape))
-    found = Forward(steps, tokens, previous, factors, beliefs, np.empty(rows), np.zeros(rows, bool), notes)
+    longest_first = (-lengths).argsort(kind="stable")
+    steps = np.zeros(lengths[longest_first[0]] + 1 if rows else 1, np.intp)
+    tokens, previous = np.empty(rows, np.intp), np.empty(rows, np.intp)
+    _pack(bounds, longest_first, steps, tokens, previous)
+    top = max(transitions.max(), -sys.float_info.max)
+    factors, shape = np.exp(transitions - top), (TABLES, *emissions.shape)
+    tables = np.empty(shape) if work is None else work[: TABLES * emissions.size].reshape(shape)
+    found = Forward(steps, tokens, previous, factors, np.empty(rows), np.zeros(rows, bool), tables)
     _forward(emissions, transitions, terms, top, found)
     return found
 
@@ -45,23 +56,22 @@ def forward(emissions: Floats, bounds: Indices, transitions: Floats, terms: Pair
 def backward(
     found: Forward, transitions: Floats, terms: PairTerms, scale: float, gradient: Floats
 ) -> tuple[Floats, Floats]:
-    """The marginals, [tokens, labels], and the expected count of each pair of labels, [previous, label]."""
-    marginals, messages, pairs = np.empty_like(found.beliefs), np.empty_like(found.beliefs), np.zeros_like(transitions)
-    if len(marginals):
-        _backward(found, found.factors.T.copy(), transitions, terms, marginals, messages, pairs, scale, gradient)
-        later = slice(found.steps[1], None)
-        pairs += found.factors * (found.beliefs.take(found.previous[later], axis=0).T @ messages[later])
-    return marginals, pairs
+    """Once for each forward pass: the marginals, [tokens, labels], and the expected pairs, [previous, label]."""
+    pairs = np.zeros(transitions.shape)
+    if len(found.tokens):
+        _backward(found, found.factors.T.copy(), transitions, terms, pairs, scale, gradient)
+        later = found.steps[1]
+        pairs += found.factors * (found.tables[_EARLIER, later:].T @ found.tables[_MESSAGES, later:])
+    return found.tables[_MARGINALS], pairs
 
 
 @kernel
-def trace_step(found: Forward, row: int, pairs: Floats, origins: Floats, arriving: Floats) -> None:
-    """Set `origins[previous, label]` to P(previous | label) at `row`, and `arriving[label]` to its log mass."""
-    previous = found.previous[row]
-    before = found.notes[previous].copy()
-    if not found.in_logs[previous]:
+def trace_step(tables: Floats, previous: int, in_logs: bool, pairs: Floats, origins: Floats, arriving: Floats) -> None:
+    """For the step out of the row `previous`, set `origins` to P(previous | label) and `arriving` to the log mass."""
+    before = tables[_LOGS, previous]
+    if not in_logs:
         for label in range(len(before)):
-            before[label] = np.log(found.beliefs[previous, label])
+            before[label] = np.log(tables[_BELIEFS, previous, label])
     incoming(before, pairs, origins, arriving)
 
 
@@ -80,8 +90,9 @@ def _pack(bounds: Indices, longest_first: Indices, steps: Indices, tokens: Indic
 
 @kernel
 def _forward(emissions: Floats, transitions: Floats, terms: PairTerms, top_transition: float, found: Forward) -> None:
-    steps, tokens, previous, factors, beliefs, gains, in_logs, notes = found
-    width, origins = len(factors), np.empty(factors.shape)
+    steps, tokens, previous, factors, gains, in_logs, tables = found
+    beliefs, messages = tables[_BELIEFS], tables[_MESSAGES]
+    width, origins, varies = len(factors), np.empty(factors.shape), len(terms.rows) > 0
     for step in range(len(steps) - 1):
         first, stop = steps[step], steps[step + 1]
         for row in range(first, stop):
@@ -89,9 +100,9 @@ def _forward(emissions: Floats, transitions: Floats, terms: PairTerms, top_trans
             for label in range(width):
                 top = larger(top, emissions[token, label])
             for label in range(width):
-                notes[row, label] = emissions[token, label] - top
+                messages[row, label] = emissions[token, label] - top
             gains[row] = top + top_transition if step else top
-        exponentiate(notes[first:stop].reshape((stop - first) * width))
+        exponentiate(messages[first:stop].reshape((stop - first) * width))
         if step:
             np.dot(beliefs[previous[first] : previous[first] + stop - first], factors, beliefs[first:stop])
         else:
@@ -99,10 +110,10 @@ def _forward(emissions: Floats, transitions: Floats, terms: PairTerms, top_trans
         for row in range(first, stop):
             total, faint = 0.0, 0
             for label in range(width):
-                total += beliefs[row, label] * notes[row, label]
+                total += beliefs[row, label] * messages[row, label]
             for label in range(width):
                 faint += beliefs[row, label] < _LEAST_MASS
-            if faint or not total > 0 or (step and has_terms(terms, tokens[row])):
+            if faint or not total > 0 or (varies and step and has_terms(terms, tokens[row])):
                 if step and not in_logs[previous[row]]:  # its smallest beliefs were rounded to 0, and may count now
                     _step_in_logs(emissions, transitions, terms, found, previous[row], origins)
                 _step_in_logs(emissions, transitions, terms, found, row, origins)
@@ -110,25 +121,26 @@ def _forward(emissions: Floats, transitions: Floats, terms: PairTerms, top_trans
             gains[row] += np.log(total)
             share = 1 / total
             for label in range(width):
-                notes[row, label] *= share
-                beliefs[row, label] *= notes[row, label]
+                messages[row, label] *= share
+                beliefs[row, label] *= messages[row, label]
 
 
 @kernel
 def _step_in_logs(
     emissions: Floats, transitions: Floats, terms: PairTerms, found: Forward, row: int, origins: Floats
 ) -> None:
-    token, logs, beliefs = found.tokens[row], found.notes[row], found.beliefs[row]
-    logs.fill(0.0)
-    if found.previous[row] >= 0:
-        trace_step(found, row, pair_scores(transitions, terms, token), origins, logs)
+    token, previous, tables = found.tokens[row], found.previous[row], found.tables
+    logs, beliefs = tables[_LOGS, row], tables[_BELIEFS, row]
+    for label in range(len(logs)):
+        logs[label] = beliefs[label] = tables[_MESSAGES, row, label] = 0.0
+    if previous >= 0:
+        trace_step(tables, previous, found.in_logs[previous], pair_scores(transitions, terms, token), origins, logs)
     top, total = -np.inf, 0.0
     for label in range(len(logs)):
         logs[label] += emissions[token, label]
         top = larger(top, logs[label])
     found.in_logs[row], found.gains[row] = True, top
     if top == -np.inf:
-        beliefs.fill(0.0)
         return
     for label in range(len(logs)):
         logs[label] = beliefs[label] = logs[label] - top
@@ -148,37 +160,39 @@ def _backward(
     factors_transposed: Floats,
     transitions: Floats,
     terms: PairTerms,
-    marginals: Floats,
-    messages: Floats,
     pair_counts: Floats,
     scale: float,
     gradient: Floats,
 ) -> None:
-    """Counts the pairs of the steps in log space. Those of the others follow from `messages`, in one product."""
-    steps, tokens, previous, _, beliefs, _, in_logs, notes = found
+    """Counts the pairs of the steps in log space, and leaves the two ends of the others for one matrix product."""
+    steps, tokens, previous, _, _, in_logs, tables = found
+    beliefs, messages, marginals, earlier = tables[_BELIEFS], tables[_MESSAGES], tables[_MARGINALS], tables[_EARLIER]
     width, going_on = len(transitions), 0
     beta = np.ones((steps[1], width))  # marginals over beliefs, for each sequence at the present position
     joint, unused = np.empty((width, width)), np.empty(width)
     for step in range(len(steps) - 2, -1, -1):
         first, stop = steps[step], steps[step + 1]
         for row in range(first + going_on, stop):  # the sequences that end here
+            token = tokens[row]
             for label in range(width):
-                marginals[tokens[row], label] = beliefs[row, label]
+                marginals[token, label] = beliefs[row, label]
         if not step:
             break
         going_on = stop - first
         for row in range(first, stop):
-            rank, direct = row - first, not in_logs[row]
+            rank, before = row - first, previous[row]
             for label in range(width):
-                messages[row, label] = notes[row, label] * beta[rank, label] if direct else 0.0
+                messages[row, label] *= beta[rank, label]
+            for label in range(width):
+                earlier[row, label] = beliefs[before, label]
         np.dot(messages[first:stop], factors_transposed, beta[:going_on])
         for row in range(first, stop):
             rank, token, before = row - first, tokens[row], previous[row]
             if not in_logs[row]:
                 for label in range(width):
-                    marginals[token - 1, label] = beliefs[before, label] * beta[rank, label]
+                    marginals[token - 1, label] = earlier[row, label] * beta[rank, label]
                 continue
-            trace_step(found, row, pair_scores(transitions, terms, token), joint, unused)
+            trace_step(tables, before, in_logs[before], pair_scores(transitions, terms, token), joint, unused)
             for origin in range(width):
                 total = 0.0
                 for label in range(width):
@@ -186,7 +200,7 @@ def _backward(
                     pair_counts[origin, label] += joint[origin, label]
                     total += joint[origin, label]
                 marginals[token - 1, origin] = total
-                beta[rank, origin] = total / beliefs[before, origin] if beliefs[before, origin] > 0 else 0.0
+                beta[rank, origin] = total / earlier[row, origin] if earlier[row, origin] > 0 else 0.0
             if scale and has_terms(terms, token):
                 slopes = joint.reshape((1, joint.size))
                 add_gradient(terms.mixtures, terms.patterns, terms.rows[token : token + 1], slopes, scale, gradient)

@@ -81,14 +81,14 @@ class Weights(NamedTuple):
 
     def scores(self, data: Encoded) -> Scores:
         tokens = np.arange(len(data.states.starts) - 1)
-        return Scores(self.emissions(data, tokens), self.transitions, data.bounds, self.pair_terms(data, tokens))
-
-    def emissions(self, data: Encoded, tokens: Indices) -> Floats:
-        """[tokens, labels]"""
         emissions = np.zeros((len(tokens), len(self.transitions)))
+        self.add_emissions(data, tokens, emissions)
+        return Scores(emissions, self.transitions, data.bounds, self.pair_terms(data, tokens))
+
+    def add_emissions(self, data: Encoded, tokens: Indices, emissions: Floats) -> None:
+        """Add the state weights that the tokens fire to `emissions`, [tokens, labels]."""
         # As plain tuples, here and below: Numba would compile the kernels again for each named one.
         add_product(data.states[:], self.states[:], tokens, emissions)
-        return emissions
 
     def pair_terms(self, data: Encoded, tokens: Indices) -> PairTerms | None:
         return PairTerms(tokens, data.edges[:], self.edges[:]) if len(data.edges.attributes) else None
