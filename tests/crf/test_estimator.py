@@ -19,6 +19,7 @@ from sklearn.model_selection import RandomizedSearchCV, cross_val_score
 from rasor import RasorError
 from rasor.crf import CRF, FeatureCRF, Template, metrics, scorers
 from rasor.crf._saving import container
+from rasor.crf.scorers import flat_accuracy
 
 X, Y = brute.random_data(0)
 
@@ -40,6 +41,7 @@ def test_the_steps_of_sklearn_crfsuites_tutorial(crf):
     assert best.size_ > 1000
     assert Counter(best.state_features_).most_common(1)[0][1] > 0
     assert cross_val_score(crf, X, Y, cv=2, scoring=scorers.entity_f1, error_score="raise").min() > 0.3
+    assert flat_accuracy(crf, X, Y) == crf.score(X, Y)
 
 
 def test_an_unfitted_model_says_so(crf):
