@@ -1,6 +1,7 @@
 """The streams of an OLE file, the container of XLS workbooks and Outlook messages."""
 
 import io
+from typing import Any
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
 
@@ -19,8 +20,10 @@ class Streams:
         if max(self.root.size, self._ole.num_mini_fat_sectors * self._ole.sectorsize) > len(content):
             raise ValueError("the store of small streams is larger than the file")
 
-    def read(self, path: list[str]) -> bytes:
-        self._left -= self._ole.get_size(path)
+    def read(self, entry: Any) -> bytes:
+        """`entry` is one of the `kids` of `root`, or of theirs."""
+        self._left -= entry.size
         if self._left < 0:
             raise ValueError("the streams are larger than the file")
-        return self._ole.openstream(path).read()
+        # `openstream` would search every folder on the way, which is quadratic in a message's recipients.
+        return self._ole._open(entry.isectStart, entry.size).read()

@@ -31,8 +31,8 @@ _CODE_PAGES |= {65001: "utf-8"} | {28590 + part: f"iso8859-{part}" for part in r
 class _Folder:
     """`header` is the count of bytes before the list of its fixed-size properties."""
 
-    def __init__(self, streams: Streams, entry: Any, path: list[str], header: int, charset: str | None = None) -> None:
-        self._streams, self._path = streams, path
+    def __init__(self, streams: Streams, entry: Any, header: int, charset: str | None = None) -> None:
+        self._streams = streams
         self._entries = {kid.name.lower(): kid for kid in entry.kids}
         listed = self._stream("__properties_version1.0")[header:]
         self.numbers = {key: value for _, key, value in struct.iter_unpack("<HH4xQ", listed[: len(listed) // 16 * 16])}
@@ -57,13 +57,13 @@ class _Folder:
     def folders(self, prefix: str, header: int) -> Iterator["_Folder"]:
         for name, entry in sorted(self._entries.items()):
             if name.startswith(prefix):
-                yield _Folder(self._streams, entry, [*self._path, entry.name], header, self.charset)
+                yield _Folder(self._streams, entry, header, self.charset)
 
     def size(self) -> int:
         return sum(entry.size for entry in self._entries.values())
 
     def _stream(self, name: str) -> bytes:
-        return self._streams.read([*self._path, name]) if name in self._entries else b""
+        return self._streams.read(self._entries[name]) if name in self._entries else b""
 
 
 def parse(file: File) -> Message:
@@ -71,7 +71,7 @@ def parse(file: File) -> Message:
         streams = Streams(file.content)
         if not any(kid.name.startswith("__substg1.0_") for kid in streams.root.kids):
             raise ValueError
-        folder = _Folder(streams, streams.root, [], 32)
+        folder = _Folder(streams, streams.root, 32)
     return _message(folder, file)
 
 

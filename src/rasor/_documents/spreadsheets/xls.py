@@ -52,8 +52,8 @@ def _workbook_stream(content: bytes) -> bytes:
     if not content.startswith(ole.SIGNATURE):
         return content
     streams = ole.Streams(content)
-    names = {entry.name.lower() for entry in streams.root.kids}
-    stream = streams.read(["workbook" if "workbook" in names else "book"])
+    entries = {entry.name.lower(): entry for entry in streams.root.kids}
+    stream = streams.read(entries.get("workbook") or entries["book"])
     if not stream.startswith(b"\x09"):
         raise ValueError("it does not begin as a workbook")
     return stream
