@@ -215,10 +215,11 @@ def test_flat_rows_form_documents_by_title_or_else_by_passage():
         ("a.json.gz", gzip.compress(lines(FLAT).encode())[:-9], "gzip"),
         ("a.json.gz", '{"data": []}', "gzip"),
         ("a.xlsx", "question,context", "not an xlsx"),
+        ("a.xlsx", "", "is empty"),
         ("a.parquet", "question,context", "not a Parquet"),
         ("a.xls", "question,context", "save the data as xlsx"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, cause):
     with pytest.raises(RasorError, match=cause):

@@ -52,3 +52,9 @@ def test_answers_typed_under_an_unknown_name_do_not_become_no_answer(tmp_path, n
     path = export(tmp_path / name, [annotation(1, "Who?", 10) | {"reply": "Ada"}, annotation(2, "Why?", 11)])
     assert [row.references for row in load(path).examples] == [None, None]
     assert [len(row.references) for row in load(path, ["answer=reply"]).examples] == [1, 0]
+
+
+def test_the_headings_may_be_retyped():
+    records = [annotation(1, "Where?", 10, "Turin"), annotation(2, "Who?", None), annotation(3, "Why?", 11)]
+    retyped = [{key.replace("_", " ").title(): value for key, value in row.items()} for row in records]
+    assert load(retyped).examples == load(records).examples

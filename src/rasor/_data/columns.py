@@ -21,31 +21,33 @@ _USUAL_NAMES = {
 _NAMES_SHOWN = 12
 
 
-def _plain(name: object) -> str:
+def plain_name(name: object) -> str:
     return re.sub(r"[\s_.\-\ufeff]+", "", str(name)).casefold()
 
 
 class Columns:
     def __init__(self, names: ColumnNames = None) -> None:
         pairs = names.items() if isinstance(names, Mapping) else (each.partition("=")[::2] for each in names or ())
-        fields = {_plain(field): field for field in _USUAL_NAMES} | {"answers": "answer"}
+        fields = {plain_name(field): field for field in _USUAL_NAMES} | {"answers": "answer"}
         self.named: dict[str, str] = {}
         for field, name in pairs:
-            if _plain(field) not in fields or not name:
+            if plain_name(field) not in fields or not name:
                 raise RasorError(
                     f"cannot map the column {field}={name}; write FIELD=NAME, "
                     f"where FIELD is one of: {', '.join(_USUAL_NAMES)}"
                 )
-            self.named[fields[_plain(field)]] = name
+            self.named[fields[plain_name(field)]] = name
         self.match = lru_cache(maxsize=64)(self._match)
 
     def _match(self, names: tuple[object, ...]) -> dict[str, int]:
         """The position among `names` of each field that is there."""
-        plain = [_plain(name) for name in names]
-        taken = {_plain(name) for name in self.named.values()}
+        plain = [plain_name(name) for name in names]
+        taken = {plain_name(name) for name in self.named.values()}
         found = {}
         for field, usual in _USUAL_NAMES.items():
-            wanted = [_plain(self.named[field])] if field in self.named else [one for one in usual if one not in taken]
+            wanted = (
+                [plain_name(self.named[field])] if field in self.named else [one for one in usual if one not in taken]
+            )
             if name := next((name for name in wanted if name in plain), None):
                 found[field] = plain.index(name)
         # Haystack's tables call the answer "text".
@@ -67,5 +69,5 @@ class Columns:
 
     def repeated(self, names: tuple[object, ...]) -> str | None:
         """A field's name that stands twice."""
-        plain = [_plain(name) for name in names]
+        plain = [plain_name(name) for name in names]
         return next((str(names[index]) for index in self.match(names).values() if plain.count(plain[index]) > 1), None)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from rasor._data.answers import ShapeError, as_text, references
+from rasor._data.columns import plain_name
 from rasor._data.examples import Reference
 
 # What the flat exports add to a task's own data. They always have the first three.
-_ADDED = ("annotation_id", "annotator", "lead_time", "created_at", "updated_at", "agreement", "history")
+_ADDED = ("annotationid", "annotator", "leadtime", "createdat", "updatedat", "agreement", "history")
 _PRINTED_SPANS = re.compile(r"""\[\s*\{\s*["'](?:start|end|text|labels)["']""")
 
 
@@ -24,19 +26,26 @@ def task_references(annotations: Any, context: str) -> list[Reference] | None:
 
 
 def is_flat_export(record: Mapping[str, Any]) -> bool:
-    return all(name in record for name in _ADDED[:3])
+    return _added(tuple(record)).keys() >= set(_ADDED[:3])
 
 
 def flat_references(record: Mapping[str, Any], fields: Mapping[str, Any], context: str) -> list[Reference] | None:
     """A task that nobody annotated has no `annotation_id`. The spans stand under the name of the project's tag."""
     answers = fields["answer"] if "answer" in fields else [value for value in record.values() if _holds_spans(value)]
     found = references(answers, fields.get("answer_start"), context)
-    return found if found or as_text(record["annotation_id"], "annotation_id").strip() else None
+    annotation = record[_added(tuple(record))["annotationid"]]
+    return found if found or as_text(annotation, "annotation_id").strip() else None
 
 
 def may_hide_answer(record: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
     """Whether a typed answer could be in a column that is not known as the answer's."""
-    return "answer" not in fields and sum(name not in _ADDED for name in record) > len(fields)
+    return "answer" not in fields and len(record) > len(fields) + len(_added(tuple(record)))
+
+
+@lru_cache(maxsize=64)
+def _added(names: tuple[str, ...]) -> dict[str, str]:
+    """How this file spells each added name that it has."""
+    return {plain_name(name): name for name in names if plain_name(name) in _ADDED}
 
 
 def _holds_spans(value: Any) -> bool:

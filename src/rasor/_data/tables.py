@@ -122,6 +122,8 @@ def parquet_records(path: Path, any_size: bool) -> Iterator[Record]:
 
 @contextmanager
 def _seekable(path: Path) -> Iterator[IO[bytes]]:
+    if path.is_file() and not path.stat().st_size:
+        raise RasorError(f"{path} is empty; give data with at least one question")
     with files.open_bytes(path) as stream:
         yield io.BytesIO(stream.read()) if files.is_gzipped(path) else stream
 
