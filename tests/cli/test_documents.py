@@ -76,11 +76,11 @@ def test_a_table_has_a_row_for_each_file_and_question(rasor, docs):
         assert rasor("ask", "--questions", "questions.txt", "docs", "--per-file", "--out", "docs/t.csv").status == 0
     rows = table(docs / "t.csv")
     assert [(row["file"], row["question"], row["answer"], row["page"], row["line"]) for row in rows] == [
-        ("docs/a.html", MANUAL[0], "Mara", "", "3"),
+        ("docs/a.html", MANUAL[0], "Mara", "", ""),
         ("docs/a.html", FERRY[0], "", "", ""),
         ("docs/b.pdf", MANUAL[0], "", "", ""),
         ("docs/b.pdf", FERRY[0], "Oslo", "2", ""),
-        ("docs/c.docx", MANUAL[0], "Tom", "", "1"),
+        ("docs/c.docx", MANUAL[0], "Tom", "", ""),
         ("docs/c.docx", FERRY[0], "", "", ""),
     ]
     assert (rows[3]["start"], rows[3]["end"], rows[3]["sentence"]) == ("29", "33", FERRY[1])

@@ -13,8 +13,6 @@ from rasor._text.words import has_words
 
 
 def read(file: File) -> Document:
-    if not file.content.strip():
-        return Document("")
     parts = page_parts(file)
     if not any(has_words(text_of(part)) for part in parts):
         raise RasorError(f"{file.name} holds no text; if scripts draw the page, print it to PDF from a browser")

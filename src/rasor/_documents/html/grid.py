@@ -1,6 +1,6 @@
 """Where each cell of an HTML table stands."""
 
-from heapq import merge
+from operator import attrgetter
 
 from rasor._documents.archives import whole_number
 from rasor._documents.flow.parts import Part
@@ -28,7 +28,7 @@ class Grid:
 
     def start_row(self) -> None:
         self._row, self._column, self._passed = self._row + 1, 0, 0
-        reaching = merge(self._above, self._tall, key=lambda box: box.column)
+        reaching = sorted(self._above + self._tall, key=attrgetter("column"))
         self._above, self._tall = [box for box in reaching if box.row + box.rows > self._row], []
 
     def add(self, parts: list[Part], attributes: Attributes, is_heading: bool) -> None:

@@ -40,8 +40,7 @@ class Group:
 def parsed(file: File) -> Group:
     content, position = file.content, file.content.find(b"{\\rtf", 0, 1024)
     if position < 0:
-        cause = "is damaged, or is no RTF file (it does not begin as one)" if content.strip() else "is empty"
-        raise RasorError(f"{file.name} {cause}; get it again")
+        raise RasorError(f"{file.name} is damaged, or is no RTF file (it does not begin as one); get it again")
     root = Group()
     open_groups, is_closed = [root], False
     known: dict[bytes, Word] = {}  # a long file says the same few words over and over
