@@ -20,7 +20,11 @@ _TALL = 8  # lines; more than a table's cell has, as a rule
 def regions(runs: list[Run], depth: int = 0) -> Iterator[list[Row]]:
     """The parts of the page that are one column wide, in reading order."""
     rows = rows_of(runs)
-    found = [(part, x) for x in _left_edges(rows) for part in _beside(rows, x)] if depth < _MOST_SPLITS else []
+    found = []
+    for x in _left_edges(rows) if depth < _MOST_SPLITS else ():
+        found += [(part, x) for part in _beside(rows, x)]
+        if any(len(part) > len(rows) / 2 for part, _ in found):
+            break
     if not found:
         yield from [rows] * bool(rows)
         return
@@ -63,9 +67,13 @@ def _left_edges(rows: list[Row]) -> list[float]:
 
 def _beside(rows: list[Row], x: float) -> Iterator[list[Row]]:
     """The stretches of rows that are columns to the left and right of x."""
-    for is_crossed, group in groupby(rows, lambda row: any(run.left < x < run.right for run in row)):
-        stretch = list(group)
-        if is_crossed or sum(x < run.left < x + 2 * _INSET for row in stretch for run in row) < 2:
+
+    def is_crossed(row: Row) -> bool:
+        return row[0].left < x < row[-1].right and (len(row) == 1 or any(run.left < x < run.right for run in row))
+
+    for is_blocked, group in groupby(rows, is_crossed):
+        stretch = [] if is_blocked else list(group)
+        if len(stretch) < 2 or sum(x < run.left < x + 2 * _INSET for row in stretch for run in row) < 2:
             continue
         if not _has_both_sides(stretch, x):
             continue

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 
-from rasor._documents.layout.page import BLANK, BOXES, MARKER, Page, Row, Run, merged
+from rasor._documents.layout.page import BLANK, BOXES, MARKER, Page, Row, Run
 from rasor._documents.layout.wording import is_a_label, label_and_value
 
-_ABOVE_A_LINE = 7.0  # points
+_SHORTEST_LINE, _ABOVE_A_LINE = 70.0, 7.0  # points
 _LONGEST_OPTION = 60  # characters
 _MOST_LINES = 300
 
@@ -14,7 +14,7 @@ Field = tuple[str, str]
 
 def join_lined_fields(page: Page) -> None:
     """A label with a line to write on beside it becomes one run with whatever is written there."""
-    rules = merged(page.level_rules)
+    rules = [rule for rule in page.level_rules if rule.end - rule.start > _SHORTEST_LINE]
     if not rules:
         return
     runs = sorted(page.runs, key=lambda run: run.base)
@@ -29,12 +29,7 @@ def join_lined_fields(page: Page) -> None:
             continue
         *earlier, label = before
         is_free = all(run.label for run in earlier) and not any(run.label for run in (label, *values))
-        if (
-            is_free
-            and is_a_label(label.text)
-            and end - start > 8 * label.size
-            and start - label.right < 15 * label.size
-        ):
+        if is_free and is_a_label(label.text) and start - label.right < 15 * label.size:
             label.label, label.text, label.right = label.text.rstrip(": "), values[0].text if values else "", end
             written.update(values)
     page.runs = [run for run in page.runs if run not in written]

@@ -10,7 +10,7 @@ from rasor._documents.layout.fields import join_lined_fields
 from rasor._documents.layout.hyphens import Hyphens
 from rasor._documents.layout.long_tables import as_continuation, write_table
 from rasor._documents.layout.margins import take_margins
-from rasor._documents.layout.page import BROKEN, Page, Row, Table
+from rasor._documents.layout.page import BROKEN, Page, Row, Table, merged
 from rasor._documents.layout.paragraphs import Body, Paragraph, Part, joint, parts_of, usual_step
 from rasor._documents.layout.ruled import take_ruled_tables
 from rasor._documents.layout.unruled import with_tables
@@ -21,6 +21,7 @@ from rasor._text.document import Document
 
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?((?:\.\d+)*)\.? ")
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d[\d.]*[.:]?\s[A-Z(–—-]")
+_SAMPLED_PAGES = 20
 _MOST_INTERRUPTIONS = 12  # notes, captions and tables between the halves of a sentence
 
 
@@ -59,10 +60,11 @@ def _body(pages: list[Page]) -> Body:
         for run in page.runs:
             letters[round(run.size, 1), run.bold] += len(run.text)
     size, bold = max(letters, key=letters.__getitem__, default=(10.0, False))
-    return Body(size, usual_step((page.runs for page in pages), size), bold)
+    return Body(size, usual_step((page.runs for page in pages[:: len(pages) // _SAMPLED_PAGES + 1]), size), bold)
 
 
 def _columns(page: Page, body: Body) -> Iterator[list[Part]]:
+    page.level_rules, page.upright_rules = merged(page.level_rules), merged(page.upright_rules)
     ruled = take_ruled_tables(page)
     join_lined_fields(page)
     for rows in regions(page.runs):

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 from rasor._documents.layout.page import BROKEN
 
-_BROKEN_WORD = re.compile(rf"(?<![\w-])([\w-]*){BROKEN}(?=(\w*))")
+_LAST_WORD, _FIRST_WORD = re.compile(r"[\w-]*"), re.compile(r"\w*")  # the former is matched backwards
 _PUNCTUATION = ".,;:!?()[]{}\"'“”‘’"
 _TENS = re.compile(r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
 _NUMBER = re.compile(rf"one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|{_TENS.pattern}")
@@ -29,7 +30,10 @@ class Hyphens:
     def mend(self, text: str) -> str:
         if BROKEN not in text:
             return text
-        return _BROKEN_WORD.sub(lambda match: match[1] + self._between(match[1], match[2]), text)
+        pieces = text.split(BROKEN)
+        halves = ((_LAST_WORD.match(left[:-60:-1]), _FIRST_WORD.match(right)) for left, right in pairwise(pieces))
+        joints = [self._between(left[0][::-1], right[0]) for left, right in halves if left and right]
+        return "".join(piece + joint for piece, joint in zip(pieces, [*joints, ""], strict=True))
 
     @cached_property
     def _uses(self) -> Counter[str]:

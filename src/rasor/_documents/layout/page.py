@@ -1,9 +1,11 @@
 """What stands on a page. Distances are in points, from the top left of the page as its text is read."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -104,14 +106,13 @@ def drawn_together(rows: list[Row]) -> list[list[Row]]:
 
     Writers draw a column, or a table's cell, to its end before the one beside it.
     """
-    earliest_below = [float("inf")]
-    for row in reversed(rows[1:]):
-        earliest_below.append(min(earliest_below[-1], *(run.order for run in row)))
+    orders = [[run.order for run in row] for row in rows]
+    earliest_below = list(accumulate(map(min, orders[:0:-1]), min, initial=sys.maxsize))
     bands: list[list[Row]] = [[]]
     latest = -1
-    for row in rows:
+    for row, own in zip(rows, orders, strict=True):
         bands[-1].append(row)
-        latest = max(latest, *(run.order for run in row))
+        latest = max(latest, *own)
         if latest <= earliest_below.pop():
             bands.append([])
     return bands[:-1]

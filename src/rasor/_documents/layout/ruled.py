@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._documents.layout.cells import cell_of, table_rows
-from rasor._documents.layout.page import SLACK, Page, Row, Rule, Run, Table, merged, rows_of
+from rasor._documents.layout.page import SLACK, Page, Row, Rule, Run, Table, rows_of
 from rasor._documents.layout.wording import flows, is_amount
 from rasor._text.tables import Cell
 
@@ -30,10 +30,10 @@ Band = dict[Span, list[Row]]  # the lines in each cell of a row
 def take_ruled_tables(page: Page) -> dict[Run, Table]:
     """Put one run in the place of each table's text."""
     tables = {}
-    for levels, uprights in _lattices(merged(page.level_rules), merged(page.upright_rules)):
+    for levels, uprights in _lattices(page.level_rules, page.upright_rules):
         xs, ys = _edges(uprights, levels), _edges(levels, uprights)
-        inside = [run for run in page.runs if _is_within(run, xs, ys)]
-        if len(xs) > 2 and inside and _is_a_table(bands := _held(inside, xs, ys, levels, uprights), inside):
+        inside = _within(page.runs, xs, ys) if len(xs) > 2 else []
+        if len(inside) > 1 and _is_a_table(bands := _held(inside, xs, ys, levels, uprights), inside):
             size, order = inside[0].size, min(run.order for run in inside)
             stand_in = Run("", xs[0] + SLACK, xs[-1] - SLACK, min(run.base for run in inside), size, order=order)
             tables[stand_in] = Table(_cells(bands), list(pairwise(xs)))
@@ -71,9 +71,9 @@ def _middle(run: Run) -> tuple[float, float]:
     return (run.left + run.right) / 2, run.base - 0.3 * run.size
 
 
-def _is_within(run: Run, xs: list[float], ys: list[float]) -> bool:
-    x, y = _middle(run)
-    return xs[0] < x < xs[-1] and ys[0] < y < ys[-1]
+def _within(runs: list[Run], xs: list[float], ys: list[float]) -> list[Run]:
+    left, right, top, bottom = xs[0], xs[-1], ys[0], ys[-1]
+    return [run for run in runs if top < run.base - 0.3 * run.size < bottom and left < _middle(run)[0] < right]
 
 
 def _walls(rules: list[Rule], at: list[float], along: list[float]) -> set[tuple[int, int]]:

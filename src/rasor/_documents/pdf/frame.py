@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import pypdfium2
 from pypdfium2 import raw
 
-_SAMPLES = 15
+_SAMPLES = 9
 
 
 def unchecked(function: Any) -> Callable[..., Any]:
@@ -44,10 +44,13 @@ class Frame(NamedTuple):
 
     def box(self, left: float, bottom: float, right: float, top: float) -> tuple[float, float, float, float]:
         """Left, top, right and bottom."""
+        if self.turn == 1 and left <= right and bottom <= top:
+            return (
+                left - self.corner.real,
+                -top - self.corner.imag,
+                right - self.corner.real,
+                -bottom - self.corner.imag,
+            )
         one, other = self.point(complex(left, bottom)), self.point(complex(right, top))
-        return (
-            min(one.real, other.real),
-            min(one.imag, other.imag),
-            max(one.real, other.real),
-            max(one.imag, other.imag),
-        )
+        (left, right), (top, bottom) = sorted((one.real, other.real)), sorted((one.imag, other.imag))
+        return left, top, right, bottom

@@ -51,16 +51,12 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
         return [], []
     left, top, right, bottom = _boxes(page, shown.tolist(), frame)
     height = bottom - top
-    apart = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) > 0.43 * height[1:]
-    apart |= np.maximum(abs(np.diff(top)), abs(np.diff(bottom))) > 0.1 * height[1:]
-    if walls:
-        apart |= np.diff(np.searchsorted(sorted(wall.at for wall in walls), (left + right) / 2)) != 0
-    apart = np.r_[True, apart, True]
-    for blank in _BLANK.finditer(text):
+    apart = np.concatenate([[True], _breaks(codes[shown], left, top, right, bottom, walls), [True]])
+    for blank in _BLANK.finditer(text) if "___" in text else ():
         first, end = np.searchsorted(shown, blank.span())
         apart[first:end], apart[[first, end]] = False, True
     starts = np.flatnonzero(apart[:-1])
-    ends = shown[np.r_[starts[1:], len(shown)] - 1] + 1
+    ends = shown[apart[1:]] + 1
     extents = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
     extents += bottom[starts], height[starts].round(2)
 
@@ -73,7 +69,7 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
         words, space = _clean(text[start:end]), " " * (" " in text[before:start])
         base, size, is_upright = typeface.place(start, foot, tall, end - start > 1)
         if is_upright:
-            bold = typeface.is_bold(start) and typeface.is_bold(end - 1)
+            bold = typeface.is_bold(start) and (end == start + 1 or typeface.is_bold(end - 1))
             words = BLANK if words.startswith("___") else words
             pieces.append(Run(space + words, low, high, base, size, bold, start))
         elif was_turned:
@@ -82,6 +78,23 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
             turned.append(words)
         before, was_turned = end, not is_upright
     return pieces, turned
+
+
+def _breaks(
+    codes: np.ndarray, left: np.ndarray, top: np.ndarray, right: np.ndarray, bottom: np.ndarray, walls: list[Rule]
+) -> np.ndarray:
+    """Between which neighbours a run may end, or the type changes. It errs towards too many."""
+    height = np.maximum(bottom - top, 0.1)[1:]
+    gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height  # text may run from right to left
+    is_digit = (codes >= ord("0")) & (codes <= ord("9"))
+    breaks = gaps > np.where(is_digit[1:] & is_digit[:-1], 0.43, 0.68)
+    breaks |= np.maximum(abs(top[1:] - top[:-1]), abs(bottom[1:] - bottom[:-1])) > 0.1 * height
+    if walls:
+        at, start, end = np.array(sorted(walls)).T
+        sides = np.searchsorted(at, (left + right) / 2)
+        is_beside = (start.min() < bottom[1:]) & (top[1:] < end.max())
+        breaks |= (sides[1:] != sides[:-1]) & is_beside & (abs(gaps) > 0.03)
+    return breaks
 
 
 def _characters(page: pypdfium2.PdfTextPage) -> str:

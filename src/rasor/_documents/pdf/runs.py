@@ -29,10 +29,9 @@ def _whole_scripts(pieces: list[Run]) -> list[Run]:
     whole = pieces[:1]
     for piece in pieces[1:]:
         last = whole[-1]
-        gap, drop = (piece.left - last.right) / piece.size, (piece.base - last.base) / piece.size
         if len(last.text) > 5 or abs(piece.size / last.size - 1) > 0.05 or piece.text.strip() == BLANK:
             whole.append(piece)
-        elif abs(drop) < 0.03 and abs(gap) < 0.05:
+        elif abs(piece.base - last.base) < 0.03 * piece.size and abs(piece.left - last.right) < 0.05 * piece.size:
             last.text, last.right = last.text + piece.text, piece.right
         elif len(whole) > 1 and _is_fraction(whole[-2], last, piece):
             text = f" {last.text.strip()}/{piece.text.strip()}"
@@ -52,13 +51,29 @@ def _is_fraction(before: Run, upper: Run, lower: Run) -> bool:
 def _joined(pieces: list[Run], walls: list[Rule], widest: float) -> list[Run]:
     runs: list[Run] = []
     for number, piece in enumerate(pieces, 1):
-        if runs and _touches(runs[-1], piece, walls, widest):
+        run = runs[-1] if runs else None
+        if run and _simply_follows(run, piece) and not (walls and _is_walled_off(run, piece, walls)):
+            run.bold = _is_bold(run, piece)
+            spaced = piece.text[0] != " " and piece.left - run.right > _NARROWEST_SPACE * run.size
+            run.text, run.right = run.text + " " * spaced + piece.text, piece.right
+        elif run and _touches(runs[-1], piece, walls, widest):
             _append(runs[-1], piece, pieces[number].text if number < len(pieces) else "")
         else:
             runs.append(
                 Run(piece.text.strip(), piece.left, piece.right, piece.base, piece.size, piece.bold, piece.order)
             )
     return runs
+
+
+def _simply_follows(run: Run, piece: Run) -> bool:
+    """The usual case, which needs no more thought: another font after an ordinary space, or none."""
+    return (
+        -0.1 < (piece.left - run.right) / run.size < 0.35
+        and -0.2 < piece.base - run.base < 0.2
+        and -0.2 < piece.size - run.size < 0.2
+        and run.text != BLANK
+        and not piece.text.endswith(BLANK)
+    )
 
 
 def _is_initial(run: Run, piece: Run) -> bool:
@@ -76,10 +91,14 @@ def _touches(run: Run, piece: Run, walls: list[Rule], widest: float) -> bool:
         return False
     if gap > 0.5 * size and run.text[-1].isdigit() and piece.text.lstrip()[0].isdigit():  # figures in a tight table
         return gap < 1.05 * (run.right - run.left) / len(run.text)  # a typewriter's space is as wide as its letters
-    between = walls[bisect_left(walls, (run.right - 1,)) : bisect_left(walls, (piece.left + 1,))] if walls else ()
-    return abs(gap) < 0.03 * size or not any(
-        wall.start < run.base - 0.6 * size and run.base < wall.end for wall in between
-    )
+    return not (walls and _is_walled_off(run, piece, walls))
+
+
+def _is_walled_off(run: Run, piece: Run, walls: list[Rule]) -> bool:
+    if abs(piece.left - run.right) < 0.03 * run.size:  # a word that overflows its cell
+        return False
+    between = walls[bisect_left(walls, (run.right - 1,)) : bisect_left(walls, (piece.left + 1,))]
+    return any(wall.start < run.base - 0.6 * run.size and run.base < wall.end for wall in between)
 
 
 def _append(run: Run, piece: Run, following: str) -> None:
@@ -88,9 +107,7 @@ def _append(run: Run, piece: Run, following: str) -> None:
     space = " " * (piece.text[0] == " " or gap > _NARROWEST_SPACE)
     is_short, is_smaller = len(text) <= _LONGEST_SCRIPT, piece.size < 0.92 * run.size
     takes_its_type = False
-    if abs(rise) < _DROP and abs(piece.size - run.size) < 0.1:
-        run.bold = _is_bold(run, piece)
-    elif _is_initial(run, piece):
+    if _is_initial(run, piece):
         space, takes_its_type = " " * (piece.text[0] == " " and run.text in "AI"), True
     elif is_short and rise > _RISE * run.size and (is_smaller or (len(text) < 3 and not space)):
         if following[:1] in ("/", "⁄"):  # a numerator
