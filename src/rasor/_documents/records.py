@@ -15,7 +15,8 @@ _TEXT_FIELDS = ("text", "contents", "content", "page_content", "context", "body"
 
 def read(file: File) -> Document:
     """The document's text is the records' titles and texts, with a blank line after each."""
-    texts, numbers, bad, fault = [], [], [], None
+    texts, numbers, fault = [], [], None
+    bad: list[int] = []
     for number, line in enumerate(io.StringIO(file.text(), newline=None), 1):
         if not line.strip():
             continue
