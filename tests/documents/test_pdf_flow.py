@@ -6,7 +6,7 @@ import textwrap
 from collections import Counter
 
 import pytest
-from pdf_files import blocks, fields, lines, page_of, prose, read, text
+from pdf_files import blocks, entry, fields, lines, page_of, prose, read, text
 
 DEPOT = (
     "The depot in Bergen is run by Fjord Storage under a lease that ends in June, and it holds all of the "
@@ -243,4 +243,7 @@ def test_no_word_is_lost_or_repeated_whatever_the_layout():
         page = "".join(
             text(word, x, y, font=generator.choice("FFB")) for word, (x, y) in zip(words, places, strict=True)
         )
-        assert Counter(re.findall(r"\w+", read(page).text)) == Counter(re.findall(r"\w+", " ".join(words)))
+        entries = [entry("", f"v{n}", x + 35, y, width=20) for n, (x, y) in enumerate(places[: generator.randrange(4)])]
+        words += [f"v{n}" for n in range(len(entries))]
+        found = read(page, annotations=entries).text
+        assert Counter(re.findall(r"\w+", found)) == Counter(re.findall(r"\w+", " ".join(words)))

@@ -1,6 +1,9 @@
 import pytest
 from pdf_files import annotation, blocks, box, entry, fields, headings_of, lines, read, rows, rule, text, tick
 
+from rasor._documents.layout.flow import document_of
+from rasor._documents.layout.page import Page, Run
+
 FILLED = {"Tenant": "Ines Varga", "Spouse": "", "Monthly rent": "820 euros"}
 
 
@@ -29,10 +32,12 @@ def test_choices_and_boxes():
     )
     boxes = [(False, 120, 150), (True, 180, 150), (False, 120, 180), (False, 60, 265), (True, 60, 280)]
     assert fields(read(page, annotations=[choice, *(tick(f"b{n}", *each) for n, each in enumerate(boxes))])) == {
-        "Any pets? (Cat / Dog)": "Dog",
+        "Any pets?": "Dog",
+        "Cat": "No",
         "I need parking": "No",
         "Country": "Norway",
-        "Status (Single / Married)": "Married",
+        "Status": "Married",
+        "Single": "No",
     }
 
 
@@ -99,6 +104,17 @@ def test_each_party_keeps_its_own_signature_block():
     assert values == [("LANDLORD", "Ola Berg"), ("LANDLORD", "1 May"), ("TENANT", "Ines Varga"), ("TENANT", "2 May")]
 
 
+def test_a_field_keeps_its_label_beside_other_text():
+    page = rows(["Part one", "Tenant:", "Print clearly"], xs=(50, 200, 450))
+    assert read(page, annotations=[entry("f", "Ines", 240, 150)]).text == "Part one\n\nTenant: Ines\n\nPrint clearly"
+
+
+def test_a_comment_in_the_margin_leaves_the_sentence_whole():
+    comment = annotation("/Subtype /FreeText /Contents (Too soon)", 300, 150)
+    document = read(lines("The rent is due on the first day of", "each month."), annotations=[comment])
+    assert blocks(document) == [("paragraph", "The rent is due on the first day of each month."), ("note", "Too soon")]
+
+
 def test_typed_text_and_comments():
     marks = [
         annotation("/Subtype /FreeText /Contents (Ines Varga)", 100, 150),
@@ -111,3 +127,8 @@ def test_typed_text_and_comments():
         ("note", "Ask for a copy."),
         ("note", "Paid in full"),
     ]
+
+
+def test_boxes_that_are_printed_characters():
+    runs = [Run(line, 50, 250, 150 + 20 * n, 10) for n, line in enumerate(["Pets? ☐ Yes ☒ No", "☒ Bed ☐ Desk"])]
+    assert fields(document_of([Page(1, 800, runs)])) == {"Pets?": "No", "Bed": "Yes", "Desk": "No"}

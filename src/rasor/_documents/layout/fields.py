@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from rasor._documents.layout.page import BLANK, BOXES, MARKER, Page, Row, Run
+from rasor._documents.layout.page import BLANK, BOXES, Page, Row, Run
 from rasor._documents.layout.wording import is_a_label, label_and_value
 
 _SHORTEST_LINE, _ABOVE_A_LINE = 70.0, 7.0  # points
@@ -35,10 +35,11 @@ def join_lined_fields(page: Page) -> None:
     page.runs = [run for run in page.runs if run not in written]
 
 
-def choice(question: str, options: list[tuple[str, bool]]) -> Field:
-    """Only what is ticked can be the answer, so the other options go with the label."""
-    label = f"{question.rstrip(': ')} ({' / '.join(option for option, _ in options)})"
-    return label, ", ".join(option for option, is_ticked in options if is_ticked)
+def choice(question: str, options: list[tuple[str, bool]]) -> list[Field]:
+    """Only what is ticked stands beside the question. The other options follow, unless they are just yes and no."""
+    ticked = ", ".join(option for option, is_ticked in options if is_ticked)
+    others = [option for option, is_ticked in options if not is_ticked and option.lower() not in ("yes", "no")]
+    return [(question.rstrip(": "), ticked), *((option, "No") for option in others)]
 
 
 def _ticked(line: str) -> list[Field]:
@@ -47,13 +48,13 @@ def _ticked(line: str) -> list[Field]:
     if not all(0 < len(option) < _LONGEST_OPTION for option, _ in options):
         return []
     if question:
-        return [choice(question, options)] if len(options) > 1 else []
+        return choice(question, options) if len(options) > 1 else []
     return [(option, "Yes" if is_ticked else "No") for option, is_ticked in options]
 
 
 def fields_of(row: Row) -> list[Field]:
-    """The row's fields, if it consists of them."""
-    if any(BOXES.search(run.text) for run in row):
+    """The row's fields, if it consists of them. Other text beside a form's own field has no label."""
+    if any(BOXES.search(run.text) for run in row) and not any(run.label for run in row):
         return _ticked(" ".join(run.text for run in row))
     fields: list[Field] = []
     is_open = False  # the last label still lacks its value
@@ -71,6 +72,8 @@ def fields_of(row: Row) -> list[Field]:
             fields[-1], is_open = (fields[-1][0], run.text), False
         elif following == BLANK and is_a_label(run.text):
             fields.append((run.text, ""))
-        elif number or not MARKER.fullmatch(run.text) or not row[-1].label:
+        elif any(other.label for other in row):
+            fields.append(("", run.text))
+        else:
             return []
     return fields

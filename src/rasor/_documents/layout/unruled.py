@@ -48,7 +48,11 @@ def _with_signs(row: Row) -> Row:
     whole = row[:1]
     for run in row[1:]:
         sign = whole[-1].text
-        if len(sign) == 1 and (sign in "$€£¥" or (sign in BULLETS[:-4] and run.text[:1].isalpha())):
+        if (
+            len(sign) == 1
+            and not (run.label or whole[-1].label)
+            and (sign in "$€£¥" or (sign in BULLETS[:-4] and run.text[:1].isalpha()))
+        ):
             whole[-1] = joined([whole[-1], run])
         else:
             whole.append(run)

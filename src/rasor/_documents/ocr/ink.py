@@ -25,7 +25,7 @@ class Ink:
             cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, length), (length, 1))
         )
         self.level_rules, self.upright_rules = _rules(level, line_height), _rules(upright.T.copy(), line_height)
-        self._letters = dark & ~cv2.dilate(level | upright, np.ones((3, 3), np.uint8))
+        self._letters = cv2.subtract(dark, cv2.dilate(cv2.add(level, upright), np.ones((3, 3), np.uint8)))
 
     def runs(self, text: str, left: int, top: int, right: int, bottom: int) -> list[Run]:
         """A recognised line, split where its words are far apart."""

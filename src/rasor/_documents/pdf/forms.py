@@ -9,7 +9,7 @@ from statistics import median
 
 from rasor._documents.layout.fields import choice
 from rasor._documents.layout.page import BLANK, Page, Run
-from rasor._documents.layout.wording import breaks_off
+from rasor._documents.layout.wording import breaks_off, is_a_label
 
 _FARTHEST = 25  # a label from its field, in letter sizes
 _LONGEST_LABEL = 150  # characters
@@ -73,28 +73,29 @@ class _Form:
         asked: dict[Entry, Run | None] = {}
         for box in boxes:
             before = [run for run in self._level[box] if run.right < box.left + 2 and run not in taken]
-            question = max(before, key=lambda run: run.right, default=None)
-            if options[box] and not (question and question.text.endswith((":", "?"))):
-                question = self._question_above(box, asked)
-            asked[box] = question
-            groups[question or box].append(box)
+            asking = max(before, key=lambda run: run.right, default=None)
+            if options[box] and not (asking and asking.text.endswith((":", "?"))):
+                asking = self._question_above(box, asked)
+            asked[box] = asking
+            groups[asking or box].append(box)
         for question, group in groups.items():
-            labels = [options[box] for box in group]
-            if isinstance(question, Entry):
-                self._field(labels[0], group[0], "Yes" if question.is_ticked else "No")
-            elif labels == [None]:
-                self._field(question, group[0], "Yes" if group[0].is_ticked else "No")
-            elif not any(labels):  # a table, whose headings name the options
-                self.filled += [self._value(box, "Yes" if box.is_ticked else "No") for box in group]
-            else:
-                texts = [label.text if label else box.value for label, box in zip(labels, group, strict=True)]
-                name, ticked = choice(
-                    question.text, [(text, bool(box.is_ticked)) for text, box in zip(texts, group, strict=True)]
-                )
-                self._field(question, group[0], ticked)
-                self.filled[-1].label = name
-                for label in filter(None, labels):
-                    self.printed.pop(label, None)
+            self._answer(question, group, [options[box] for box in group])
+
+    def _answer(self, question: Run | Entry, group: list[Entry], labels: list[Run | None]) -> None:
+        if isinstance(question, Entry):
+            self._field(labels[0], group[0], "Yes" if question.is_ticked else "No")
+        elif labels == [None]:
+            self._field(question, group[0], "Yes" if group[0].is_ticked else "No")
+        elif not any(labels):  # a table, whose headings name the options
+            self.filled += [self._value(box, "Yes" if box.is_ticked else "No") for box in group]
+        else:
+            texts = [label.text if label else box.value for label, box in zip(labels, group, strict=True)]
+            options = [(text, bool(box.is_ticked)) for text, box in zip(texts, group, strict=True)]
+            (_, ticked), *others = choice(question.text, options)
+            self._field(question, group[0], ticked)
+            self.filled += [replace(self.filled[-1], label=option, text=value) for option, value in others]
+            for label in filter(None, labels):
+                self.printed.pop(label, None)
 
     def _question_above(self, box: Entry, asked: dict[Entry, Run | None]) -> Run | None:
         """The line above the box, or else the question of the box just before it."""
@@ -112,16 +113,27 @@ class _Form:
         in_tables = self._in_tables(entries, above)
         for entry in entries:
             before, after, over = self._beside(entry, -1, _FARTHEST), self._beside(entry, 1, 2), above[entry]
-            if self._is_in_a_sentence(before, after) or entry in in_tables:
+            if not entry.is_field:
+                self._typed(entry, before, after, over)
+            elif self._is_in_a_sentence(before, after) or entry in in_tables:
                 self.filled.append(self._value(entry, entry.value or BLANK))
             elif before and (before.text.endswith(":") or not over or (entry.left - before.right < 3 * self._size)):
                 self._field(before, entry, entry.value)
-            elif label := over or self._stacked(entry, 1) if entry.is_field else None:
+            elif label := over or self._stacked(entry, 1):
                 self._field(label, entry, entry.value)
-            elif not entry.is_field:
-                self.comments.append(entry.value)
             elif entry.value:
                 self._field(None, entry, entry.value)
+
+    def _typed(self, entry: Entry, before: Run | None, after: Run | None, over: Run | None) -> None:
+        """Text typed onto the page fills in a blank, or else is a comment."""
+        if before and after and self._is_in_a_sentence(before, after):
+            self.filled.append(self._value(entry, entry.value))
+        elif before and (before.text.endswith(":") or is_a_label(before.text)):
+            self._field(before, entry, entry.value)
+        elif over and over.text.endswith(":"):
+            self._field(over, entry, entry.value)
+        else:
+            self.comments.append(entry.value)
 
     def _field(self, label: Run | None, entry: Entry, value: str) -> None:
         if label and label in self.printed:

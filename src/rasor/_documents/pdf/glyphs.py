@@ -50,15 +50,14 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
     if not len(shown):
         return [], []
     left, top, right, bottom = _boxes(page, shown.tolist(), frame)
-    height = bottom - top
     apart = np.concatenate([[True], _breaks(codes[shown], left, top, right, bottom, walls), [True]])
     for blank in _BLANK.finditer(text) if "___" in text else ():
         first, end = np.searchsorted(shown, blank.span())
         apart[first:end], apart[[first, end]] = False, True
     starts = np.flatnonzero(apart[:-1])
     ends = shown[apart[1:]] + 1
-    extents = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
-    extents += bottom[starts], height[starts].round(2)
+    sides = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
+    extents = *sides, bottom[starts], (bottom - top)[starts].round(2)
 
     pieces: list[Run] = []
     turned: list[str] = []
@@ -111,7 +110,7 @@ def _boxes(page: pypdfium2.PdfTextPage, indexes: list[int], frame: Frame) -> tup
     for start in range(0, len(indexes), _CHUNK):
         chunk = indexes[start : start + _CHUNK]
         deque(map(_box, repeat(page.raw), chunk, _pointers), maxlen=0)
-        chunks.append(np.frombuffer(_targets, np.complex64, 2 * len(chunk)).astype(complex))
+        chunks.append(np.frombuffer(memoryview(_targets), np.complex64, 2 * len(chunk)).astype(complex))
     corners = frame.point(np.nan_to_num(np.concatenate(chunks), posinf=0, neginf=0))
     one, other = corners[0::2], corners[1::2]
     return tuple(
