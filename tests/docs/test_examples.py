@@ -53,7 +53,7 @@ def readers_files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", filter(blocks_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run(page, readers_files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "home"))
     run_page(page)

@@ -93,7 +93,7 @@ def freeze(out):
             "flags": interface.flags(),
             "routes": interface.routes(),
             "recipes": built_in_recipes(),
-            "recipe_keys": msgspec.to_builtins(load_recipe("paper")),
+            "recipe_keys": msgspec.to_builtins(load_recipe("paper").flat()),
         }
         for name, parts in (("results", results), ("interface", promised)):
             Path(f"{name}.json").write_text(json.dumps(parts, indent=1) + "\n")

@@ -127,6 +127,11 @@ def test_merged_cells_head_all_that_they_span():
     assert (found["4"], found["5"]) == (("Oslo", "Rim", "Stock", "used"), ("Lima", "Pad", "Stock", "new"))
 
 
+def test_a_row_is_named_by_its_words_though_numbers_and_dates_come_first():
+    rows = [["No", "Day", "Buyer", "Sum"], ["1", "2030-01-02", "Ivo", "70"], ["2", "2030-01-05", "Pia", "85"]]
+    assert "Pia" in headings(built(grid(rows)))["85"]
+
+
 def test_two_columns_of_words_are_labels_and_values():
     assert headings(built(grid([["Owner", "Ivo"], ["Town", "Lima"]]))) == {
         "Owner": (),

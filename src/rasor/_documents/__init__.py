@@ -1,1 +1,1 @@
-"""Files in, text out: PDF, DOCX, HTML, JSON Lines and plain text."""
+"""Files in, documents out. `formats.py` names the extractor for each kind of file."""

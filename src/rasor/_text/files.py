@@ -6,7 +6,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -97,8 +97,9 @@ def decoded(content: bytes, name: str, encoding: str | None = None) -> str:
 
 
 def _encoding_of(content: bytes) -> str:
-    if content.isascii():  # there is nothing to guess, and ftfy is slow to import
-        return "ascii"
+    with suppress(UnicodeDecodeError):  # what ftfy would say, but importing it would slow every first answer
+        content.decode()
+        return "utf-8"
     from ftfy import guess_bytes
 
     if not content.startswith(UTF16_MARKS) and _JAVA_UTF8.search(content):

@@ -95,6 +95,10 @@ def is_quantity(text: str) -> bool:
     return len(text) < 40 and bool(_QUANTITY.fullmatch(text)) and not _is_time(text)
 
 
+def _is_name(text: str) -> bool:
+    return not is_quantity(text) and not _is_time(text)
+
+
 def _is_time(text: str) -> bool:
     return bool(_YEAR.fullmatch(text.strip()) or _DATE.fullmatch(text.strip()))
 
@@ -151,9 +155,7 @@ def _key_columns(body: list[Row], columns: list[int]) -> list[int]:
     """The first columns, up to one whose words tell the rows apart."""
     rows = [row for row in body if len(row) > 1]
     for count, column in enumerate(columns[:-1][:_MOST_KEY_COLUMNS], 1):
-        names = {
-            cell.text for row in rows for cell in row[:count] if cell.column == column and not is_quantity(cell.text)
-        }
+        names = {cell.text for row in rows for cell in row[:count] if cell.column == column and _is_name(cell.text)}
         is_merged = any(cell.column == column and cell.rows > 1 for row in rows for cell in row[:count])
         if len(names) > 0.6 * len(rows) and not is_merged:
             return columns[:count]

@@ -1,7 +1,7 @@
 """A passage as a model reads it: stretches of the document that it may quote, among context that it may not."""
 
 import re
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -77,7 +77,7 @@ def view_of(passage: Passage) -> View:
     if blocks and blocks[0].section and blocks[0].kind != "heading":
         writer.context(f"{' - '.join(blocks[0].section)}\n\n")
     parts = [list(part) for _, part in groupby(blocks, key=lambda block: block.row)]
-    for part, following in zip(parts, [*(part[0] for part in parts[1:]), None], strict=False):
+    for part, following in zip_longest(parts, [later[0] for later in parts[1:]]):
         if part[0].row is None:
             if part is not parts[0]:
                 writer.context("\n")
