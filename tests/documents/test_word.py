@@ -63,7 +63,6 @@ def test_a_file_by_another_writer(tmp_path):
     assert [block.section for block in found.blocks[2:]] == [("Lease", "Payment")] * 2 + [()]
 
 
-@pytest.mark.xfail(strict=True, reason="the model sometimes quotes a note's mark with the number before it")
 def test_an_answer_ends_before_a_note_mark():
     rent = paragraph("1. The monthly rent is $450", run("2", RAISED), " and is due on the first day.")
     document = word(

@@ -78,8 +78,9 @@ def test_an_empty_cell_does_not_shift_its_neighbours():
         "It cost 1,200 and then 3,400\nor even 5,600 and 7,800\nbut not 9,000 or 1,000",
         "Run ls | wc to count them.\nThen go home.",
         "Note: a single line is prose.",
+        "The parties agree as follows:\n\nE=mc2\n\nIt is so.",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_running_text_is_read_as_it_is(text):
     view = view_of(*whole_parts(Document(text)))

@@ -104,6 +104,9 @@ class ModelScorer:
         first, last = positions[rows], positions[rows] + widths
         stretches = job.view.stretches_of(tokens.starts, tokens.ends)
         kept = job.window.owns(first, last + 1) & (stretches[first] == stretches[last]) & (stretches[first] >= 0)
+        if job.view.note_marks:
+            in_a_mark = np.searchsorted(job.view.note_marks, tokens.starts, side="right") % 2 == 1
+            kept &= ~in_a_mark[first] & ~in_a_mark[last]
         # Tokenizers drop line ends, so a model would take a heading for the first words of its text.
         edges = int(tokens.starts[0]), int(tokens.ends[-1])
         if not search.across_paragraphs and (fences := paragraph_breaks(job.view.text, *edges)):

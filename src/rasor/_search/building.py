@@ -112,7 +112,8 @@ class _Update:
         source, content = absolute(file), read_content(file, self._encoding)
         fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''} {self._ocr} {FORMAT_VERSION}"
         number, old_fingerprint = self.known.get(source, (0, None))
-        if is_blank(content) and self.known.pop(source, None):  # emptied on purpose, so its text must not be kept
+        if is_blank(content) and source in self.known:  # emptied on purpose, so its text must not be kept
+            del self.known[source]
             self.counts["removed"] += 1
         passages: Iterable[Passage] | None = self._old_passages(number) if fingerprint == old_fingerprint else None
         state = "unchanged" if passages is not None else "changed" if old_fingerprint else "new"

@@ -36,6 +36,7 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
     pages: PageTurns = ()
     line: int | None = None  # of `start` in the file
     record: int | None = None  # the line in the file of the collection's record that it is part of
+    has_note_marks: bool = False  # an extractor wrote the text, so "[2]" after a number refers to a footnote
 
     @property
     def end(self) -> int:
@@ -60,7 +61,8 @@ def whole_parts(document: Document) -> list[Passage]:
     """The stretches that are read apart: the whole document, or each record of a collection."""
     text, blocks = document.text, document.blocks
     if not document._record_starts:
-        return [Passage(text, 0, blocks, document._pages, 1 if document.source and document._is_the_file else None)]
+        line = 1 if document.source and document._is_the_file else None
+        return [Passage(text, 0, blocks, document._pages, line, has_note_marks=not document._is_the_file)]
     edges = pairwise([*document._record_starts, len(text)])
     return [
         Passage(text[start:end], start, blocks_within(blocks, start, end), record=line)
@@ -77,7 +79,9 @@ def cut_passages(document: Document) -> Iterator[Passage]:
             start, end = part.start + left, part.start + right
             pages = part.pages[max(0, _turns_up_to(part.pages, start) - 1) : _turns_up_to(part.pages, end)]
             blocks = blocks_within(part.blocks, start, end)
-            yield Passage(encodable(part.text[left:right]), start, blocks, pages, line, part.record)
+            yield Passage(
+                encodable(part.text[left:right]), start, blocks, pages, line, part.record, part.has_note_marks
+            )
             line = line and line + _count_line_ends(part.text, left, right)
 
 

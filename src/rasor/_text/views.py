@@ -11,6 +11,7 @@ from rasor._text.passages import Passage
 from rasor._text.tables import is_quantity
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NOTE_MARK = re.compile(r"(?<=[\d%.,;:”])(?:\[[\w*†‡,]{1,5}\])+")  # after a letter it may be an index, as in argv[0]
 _FIRST_OF_A_GROUP = ("name", "full name", "first name", "company", "by")
 _DEEPEST_INDENT = 200
 
@@ -23,6 +24,7 @@ class View(NamedTuple):
     ends: np.ndarray
     origins: np.ndarray
     blanks: tuple[int, ...] = ()  # where a word stands in for the value of a field that was left blank
+    note_marks: tuple[int, ...] = ()  # the start and the end of each, in turn
 
     @classmethod
     def plain(cls, text: str, origin: int = 0) -> Self:
@@ -68,7 +70,11 @@ class _Writer:
         self.context("none.\n")
 
     def view(self) -> View:
-        return View("".join(self._pieces), *np.array(self._stretches).T, blanks=tuple(self._blanks))
+        text, (starts, ends, origins) = "".join(self._pieces), np.array(self._stretches).T
+        marks = _NOTE_MARK.finditer(text if self.passage.has_note_marks else "")
+        return View(
+            text, starts, ends, origins, tuple(self._blanks), tuple(edge for mark in marks for edge in mark.span())
+        )
 
 
 def view_of(passage: Passage) -> View:

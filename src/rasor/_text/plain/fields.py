@@ -15,6 +15,7 @@ _LABEL = re.compile(
 _SENTENCE_END = re.compile(r"\w{5}\.\s")
 _LEFT_BLANK = re.compile(r"[\s_.…]*")
 _MOST_LABEL_WORDS = 6
+_MOST_WORDS_OF_A_BLANK = 4  # a longer line that ends in a colon leads in to what follows
 _LONGEST_VALUE = 120
 _MOST_VALUE_LINES = 6
 _SHORT_LINE = 50  # a line of wrapped prose is longer
@@ -48,6 +49,9 @@ def fields_at(lines: Sequence[Piece], number: int) -> list[Field]:
     after = lines[number + 1].text.strip() if number + 1 < len(lines) else ""
     among_fields = is_label(before) or is_label(after)
     if not among_fields and (first["label"][0].islower() or (len(before) > _SHORT_LINE and before[-1] not in ".:!?")):
+        return []
+    is_lead_in = first.end() == len(line.text) and len(first["label"].split()) > _MOST_WORDS_OF_A_BLANK
+    if is_lead_in or (first["equals"] and not among_fields):
         return []
     fields = _fields(line)
     start, end = fields[-1].value
