@@ -79,8 +79,10 @@ def test_an_empty_cell_does_not_shift_its_neighbours():
         "Run ls | wc to count them.\nThen go home.",
         "Note: a single line is prose.",
         "The parties agree as follows:\n\nE=mc2\n\nIt is so.",
+        "*  It is given as it is,   *\n*  with no warranty        *\n*  of any kind.            *",
+        "| It is given as it is, |\n| with no warranty.     |",
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_running_text_is_read_as_it_is(text):
     view = view_of(*whole_parts(Document(text)))

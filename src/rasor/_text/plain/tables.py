@@ -78,7 +78,8 @@ def _barred(lines: list[Piece]) -> list[Row]:
         cells = [line.part(left + 1, right) for left, right in pairwise(edges)]
         rows.append(cells[edges[1] == 0 : len(cells) - (edges[-2] == len(line.text) - 1)])
     framed = all(_BAR.match(line.text.lstrip()) for line in lines)
-    return _in_order(rows) if framed or _usual_length(rows)[1] > len(rows) / 2 else []
+    is_regular = framed or _usual_length(rows)[1] > len(rows) / 2
+    return _in_order(rows) if is_regular and max(map(len, rows)) > 1 else []
 
 
 def _separated(lines: list[Piece], mark: str, least: int = 2) -> list[Row]:
@@ -102,16 +103,17 @@ def _usual_length(rows: list[list[Piece]]) -> tuple[int, int]:
 
 
 def _are_cells(rows: list[list[Piece]]) -> bool:
-    """Not the lines of a list, of a form, or of running text with wide spaces."""
+    """Not the lines of a list, of a form, or of running text with wide spaces or a border."""
     rows = [row for row in rows if row]
     length = _usual_length(rows)[0] if rows else 0
     columns = list(zip(*(row for row in rows if len(row) == length), strict=True))
-    if length < 2 or (length == 2 and all(_LIST_MARK.fullmatch(cell.text) for cell in columns[0])):
+    columns = [column for column in columns if any(re.search(r"\w", cell.text) for cell in column)]
+    if len(columns) < 2 or (len(columns) == 2 and all(_LIST_MARK.fullmatch(cell.text) for cell in columns[0])):
         return False
     if 2 * sum(any(is_label(cell.text) for cell in row) for row in rows) > len(rows):
         return False
     wordy = [fmean(len(cell.text.split()) for cell in column) > _MOST_MEAN_WORDS for column in columns]
-    return sum(wordy) <= (length >= 3)
+    return sum(wordy) <= (len(columns) >= 3)
 
 
 def _aligned(lines: list[Piece]) -> list[Row]:
