@@ -6,7 +6,7 @@ import textwrap
 from collections import Counter
 
 import pytest
-from pdf_files import blocks, entry, fields, lines, page_of, prose, read, text
+from pdf_files import blocks, entry, fields, lines, page_of, prose, read, rows, text
 
 DEPOT = (
     "The depot in Bergen is run by Fjord Storage under a lease that ends in June, and it holds all of the "
@@ -44,6 +44,20 @@ def test_columns_are_read_one_after_the_other(count, by_row, stagger):
 def test_a_turned_page_reads_as_an_upright_one(rotate, matrix):
     page = f"{matrix} cm " + prose(DEPOT, 34, y=300) + prose(SHOP, 34, x=250, y=300)
     assert read(page, rotate=rotate).text == f"{DEPOT}\n\n{SHOP}"
+
+
+def test_columns_below_a_table_with_the_same_gutter():
+    wrapped = textwrap.wrap(f"{DEPOT} {SHOP}", 40)
+    table = rows(["Plan", "Fee"], ["Basic", "$15"], ["Plus", "$25"], xs=(50, 300), y=90)
+    assert blocks(read(table + lines(*wrapped[:3]) + lines(*wrapped[3:], x=300)))[-1] == (
+        "paragraph",
+        f"{DEPOT} {SHOP}",
+    )
+
+
+def test_a_paragraph_over_three_pages_with_a_broken_word_at_each_end():
+    pages = [text(line, 50, 150) for line in ("It is for the main-", "tenance of the gar-", "den only.")]
+    assert read(*pages).text == "It is for the maintenance of the garden only."
 
 
 def test_text_in_another_direction_is_a_note():
@@ -136,9 +150,10 @@ def test_a_sentence_runs_on_past_a_caption_and_clauses_keep_their_bare_numbers()
         (lambda n: text("Supply Agreement", 50, 40) + text(f"Page {n} of 3", 480, 770), ["Supply Agreement"]),
         (lambda n: text(f"Acme Ltd, page {n}", 50, 750) + text("Private", 50, 762), ["Acme Ltd, page 1", "Private"]),
         (lambda n: text(["Fees", "Law", "Costs"][n - 1], 50, 90) + text(f"{n}", 540, 90), ["Fees", "Law", "Costs"]),
+        (lambda n: rows(["Invoice:", "114", "Date:", "4 May"], y=40), ["Invoice: 114", "Date: 4 May"]),
         (lambda n: text("Lease, continued", 50, 40) * (n == 2), ["Lease, continued"]),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_sentence_runs_on_past_headers_and_page_numbers(margins, notes):
     bodies = [

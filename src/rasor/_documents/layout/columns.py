@@ -8,7 +8,7 @@ from statistics import median
 
 from rasor._documents.layout.fields import fields_of
 from rasor._documents.layout.page import MARKER, Row, Run, drawn_together, joined, rows_of
-from rasor._documents.layout.wording import flows, is_amount
+from rasor._documents.layout.wording import ends_a_sentence, flows, is_amount, runs_on
 
 _MOST_GUTTERS = 8  # tried in one region
 _MOST_SPLITS = 12  # one within another
@@ -157,7 +157,8 @@ def _are_blocks(left: list[Row], right: list[Row], is_one_of_many: bool) -> bool
     ordered = sorted([(line.order, 0) for line in lefts] + [(line.order, 1) for line in rights])
     turns = sum(one[1] != other[1] for one, other in pairwise(ordered))
     if _is_prose(lefts) and _is_prose(rights):
-        return min(len(lefts), len(rights)) >= _TALL or not (is_one_of_many or turns > 2)
+        is_one_text = runs_on(lefts[-1].text, rights[0].text) and not ends_a_sentence(lefts[-1].text)
+        return is_one_text or min(len(lefts), len(rights)) >= _TALL or not (is_one_of_many or turns > 2)
     if turns > 2 or all(MARKER.fullmatch(line.text) for line in lefts):
         return False
     if is_one_of_many and min(len(lefts), len(rights)) < _TALL:

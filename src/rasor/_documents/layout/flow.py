@@ -35,7 +35,7 @@ class _Chain:
 
 def document_of(pages: list[Page]) -> Document:
     body = _body(pages)
-    hyphens = Hyphens(" ".join(run.text for page in pages for run in page.runs))
+    hyphens = Hyphens([run for page in pages for run in page.runs])
     margins = take_margins(pages, body.size)
     chains: list[_Chain] = []
     for page in pages:
@@ -69,12 +69,14 @@ def _columns(page: Page, body: Body) -> Iterator[list[Part]]:
     join_lined_fields(page)
     for rows in regions(page.runs):
         items: list[Row | Table] = []
-        for item in with_tables(rows, page.level_rules):
-            if isinstance(item, Table) or not ruled:
-                items.append(item)
-            else:
-                text = [run for run in item if run not in ruled]
-                items += [*[text] * bool(text), *(ruled[run] for run in item if run in ruled)]
+        loose: list[Row] = []
+        for row in rows:
+            if text := [run for run in row if run not in ruled]:
+                loose.append(text)
+            if len(text) < len(row):
+                items += [*with_tables(loose, page.level_rules), *(ruled[run] for run in row if run in ruled)]
+                loose = []
+        items += with_tables(loose, page.level_rules)
         yield parts_of(items, body)
 
 
@@ -142,8 +144,8 @@ def _write(builder: DocumentBuilder, chain: _Chain, hyphens: Hyphens) -> None:
         write_table(builder, [(part, page) for part, page in pieces if isinstance(part, Table)], hyphens)
     elif isinstance(first, Paragraph):
         texts = [part.text for part in chain.parts if isinstance(part, Paragraph)]
-        for number, text in enumerate(texts[:-1]):
-            if text.endswith(BROKEN):  # the whole word stands on the page where it begins
+        for number in range(len(texts) - 1):
+            if (text := texts[number]).endswith(BROKEN):  # the whole word stands on the page where it begins
                 rest, space, texts[number + 1] = texts[number + 1].partition(" ")
                 texts[number], texts[number + 1] = text + rest, space + texts[number + 1]
             else:

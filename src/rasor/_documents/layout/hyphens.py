@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
-from rasor._documents.layout.page import BROKEN
+from rasor._documents.layout.page import BROKEN, Run
 
 _LAST_WORD, _FIRST_WORD = re.compile(r"[\w-]*"), re.compile(r"\w*")  # the former is matched backwards
 _PUNCTUATION = ".,;:!?()[]{}\"'“”‘’"
@@ -24,8 +24,12 @@ _CONJUNCTIONS = ("and", "or")
 class Hyphens:
     """The document's own spelling decides; failing that, the habits of English."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, runs: list[Run]) -> None:
+        """It marks the hyphens in question, for `mend` to settle once the lines are joined."""
+        for run in runs:
+            if run.text.endswith(("-", "‐")) and run.text[-2:-1].isalpha():
+                run.text = run.text[:-1] + BROKEN
+        self._text = " ".join(run.text for run in runs)
 
     def mend(self, text: str) -> str:
         if BROKEN not in text:

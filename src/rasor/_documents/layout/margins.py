@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
+from rasor._documents.layout.fields import fields_of
 from rasor._documents.layout.page import BLANK, Page, Row, Run, joined, rows_of
 from rasor._documents.layout.wording import ends_a_sentence, flows, label_and_value
 
@@ -30,10 +31,14 @@ def take_margins(pages: list[Page], body_size: float) -> list[tuple[str, int]]:
         header = edges.running(own[: _MOST_ROWS + 1], page)
         footer = edges.running(own[len(header) :][::-1][: _MOST_ROWS + 1], page)
         page.runs = [run for row in own[len(header) : len(own) - len(footer)] for run in row]
-        for run in (run for row in header + footer[::-1] for run in row):
-            key = edges.recurring(run, page)
-            if run.text != BLANK and not (key and _PAGE_NUMBER.fullmatch(run.text)):
-                kept.setdefault(key if key and "page" in run.text.lower() else run.text, (run.text, page.number))
+        for row in header + footer[::-1]:
+            fields = fields_of(row) if len(row) > 1 else []
+            for text in (f"{label}: {value}".strip() for label, value in fields):
+                kept.setdefault(text, (text, page.number))
+            for run in row * (not fields):
+                key = edges.recurring(run, page)
+                if run.text != BLANK and not (key and _PAGE_NUMBER.fullmatch(run.text)):
+                    kept.setdefault(key if key and "page" in run.text.lower() else run.text, (run.text, page.number))
     return list(kept.values())
 
 
@@ -80,7 +85,8 @@ class _Edges:
         for key in self._keys(run, page):
             for step in _NEARBY:
                 depth, size = self._places.get((key, page.number + step), (0, 0))
-                if 0.8 < size / run.size < 1.25 and abs(depth - _depth(run, page)) < 2 * run.size:
+                is_alike = size and (key != run.text or 0.8 < size / run.size < 1.25)  # unlike a title and its echo
+                if is_alike and abs(depth - _depth(run, page)) < 2 * run.size:
                     return key
         return None
 

@@ -9,6 +9,7 @@ from rasor._documents.layout.cells import Places, table_rows
 from rasor._documents.layout.fields import fields_of
 from rasor._documents.layout.page import BULLETS, MARKER, Row, Rule, Run, Table, joined
 from rasor._documents.layout.wording import ends_a_sentence, flows, is_amount, runs_on
+from rasor._text.tables import Cell
 
 _WIDEST_STEP = 3.3  # between rows, in letter sizes
 _MOST_LONE_LINES = 6  # in a row, within a table
@@ -66,7 +67,7 @@ def _has_cells(row: Row) -> bool:
         is_a_clause = row[0].text.isdigit() and len(row[0].text) < 3 and (row[1].bold or row[1].text.count(" ") > 3)
         if is_a_clause or MARKER.fullmatch(row[0].text):
             return False
-    return all(run.text or run.label is not None for run in row) and not fields_of(row)
+    return not fields_of(row)
 
 
 def _reach(rows: list[Row], start: int) -> int:
@@ -90,12 +91,8 @@ def _reach(rows: list[Row], start: int) -> int:
 
 
 def _ends_the_table(line: Row, model: Row) -> bool:
-    """Another table, a field, a heading or prose. Any other line without cells may be a part of one."""
-    if (
-        not line[0].text
-        or line[0].label
-        or (len(line) > 1 and fields_of(line) and not _are_aligned(line[-1], model[-1]))
-    ):
+    """A field, a heading or prose. Any other line without cells may be a part of one."""
+    if line[0].label or (len(line) > 1 and fields_of(line) and not _are_aligned(line[-1], model[-1])):
         return True
     return line[0].size > 1.15 * model[0].size or _bridges(joined(line), model)
 
@@ -146,7 +143,14 @@ def _table(rows: list[Row], rules: list[Rule]) -> Table | None:
         if below[0].base - row[0].base > 0.8 * row[0].size and not below[-1].text[:1].islower():  # or else it wraps
             _widen_headings(row, columns, places)
     wide = [rule for rule in rules if rule.start < columns[-1][0] and rule.end > columns[1][0]]
-    return Table(table_rows(rows, places, wide), columns)
+    cells = table_rows(rows, places, wide)
+    return None if all(_flows_down(cells, column) for column in range(len(columns))) else Table(cells, columns)
+
+
+def _flows_down(cells: list[Cell], column: int) -> bool:
+    """Its cells are the lines of a paragraph."""
+    texts = [cell.text for cell in cells if cell.column == column]
+    return len(texts) > 2 and sum(text.count(" ") > 2 for text in texts) > len(texts) / 2 and flows(texts)
 
 
 def _columns(rows: list[Row]) -> Columns:

@@ -43,7 +43,7 @@ def read(file: File) -> Document:
             raise RasorError(f"{file.name} holds only pictures, as if it were scanned; read it with --ocr")
         file.warn(f"{file.name} has mostly pictures on page {_listed(scanned)}; use --ocr if they are scanned text")
     if not document.text:
-        cause = "no text was recognised in its pictures" if scanned else "its pages are blank"
+        cause = "no text was recognised in its pictures" if scanned else "its pages are blank, or hold only drawings"
         raise RasorError(f"{file.name} is empty: {cause}; check that it is the right file")
     return document
 

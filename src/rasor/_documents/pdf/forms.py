@@ -76,7 +76,7 @@ class _Form:
             asking = max(before, key=lambda run: run.right, default=None)
             if options[box] and not (asking and asking.text.endswith((":", "?"))):
                 asking = self._question_above(box, asked)
-            asked[box] = asking
+            asked[box] = asking = None if asking in taken else asking
             groups[asking or box].append(box)
         for question, group in groups.items():
             self._answer(question, group, [options[box] for box in group])
