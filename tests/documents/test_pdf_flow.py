@@ -5,8 +5,12 @@ import re
 import textwrap
 from collections import Counter
 
+import pypdfium2
 import pytest
-from pdf_files import blocks, entry, fields, lines, page_of, prose, read, rows, text
+from pdf_files import blocks, entry, fields, lines, page_of, pdf, prose, read, rows, text
+
+from rasor._documents.file import File
+from rasor._documents.read import extract
 
 DEPOT = (
     "The depot in Bergen is run by Fjord Storage under a lease that ends in June, and it holds all of the "
@@ -205,6 +209,14 @@ def test_raised_and_lowered_text_changes_no_number(before, size, rise, script, a
     assert read(text(shown, 50, 150)).text == expected
 
 
+def test_a_font_s_own_raised_digit():
+    as_plain = "1 beginbfchar <B2> <0032> endbfchar"
+    content = pdf(text("It costs $450² a day.", 50, 150), as_plain)  # the second page lends its stream
+    content = content.replace(b"/Type /Font", b"/Type /Font /ToUnicode 6 0 R", 1)
+    assert pypdfium2.PdfDocument(content)[0].get_textpage().get_text_range() == "It costs $4502 a day."
+    assert extract(File(content, "a.pdf")).text == "It costs $450[2] a day."
+
+
 def test_a_stacked_fraction():
     page = text("It takes 2", 50, 150, font="C") + text("1", 111, 146, 7, "C") + text("3", 111, 154, 7, "C")
     assert read(page + text("days", 122, 150, font="C")).text == "It takes 2 1/3 days"
@@ -231,6 +243,10 @@ def test_a_hyphen_at_a_line_end_stays_only_in_a_compound(word):
         read(lines(f"It is about the {left}-", f"{right} here.")).text
         == f"It is about the {word.replace('|', '')} here."
     )
+
+
+def test_a_range_broken_at_its_hyphen_never_becomes_one_number():
+    assert "10-20 of" in read(lines("Room 1020 has the keys to lockers 10-", "20 of the hall.")).text
 
 
 def test_addresses_side_by_side_and_fields_beside_them():

@@ -15,7 +15,7 @@ _COUNTED = re.compile(
     rf"(?:{_NUMBER.pattern}|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|half|quarter"
     r"|hour|day|week|month|year|way|time|sided|page|bedroom)s?"
 )
-_FIRST_HALVES = re.compile(r"non|self|well|half|cross|quasi|vice|third|full|short|high|low|all|[a-z]")
+_FIRST_HALVES = re.compile(r"non|self|well|half|cross|quasi|vice|third|full|short|high|low|all")
 _SECOND_HALVES = re.compile(r"based|related|specific|free|term|party|owned|known|level|only|up|off|friendly|called")
 _ENDINGS = re.compile(r"e[rd]|est|ing|ly|ness|ish|less|sense|age|ened|(?:light|way|fall|cut|com|hand|word)\w*")
 _CONJUNCTIONS = ("and", "or")
@@ -49,12 +49,14 @@ class Hyphens:
 
     def _between(self, left: str, right: str) -> str:
         first, second = left.rpartition("-")[2].lower(), right.lower()
+        if not (first.isalpha() and right[:1].isalpha()):
+            return "-"
         solid, hyphenated = self._uses[first + second], self._uses[f"{first}-{second}"]
         if solid or hyphenated:
             return "-" * (hyphenated > solid)
         if second in _CONJUNCTIONS and len(first) > 2 and self._uses[first]:  # "short- and long-term"
             return "- "
-        if not (first.isalpha() and right[:1].isalpha()) or (right[0].isupper() and not left.isupper()):
+        if len(first) == 1 or (right[0].isupper() and not left.isupper()):
             return "-"
         return "-" * (
             "-" in left  # typesetters break a compound only at its hyphens

@@ -7,6 +7,7 @@ import ctypes
 import re
 import unicodedata
 from collections import deque
+from collections.abc import Iterator
 from itertools import repeat
 
 import numpy as np
@@ -15,22 +16,13 @@ from pypdfium2 import raw
 
 from rasor._documents.layout.page import BLANK, BROKEN, Rule, Run
 from rasor._documents.pdf.frame import Frame, unchecked
+from rasor._documents.pdf.typeface import Typeface
 
-_code, _box, _origin, _matrix, _font_size, _font = map(
-    unchecked,
-    (
-        raw.FPDFText_GetUnicode,
-        raw.FPDFText_GetLooseCharBox,
-        raw.FPDFText_GetCharOrigin,
-        raw.FPDFText_GetMatrix,
-        raw.FPDFText_GetFontSize,
-        raw.FPDFText_GetFontInfo,
-    ),
-)
+_code, _box = map(unchecked, (raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox))
+
 _CHUNK = 4096
 _LEADER = re.compile(r"\.(?: ?\.){4,}|…{3,}")
 _BLANK = re.compile(r"_{3,}")
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|bx\d|cmb\d|-bd|[.-]bi?\b", re.IGNORECASE)
 _SYMBOL_BULLETS = (0xF0B7, 0xF0A7, 0xF0D8, 0xF076, 0xF0FC)  # Word's, which it leaves in the fonts' private codes
 _CLEAN = (
     dict.fromkeys([*range(32), 0xA0, 0x200B, 0xFEFF], " ")
@@ -50,7 +42,12 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
     if not len(shown):
         return [], []
     left, top, right, bottom = _boxes(page, shown.tolist(), frame)
-    apart = np.concatenate([[True], _breaks(codes[shown], left, top, right, bottom, walls), [True]])
+    is_digit = ((codes >= ord("0")) & (codes <= ord("9")))[shown]
+    apart = np.concatenate([[True], _breaks(is_digit, left, top, right, bottom, walls), [True]])
+    typeface = Typeface(page, frame)
+    superiors = list(_superiors(typeface, shown, is_digit & ~apart[:-1], right - left))
+    apart[[edge for span in superiors for edge in span]] = True
+    lifted = {shown[start] for start, _ in superiors}
     for blank in _BLANK.finditer(text) if "___" in text else ():
         first, end = np.searchsorted(shown, blank.span())
         apart[first:end], apart[[first, end]] = False, True
@@ -61,12 +58,14 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
 
     pieces: list[Run] = []
     turned: list[str] = []
-    typeface, before, was_turned = _Typeface(page, frame), 0, False
+    before, was_turned = 0, False
     for start, end, low, high, foot, tall in zip(
         *(each.tolist() for each in (shown[starts], ends, *extents)), strict=True
     ):
         words, space = _clean(text[start:end]), " " * (" " in text[before:start])
         base, size, is_upright = typeface.place(start, foot, tall, end - start > 1)
+        if start in lifted:
+            base, size = base - 0.35 * size, 0.65 * size
         if is_upright:
             bold = typeface.is_bold(start) and (end == start + 1 or typeface.is_bold(end - 1))
             words = BLANK if words.startswith("___") else words
@@ -80,12 +79,11 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
 
 
 def _breaks(
-    codes: np.ndarray, left: np.ndarray, top: np.ndarray, right: np.ndarray, bottom: np.ndarray, walls: list[Rule]
+    is_digit: np.ndarray, left: np.ndarray, top: np.ndarray, right: np.ndarray, bottom: np.ndarray, walls: list[Rule]
 ) -> np.ndarray:
     """Between which neighbours a run may end, or the type changes. It errs towards too many."""
     height = np.maximum(bottom - top, 0.1)[1:]
     gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height  # text may run from right to left
-    is_digit = (codes >= ord("0")) & (codes <= ord("9"))
     breaks = gaps > np.where(is_digit[1:] & is_digit[:-1], 0.43, 0.68)
     breaks |= np.maximum(abs(top[1:] - top[:-1]), abs(bottom[1:] - bottom[:-1])) > 0.1 * height
     if walls:
@@ -94,6 +92,18 @@ def _breaks(
         is_beside = (start.min() < bottom[1:]) & (top[1:] < end.max())
         breaks |= (sides[1:] != sides[:-1]) & is_beside & (abs(gaps) > 0.03)
     return breaks
+
+
+def _superiors(
+    typeface: Typeface, indexes: np.ndarray, is_digit: np.ndarray, widths: np.ndarray
+) -> Iterator[tuple[int, int]]:
+    """The stretches of a font's own raised digits. They are narrow, so few need a closer look."""
+    for start in np.flatnonzero(is_digit[1:] & (widths[1:] < 0.8 * widths[:-1])) + 1:
+        end = start
+        while end < min(start + 4, len(indexes)) and is_digit[end] and typeface.is_superior(int(indexes[end])):
+            end += 1
+        if end > start:
+            yield start, end
 
 
 def _characters(page: pypdfium2.PdfTextPage) -> str:
@@ -122,44 +132,3 @@ def _clean(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = text.translate(_CLEAN).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return " ".join(text.split()) if "  " in text else text
-
-
-class _Typeface:
-    """Asks how single characters are set."""
-
-    def __init__(self, page: pypdfium2.PdfTextPage, frame: Frame) -> None:
-        self._page, self._frame = page.raw, frame
-        self._x, self._y, self._matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
-        self._to_x, self._to_y, self._to_matrix = map(ctypes.byref, (self._x, self._y, self._matrix))
-        self._name, self._room = ctypes.create_string_buffer(256), ctypes.c_ulong(256)
-        self._known: dict[float, tuple[float, float]] = {}
-        self._bold: dict[bytes, bool] = {}
-
-    def place(self, index: int, bottom: float, height: float, is_level: bool) -> tuple[float, float, bool]:
-        """Its baseline, its size, and whether it is upright. Level pieces of one height are set alike."""
-        if is_level and height in self._known:
-            depth, size = self._known[height]
-            return bottom - depth, size, True
-        base, size, is_upright = self._measure(index, height)
-        if is_level and is_upright:
-            self._known[height] = bottom - base, size
-        return base, size, is_upright
-
-    def _measure(self, index: int, height: float) -> tuple[float, float, bool]:
-        _origin(self._page, index, self._to_x, self._to_y)
-        _matrix(self._page, index, self._to_matrix)
-        matrix, size = self._matrix, _font_size(self._page, index)
-        across = complex(matrix.a, matrix.b)
-        direction = across * size * self._frame.turn
-        size = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (abs(across) or 1)
-        if not height / 4 < size < 1000:  # a font of bitmaps has its own scale
-            size = height
-        base = self._frame.point(complex(self._x.value, self._y.value)).imag
-        return base, max(size, 1.0), abs(direction.imag) <= 0.2 * direction.real
-
-    def is_bold(self, index: int) -> bool:
-        self._name.value = b""
-        _font(self._page, index, self._name, self._room, None)
-        if (name := self._name.value) not in self._bold:
-            self._bold[name] = bool(_BOLD.search(name))
-        return self._bold[name]

@@ -120,7 +120,9 @@ def _append(run: Run, piece: Run, following: str) -> None:
         if text[0] not in "/⁄":
             run.text, space = note_mark(run.text), " "
         takes_its_type = True
-    elif is_smaller and text[0].isdigit() and run.text[-1].isdigit() and not space:  # cents, or a mark set level
+    elif (
+        piece.size < 0.8 * run.size and text[0].isdigit() and run.text[-1].isdigit() and not space
+    ):  # cents, or a mark set level
         text = note_mark(text)
     else:
         takes_its_type = len(text) > len(run.text)
