@@ -14,7 +14,7 @@ import numpy as np
 import pypdfium2
 from pypdfium2 import raw
 
-from rasor._documents.layout.page import BLANK, BROKEN, Rule, Run
+from rasor._documents.layout.page import BLANK, Rule, Run
 from rasor._documents.pdf.frame import Frame, unchecked
 from rasor._documents.pdf.typeface import Typeface
 
@@ -28,7 +28,7 @@ _CLEAN = (
     dict.fromkeys([*range(32), 0xA0, 0x200B, 0xFEFF], " ")
     | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
     | dict.fromkeys(_SYMBOL_BULLETS, "•")
-    | {2: BROKEN, 0xFFFE: BROKEN, 0xAD: ""}
+    | {2: "-", 0xFFFE: "-", 0xAD: ""}  # the first two are PDFium's marks for a hyphen at a line's end
 )
 _targets = (ctypes.c_float * 4 * _CHUNK)()  # shared, as PDFium serves one thread at a time
 _pointers = [ctypes.byref(target) for target in _targets]
@@ -98,7 +98,7 @@ def _superiors(
     typeface: Typeface, indexes: np.ndarray, is_digit: np.ndarray, widths: np.ndarray
 ) -> Iterator[tuple[int, int]]:
     """The stretches of a font's own raised digits. They are narrow, so few need a closer look."""
-    for start in np.flatnonzero(is_digit[1:] & (widths[1:] < 0.8 * widths[:-1])) + 1:
+    for start in (np.flatnonzero(is_digit[1:] & (widths[1:] < 0.8 * widths[:-1])) + 1).tolist():
         end = start
         while end < min(start + 4, len(indexes)) and is_digit[end] and typeface.is_superior(int(indexes[end])):
             end += 1
@@ -130,5 +130,6 @@ def _boxes(page: pypdfium2.PdfTextPage, indexes: list[int], frame: Frame) -> tup
 
 def _clean(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
+        text = text[:-1] + "-" if text.endswith("\xad") else text
         text = text.translate(_CLEAN).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return " ".join(text.split()) if "  " in text else text
