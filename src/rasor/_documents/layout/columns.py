@@ -128,7 +128,7 @@ def _twin_forms(rows: list[Row], x: float) -> list[list[Row]]:
     """Each party to a contract signs under its own name, beside the same labels as the other."""
     twins = []
     for number, row in enumerate(rows):
-        labels = [label for label, _ in fields_of(row)]
+        labels = [label for label, _ in fields_of(row)] if len(row) <= 4 else []
         twins += [number] * (len(labels) == 2 and labels[0] == labels[1] and row[0].left < x < row[-1].left)
     if len(twins) < 2:
         return []
@@ -141,6 +141,8 @@ def _twin_forms(rows: list[Row], x: float) -> list[list[Row]]:
 def _are_addresses(left: list[Row], right: list[Row]) -> bool:
     """A letter's head: two stacks under their own titles, or a stack beside fields."""
     if min(len(left), len(right)) < 2 or any(is_amount(row[-1].text) for row in left[:2]):
+        return False
+    if len(left[0]) + len(right[0]) > 5:
         return False
     left_fields, right_fields = ([fields_of(row) for row in side] for side in (left, right))
     if all(_PARTY.fullmatch(row[0].text) for row in (left[0], right[0])):

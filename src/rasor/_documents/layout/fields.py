@@ -54,8 +54,11 @@ def _ticked(line: str) -> list[Field]:
 
 def fields_of(row: Row) -> list[Field]:
     """The row's fields, if it consists of them. Other text beside a form's own field has no label."""
-    if any(BOXES.search(run.text) for run in row) and not any(run.label for run in row):
-        return _ticked(" ".join(run.text for run in row))
+    line, is_filled_in = " ".join([run.text for run in row]), any(run.label for run in row)
+    if not is_filled_in and BOXES.search(line):
+        return _ticked(line)
+    if not (is_filled_in or ":" in line or BLANK in line):
+        return []
     fields: list[Field] = []
     is_open = False  # the last label still lacks its value
     for number, run in enumerate(row):
@@ -72,7 +75,7 @@ def fields_of(row: Row) -> list[Field]:
             fields[-1], is_open = (fields[-1][0], run.text), False
         elif following == BLANK and is_a_label(run.text):
             fields.append((run.text, ""))
-        elif any(other.label for other in row):
+        elif is_filled_in:
             fields.append(("", run.text))
         else:
             return []

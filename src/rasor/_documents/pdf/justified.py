@@ -31,14 +31,11 @@ def unstretched(runs: list[Run]) -> list[Run]:
 
 def _rejoined(runs: list[Run], is_a_line: Callable[[list[Run]], bool]) -> list[Run]:
     whole, start = [], 0
-    while start < len(runs):
-        words = (
-            runs[start : start + 1] if " " in runs[start].text else _evenly_spaced(runs[start : start + _MOST_WORDS])
-        )
-        words = words if len(words) > 1 and is_a_line(words) else words[:1]
-        whole.append(joined(words))
-        start += len(words)
-    return whole
+    for at in [at for at, (run, after) in enumerate(pairwise(runs)) if " " not in run.text and " " not in after.text]:
+        if at >= start and len(words := _evenly_spaced(runs[at : at + _MOST_WORDS])) > 1 and is_a_line(words):
+            whole += [*runs[start:at], joined(words)]
+            start = at + len(words)
+    return whole + runs[start:]
 
 
 def _evenly_spaced(runs: list[Run]) -> list[Run]:
