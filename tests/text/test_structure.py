@@ -100,8 +100,9 @@ def test_running_text_is_read_as_it_is(text):
         ("port = 8080\nhost=db.local", ["port", "8080", "host", "db.local"]),
         ("Soup ........ 4.50\nBread ....... 2.00", ["Soup", "4.50", "Bread", "2.00"]),
         ("Seat: 4 Mill Lane\n      Leeds\nPet: cat", ["Seat", "4 Mill Lane\n      Leeds", "Pet", "cat"]),
+        ("Net sum  14.00\nAmount to pay  $14.85", ["Net sum", "14.00", "Amount to pay", "$14.85"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_the_lines_of_a_form(text, fields):
     assert blocks(text, "label", "value") == fields

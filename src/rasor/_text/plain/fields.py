@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from rasor._text.plain.lines import Piece
+from rasor._text.tables import is_quantity
 
 # A colon that belongs to a time, a ratio or an address is not a label's.
 _LABEL = re.compile(
@@ -44,7 +45,7 @@ def fields_at(lines: Sequence[Piece], number: int) -> list[Field]:
     """The fields on this line of a paragraph, if it is a line of a form and not one of a wrapped sentence."""
     line = lines[number].part(0)
     if not (first := _label(line.text)):
-        return []
+        return _named_amount(line)
     before = lines[number - 1].text.strip() if number else ""
     after = lines[number + 1].text.strip() if number + 1 < len(lines) else ""
     among_fields = is_label(before) or is_label(after)
@@ -62,6 +63,15 @@ def fields_at(lines: Sequence[Piece], number: int) -> list[Field]:
             return [*fields[:-1], fields[-1]._replace(value=(start, more[-1].part(0).end))]
         return [] if _runs_on(line.text, after) else fields
     return fields
+
+
+def _named_amount(line: Piece) -> list[Field]:
+    """A few words, a wide gap and a number, as on a bill."""
+    pieces = line.between_wide_gaps() if len(line.text) <= _LONGEST_VALUE else []
+    if len(pieces) != 2 or not is_label(f"{pieces[0].text}:") or not is_quantity(pieces[1].text):
+        return []
+    label, value = pieces
+    return [] if label.text[0].islower() else [Field((label.start, label.end), (value.start, value.end))]
 
 
 def _indented_under(lines: Sequence[Piece], number: int) -> list[Piece]:
