@@ -20,7 +20,7 @@ import tiny
 import torch
 from document_files import FERRY, MANUAL, column, filler, write_docx, write_pdf, write_text
 
-from rasor import Index, Reader
+from rasor import Index, Reader, read_document
 from rasor._cli.main import run
 from rasor._training.recipe import built_in_recipes, load_recipe
 from rasor.crf import CRF, FeatureCRF, Template, transition_feature, word_feature
@@ -88,6 +88,8 @@ def freeze(out):
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         Path("reader.pickle").write_bytes(pickle.dumps(Reader.load(threads=1)))
         results = {"model": model_and_run(), "index": index(), "taggers": taggers()}
+        manual = read_document("documents/manual.pdf")
+        Path("answered.pickle").write_bytes(pickle.dumps((manual, *Reader.load().answer(MANUAL[0], manual))))
         promised = {
             "python": interface.python_names(),
             "flags": interface.flags(),

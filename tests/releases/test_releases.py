@@ -3,14 +3,15 @@
 import json
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import interface
 import pytest
 import safetensors
-from document_files import FERRY
+from document_files import FERRY, MANUAL
 
-from rasor import Index, Reader
+from rasor import Document, Index, Reader
 from rasor._training.recipe import built_in_recipes, load_recipe
 from rasor.crf import CRF
 
@@ -62,6 +63,13 @@ def test_an_index_can_be_rebuilt(release):
 
 def test_a_pickled_reader(release):
     assert pickle.loads(Path("reader.pickle").read_bytes()).answer(*FERRY)[0].text == "Oslo"
+
+
+def test_a_pickled_document_and_answer(release):
+    document, answer = pickle.loads(Path("answered.pickle").read_bytes())
+    assert type(document) is Document
+    [again] = Reader.load().answer(MANUAL[0], document)
+    assert replace(again, score=answer.score) == answer
 
 
 @pytest.mark.parametrize(

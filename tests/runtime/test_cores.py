@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from rasor._runtime.cores import usable_cores
+from rasor._cores import usable_cores
 
 
 def version_1(folder, quota):

@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from document_files import FERRY, MANUAL, NO_ANSWER, column, filler, write_pdf, 
 from rasor import Index, RasorError, RasorWarning, Reader, read_document
 from rasor._search import building, index_files
 from rasor._search.bm25 import WEIGHT, bm25_scores
-from rasor._search.collection import Options
+from rasor._search.collection import Collection, Options
 from rasor._search.retrieval import retrieve
 from rasor._search.store import Entry, Store, read_only_address
 from rasor._text.document import Document
@@ -190,6 +191,24 @@ def test_a_folder_that_lost_every_file_empties_the_index_only_by_force(reader, r
     assert Index.build(docs, out, force=True).ask(FERRY[0], reader) == []
 
 
+def test_a_subfolder_that_lost_several_files_and_is_empty_is_refused(docs, out):
+    files = [write_text(docs / "share" / "year" / name, "Blue.") for name in ("a.txt", "b.txt")]
+    Index.build(docs, out)
+    shutil.rmtree(files[0].parent)
+    with pytest.raises(RasorError, match="share is empty"):
+        Index.build(docs, out)
+    (docs / "share").rmdir()
+    assert building.build_index([docs], out)["removed"] == 2
+
+
+def test_documents_with_no_words_or_odd_metadata_change_nothing(reader, tmp_path):
+    documents = [Document(FERRY[1], "ferry.txt"), Document("# \ud800\n\nIt leaves Lima.", "b"), Document("", "c")]
+    indexed = Index.build(documents, tmp_path).ask(FERRY[0], reader)
+    assert [found.answer for found in Collection(documents).find(FERRY[0], reader, Options())] == indexed
+    long = Document(filler(20) + FERRY[1], metadata={"tags": {"sea"}})
+    assert Collection([long]).find(FERRY[0], reader, Options())[0].answer.metadata is long.metadata
+
+
 @pytest.mark.parametrize("fault", ["damaged", "broken link", "unlistable"])
 def test_a_file_that_cannot_be_read_now_keeps_its_entry(reader, docs, tmp_path, monkeypatch, fault):
     (docs / "inner").mkdir()
@@ -213,8 +232,7 @@ def test_a_file_that_cannot_be_read_now_keeps_its_entry(reader, docs, tmp_path, 
 
 @pytest.mark.filterwarnings("ignore::rasor.RasorWarning")
 def test_an_emptied_file_loses_its_entry(reader, docs, out):
-    write_text(docs / "ferry.txt", "")
-    assert Index.build(docs, out).ask(FERRY[0], reader, allow_no_answer=True) == []
+    assert Index.build(write_text(docs / "ferry.txt", ""), out).ask(FERRY[0], reader, allow_no_answer=True) == []
 
 
 def test_a_rebuild_keeps_the_indexs_mode_and_link(docs, out, tmp_path):

@@ -81,8 +81,10 @@ def test_an_empty_cell_does_not_shift_its_neighbours():
         "The parties agree as follows:\n\nE=mc2\n\nIt is so.",
         "*  It is given as it is,   *\n*  with no warranty        *\n*  of any kind.            *",
         "| It is given as it is, |\n| with no warranty.     |",
+        "We list films.\n\nNorth: A Long Road was released in 1977.",
+        "Rent is due in May.  Pay it to Mary\nAnn Lee by cheque.  Do not be late.",
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_running_text_is_read_as_it_is(text):
     view = view_of(*whole_parts(Document(text)))
@@ -93,7 +95,7 @@ def test_running_text_is_read_as_it_is(text):
 @pytest.mark.parametrize(
     ("text", "fields"),
     [
-        ("Owner: Ivo Lang\nPartner:\nPet: cat", ["Owner", "Ivo Lang", "Partner", "", "Pet", "cat"]),
+        ("Owner: Ivo Lang\nPartner:\nPet: cat", ["Owner", "Ivo Lang", "Partner", "Pet", "cat"]),
         ("Owner: ______\nOpens: 09:30", ["Owner", "", "Opens", "09:30"]),
         ("Till: 4     Clerk:    Pia\nTOTAL:12.50", ["Till", "4", "Clerk", "Pia", "TOTAL", "12.50"]),
         ("- **Owner:** Ivo\n- **Pet**: cat", ["Owner", "Ivo", "Pet", "cat"]),
@@ -101,11 +103,44 @@ def test_running_text_is_read_as_it_is(text):
         ("Soup ........ 4.50\nBread ....... 2.00", ["Soup", "4.50", "Bread", "2.00"]),
         ("Seat: 4 Mill Lane\n      Leeds\nPet: cat", ["Seat", "4 Mill Lane\n      Leeds", "Pet", "cat"]),
         ("Net sum  14.00\nAmount to pay  $14.85", ["Net sum", "14.00", "Amount to pay", "$14.85"]),
+        ("1. Number: PX-7\n2. Partner:", ["1. Number", "PX-7", "2. Partner", ""]),
+        ("Address: 4 Mill Lane\nLeeds LS1\nPet: cat", ["Address", "4 Mill Lane\nLeeds LS1", "Pet", "cat"]),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_the_lines_of_a_form(text, fields):
     assert blocks(text, "label", "value") == fields
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("| Field | Value |\n|--|--|\n| Partner | |\n| Kin | Pia |", "Partner, Value: none.\nField: Kin, Value: Pia"),
+        ("Name,Phone,City\nAnn,,\nBob,555,Rome", "Name: Ann, Phone: none, City: none.\nName: Bob, the Phone of Bob is"),
+        ("Owner: Ivo\nPartner: ____\n\nPia is kin.", "Partner: none."),
+        ("Owner: Ivo\nPartner:\n\nPia is kin.", "Partner: none."),
+        ("Partner:\nCompany: Lang Ltd", "Partner: none."),
+        ("Name,Role,City\nAnn,Cook,Oslo,left\nBob,Clerk,Rome\nCy,Cook,Bern", "Name: Ann, Role: Cook, City: Oslo"),
+        ("Region,2022/23,2023/24\nNorth,10,20\nSouth,30,40", "In 2023/24, the South was 40"),
+        ("Region,FY 2023,1Q\nNorth,10,20\nSouth,30,40", "the 1Q of South is 40"),
+        ("Subtotal   $100\nTax        $8\n------\nTotal      $108", "Tax: $8.\nTotal: $108"),
+        ('Name,Place,Age\nAnn,"Oslo, Norway",31\nBob,Rome,45', "Place: Oslo, Norway, the Age of Ann is 31"),
+        ("Made by,Ann,\nDate,2024-01-02,\nItem,Qty,Price\nPen,1,4", "the Qty of Pen is 1"),
+        ("Name: Ann\nRate: 5%", "Rate: 5% ."),
+    ],
+    ids=range(12),
+)
+def test_what_the_model_is_shown(text, shown):
+    assert shown in view_of(*whole_parts(Document(text))).text
+
+
+@pytest.mark.parametrize("code", ["~~~sh\n# ls\n~~~", "~~~\n\n# ls\n```\n~~~", "````\n```\n# ls\n````"])
+def test_a_fence_is_closed_by_its_own_mark(code):
+    assert blocks(f"Title\n~~~~~\n\n{code}\n\n# Next\nText.", "heading") == ["Title", "Next"]
+
+
+def test_lines_that_only_look_like_tables_are_looked_at_once():
+    assert Document("a|   b\nd||  e\ng|||;h;i\ng||||;h;i\ng|||||;h;i\n" * 1500).blocks  # hours, if it were quadratic
 
 
 def test_sections_and_items():

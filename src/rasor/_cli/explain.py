@@ -3,15 +3,16 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from rasor._cli.ask import Encoding, Ocr
 from rasor._cli.options import Int8, Model
 from rasor._errors import RasorError, printable
-from rasor._text.document import Document
-from rasor._text.files import read_stream
+
+if TYPE_CHECKING:
+    from rasor._text.document import Document
 
 
 def explain(
@@ -45,7 +46,10 @@ def explain(
     console.print(f"wrote {printable(str(out))}")
 
 
-def _document(path: Path | None, text: str | None, encoding: str | None, ocr: bool) -> Document:
+def _document(path: Path | None, text: str | None, encoding: str | None, ocr: bool) -> "Document":
+    from rasor._text.document import Document
+    from rasor._text.files import read_stream
+
     if text is not None:
         if path:
             raise RasorError(f"{path} and --text both name the text to read; give one of them")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rasor._documents.file import File
 from rasor._documents.formats import BYTES_TO_TELL_KIND, extractor_for
-from rasor._errors import RasorError, require_extra
+from rasor._errors import RasorError
 from rasor._text.document import Document
 from rasor._text.files import (
     MAX_FILE_BYTES,
@@ -54,7 +54,9 @@ def extract(file: File) -> Document:
 def require_settings(encoding: str | None, ocr: bool) -> None:
     """A misspelt encoding, or a missing extra, is one mistake, not a fault of every file."""
     if ocr:
-        require_extra("ocr", "rapidocr")
+        from rasor._documents.ocr import require_ocr
+
+        require_ocr()
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, UnicodeError) as error:

@@ -1,7 +1,7 @@
 """An answer, with its place in its document."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from rasor._reading.candidates import Evidence
@@ -30,6 +30,11 @@ class Answer:
     slide: int | None = None
     id: str | int | None = None
     metadata: Mapping[str, Any] | None = field(default=None, hash=False)
+
+    def __setstate__(self, state: list[Any]) -> None:
+        """An earlier release's pickle lacks the later fields."""
+        for index, each in enumerate(fields(self)):
+            object.__setattr__(self, each.name, state[index] if index < len(state) else each.default)
 
 
 class Found(NamedTuple):

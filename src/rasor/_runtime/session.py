@@ -1,7 +1,5 @@
 """A model folder's network, on ONNX Runtime."""
 
-import ctypes
-import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
@@ -10,9 +8,10 @@ from pathlib import Path
 
 import onnxruntime
 
+from rasor._cores import usable_cores
 from rasor._errors import RasorError, first_line
+from rasor._forks import abandon, after_fork
 from rasor._runtime.config import Precision
-from rasor._runtime.cores import usable_cores
 from rasor._runtime.network import NetworkOutput
 from rasor._runtime.tokens import Arrays
 
@@ -74,9 +73,8 @@ class _Sessions:
         return self._by_threads[threads]
 
     def abandon_inherited(self) -> None:
-        """A fork copies no threads, and freeing a session waits for its threads. So these must never be freed."""
         for session in self._by_threads.values():
-            ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+            abandon(session)
         self._by_threads, self._lock = {}, threading.Lock()
 
     def _open(self, threads: int) -> onnxruntime.InferenceSession:
@@ -99,11 +97,10 @@ def _stamp(graph: Path | bytes) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def _after_fork() -> None:
+def _abandon_sessions() -> None:
     for sessions in _LIVING:
         sessions.abandon_inherited()
 
 
 _LIVING: weakref.WeakSet[_Sessions] = weakref.WeakSet()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+after_fork(_abandon_sessions)

@@ -93,8 +93,17 @@ class _Update:
             raise RasorError(f"there is nothing to index, but {self._out} holds documents; {cure}")
         present = [absolute(file) for file in files if isinstance(file, Path)]
         present += [absolute(file.path) for file in files if isinstance(file, Skipped) and file.is_twin]
-        for folder in filter(Path.is_dir, paths):
-            if not _within(folder, present) and (lost := _within(folder, self.known)):
+        given = list(filter(Path.is_dir, paths))
+        emptied = [folder for folder in given if not _within(folder, present)]
+        gone = {source for folder in given for source in _within(folder, self.known)}.difference(present)
+        # Deleting a subfolder's only file is ordinary, so there it takes several.
+        emptied += [
+            folder
+            for folder, lost in Counter(map(_nearest_folder, sorted(gone))).items()
+            if lost > 1 and _is_empty(folder)
+        ]
+        for folder in emptied:
+            if lost := _within(folder, self.known):
                 raise RasorError(
                     f"{folder} is empty or cannot be read, but {self._out} holds {len(lost)} of its files; {cure}"
                 )
@@ -112,12 +121,12 @@ class _Update:
         source, content = absolute(file), read_content(file, self._encoding)
         fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''} {self._ocr} {FORMAT_VERSION}"
         number, old_fingerprint = self.known.get(source, (0, None))
-        if is_blank(content) and source in self.known:  # emptied on purpose, so its text must not be kept
-            del self.known[source]
-            self.counts["removed"] += 1
         passages: Iterable[Passage] | None = self._old_passages(number) if fingerprint == old_fingerprint else None
         state = "unchanged" if passages is not None else "changed" if old_fingerprint else "new"
-        if passages is None:
+        if passages is None and old_fingerprint and is_blank(content):  # its earlier text must not be kept
+            warn(f"{file} is empty now")
+            passages = ()
+        elif passages is None:
             passages = cut_passages(extract(File(content, str(file), self._encoding, self._ocr)))
         self.counts[state] += 1
         self.known.pop(source, None)
@@ -143,6 +152,16 @@ class _Update:
     def close(self) -> None:
         if self._old:
             self._old.close()
+
+
+def _nearest_folder(source: str) -> Path:
+    return next(folder for folder in Path(source).parents if os.path.isdir(folder))  # noqa: PTH112 (it never raises)
+
+
+def _is_empty(folder: Path) -> bool:
+    with suppress(OSError):
+        return not any(folder.iterdir())
+    return False
 
 
 def _within(folder: Path, sources: Iterable[str]) -> list[str]:

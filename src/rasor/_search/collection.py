@@ -14,6 +14,7 @@ from rasor._search.retrieval import retrieve, weighed_by_name
 from rasor._search.store import Entry, Store
 from rasor._text.document import Document
 from rasor._text.passages import cut_passages, joined
+from rasor._text.words import has_words
 
 _MOST_READ_WHOLE = 16  # passages
 _QUESTION_CHARACTERS = 2000
@@ -62,7 +63,7 @@ class Collection:
 
     def _everything(self) -> list[Evidence]:
         if self._documents or self.is_blank:
-            return all_evidence(self._documents)
+            return [each for each in all_evidence(self._documents) if has_words(each.passage.text)]
         store = self._store
         return [
             Evidence(part, store.origin(number))

@@ -112,7 +112,8 @@ def read_only_address(file: PurePath) -> str:
 class Store:
     """Threads may share it."""
 
-    def __init__(self, database: sqlite3.Connection, name: str) -> None:
+    def __init__(self, database: sqlite3.Connection, name: str, origins: list[Origin] | None = None) -> None:
+        self._origins = origins
         self._database, self._name, self._lock = database, name, threading.Lock()
         self.close = weakref.finalize(self, database.close)
         with self._reading():
@@ -134,9 +135,15 @@ class Store:
 
     @classmethod
     def in_memory(cls, entries: Iterable[Entry]) -> Self:
-        database = sqlite3.connect(":memory:", check_same_thread=False)
-        write_store(database, entries)
-        return cls(database, "the index")
+        """Its ids and metadata stay the caller's own objects, whatever they are."""
+        database, origins = sqlite3.connect(":memory:", check_same_thread=False), list[Origin]()
+
+        def unlabelled(entry: Entry) -> Entry:
+            origins.append(Origin(len(origins), entry.source, entry.id, entry.metadata))
+            return entry._replace(id=None, metadata=None)
+
+        write_store(database, map(unlabelled, entries))
+        return cls(database, "the index", origins)
 
     def postings(self, term: str) -> tuple[np.ndarray, np.ndarray]:
         """The passages that hold the term, and its BM25 weight in each."""
@@ -157,6 +164,8 @@ class Store:
         return passage, self.origin(document)
 
     def origin(self, document: int) -> Origin:
+        if self._origins:
+            return self._origins[document]
         with self._reading():
             _, source, _, *labels = self._row("SELECT * FROM documents WHERE number = ?", document)
             return Origin(document, source and os.fsdecode(source), *(msgspec.json.decode(*labels) if labels else ()))

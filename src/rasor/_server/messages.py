@@ -1,8 +1,8 @@
 """The bodies of requests and replies. Their descriptions make the OpenAPI document."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, model_validator
 
 from rasor._reading.answers import Answer
 
@@ -26,6 +26,14 @@ class GivenDocument(_Request):
     text: Context
     id: StrictStr | StrictInt | None = Field(None, description="Yours. It comes back with each answer.")
     metadata: dict[str, Any] | None = Field(None, description="Yours. It comes back with each answer.")
+
+    @model_validator(mode="after")
+    def _can_be_sent_back(self) -> Self:
+        try:
+            self.model_dump_json(exclude={"text"})
+        except ValueError:
+            raise ValueError("the id or metadata is not valid Unicode, or is nested too deeply") from None
+        return self
 
 
 class AskText(Ask):

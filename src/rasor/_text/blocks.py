@@ -6,6 +6,8 @@ from typing import Literal
 
 import msgspec
 
+from rasor._text.words import encodable
+
 Kind = Literal["heading", "paragraph", "item", "note", "label", "value", "cell"]
 Headings = tuple[str, ...]
 
@@ -15,7 +17,8 @@ LONGEST_HEADING = 120  # characters
 class Block(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """`text[start:end]` of a document. Blocks are in order, and do not overlap. An index stores them by position.
 
-    A "label" and the "value" after it are a field of a form. A blank field's value is empty.
+    A "label" and the "value" after it are a field of a form. A blank field's value is empty. A label with no
+    value may instead lead in to what follows.
     """
 
     kind: Kind
@@ -44,7 +47,7 @@ class Outline:
 
 def shortened(heading: str) -> str:
     """On one line, and of a length that every block under it can carry."""
-    return " ".join(heading[: 2 * LONGEST_HEADING].split())[:LONGEST_HEADING]
+    return " ".join(encodable(heading[: 2 * LONGEST_HEADING]).split())[:LONGEST_HEADING]
 
 
 def blocks_within(blocks: Sequence[Block], start: int, end: int) -> tuple[Block, ...]:

@@ -10,9 +10,16 @@ from rasor._text.blocks import LONGEST_HEADING, Block, Headings, shortened
 
 _MOST_HEADER_ROWS = 4
 _MOST_KEY_COLUMNS = 3
-_YEAR = re.compile(r"(?:19|20)\d\d(?: ?(?:\(\w\)|\[\w+\]|\*+))*")
+_MOST_COLUMNS_WITH_BLANKS = 8
+_TIME = re.compile(
+    r"""(?: (?:19|20)\d\d (?:\ ?[-–/]\ ?(?:19|20)?\d\d)?    # 2030, 2030/31, 2030-01
+          | \d{1,4}([-/.])\d{1,2}\1\d{2,4}                 # a date
+          | (?:[FC]Y|Q[1-4]|[1-4]Q|H[12]|[12]H|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC) (?:[-\ '’]?\d{2,4})?
+        ) (?:\ ?(?:\(\w\)|\[\w+\]|\*+|[AEF]\b))*            # a note's mark, or "estimated"
+    """,
+    re.VERBOSE,
+)
 _QUANTITY = re.compile(r"[^\w]{0,6}(?:[A-Z]{1,3}\W{1,3})?\d[\d\W]*(?:[^\W\d]{1,3}\W{0,2})?")
-_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}")
 
 
 class Cell(NamedTuple):
@@ -30,6 +37,12 @@ class Cell(NamedTuple):
 Row = list[Cell]
 
 
+class _Headed(NamedTuple):
+    cell: Cell | None  # None: left blank
+    beside: Headings = ()
+    above: Headings = ()
+
+
 def grid(rows: Iterable[Iterable[str]], header_rows: int = 0) -> list[Cell]:
     """The cells of a table that has no merged ones."""
     return [
@@ -40,53 +53,80 @@ def grid(rows: Iterable[Iterable[str]], header_rows: int = 0) -> list[Cell]:
 
 
 def cell_blocks(places: dict[Cell, tuple[int, int]], like: Block) -> list[Block]:
-    """A block for each cell with text, from where each stands in the document. They must stand row by row.
+    """A block for each cell with text, and for some blank ones, from where each stands in the document.
 
-    The blocks take their section, slide and sheet from `like`.
+    They must stand row by row. The blocks take their section, slide and sheet from `like`.
     """
     by_row: dict[int, Row] = defaultdict(list)
-    for cell in places:
-        if cell.text.strip():
-            by_row[cell.row].append(cell)
-    rows = list(by_row.values())
-    return [
-        Block(
-            "cell", *places[cell], like.section, like.slide, like.sheet, places[row[0]][0], cell.address, beside, above
-        )
-        for row, headings in zip(rows, _headings(rows), strict=True)
-        for cell, (beside, above) in zip(row, headings, strict=True)
-    ]
+    for given in places:
+        if given.text.strip():
+            by_row[given.row].append(given)
+    rows, blocks = list(by_row.values()), []
+    for row, headed in zip(rows, _headings(rows), strict=True):
+        row_start = end = places[row[0]][0]
+        for cell, beside, above in headed:
+            start, end = places[cell] if cell else (end, end)
+            address = cell.address if cell else None
+            blocks.append(
+                Block("cell", start, end, like.section, like.slide, like.sheet, row_start, address, beside, above)
+            )
+    return blocks
 
 
-def _headings(rows: list[Row]) -> Iterable[Sequence[tuple[Headings, Headings]]]:
-    """The row headings and the column headings of each cell."""
+def _headings(rows: list[Row]) -> Iterable[list[_Headed]]:
     columns = sorted({cell.column for row in rows for cell in row})
-    titles = next((number for number, row in enumerate(rows) if not _is_alone(row, columns)), len(rows))
+    titles = next((number for number, row in enumerate(rows) if not _is_preamble(row, columns)), 0)
     header = _header(rows[titles:], columns)
+    titles *= bool(header)
     body = rows[titles + len(header) :]
-    yield from ([((), ())] * len(row) for row in rows[: titles + len(header)])
+    for row in rows[:titles]:
+        yield [_Headed(row[0]), *(_Headed(cell, (shortened(row[0].text),)) for cell in row[1:])]
+    yield from ([_Headed(cell) for cell in row] for row in header)
     above, keys = _column_headings(header, columns), _key_columns(body, columns)
+    # A row of a small, plain table shows the cells that it leaves blank, so that the next row cannot answer for it.
+    is_plain = len(header) <= 1 and all(cell.rows == cell.columns == 1 for row in rows for cell in row)
+    shown = columns[1:] if is_plain and len(columns) <= (_MOST_COLUMNS_WITH_BLANKS if header else 2) else []
+    shown = [column for column in shown if above[column] or not header]
+    last_total = max((row[0].row for row in body if _is_total(row)), default=-1)
+    filled = {row[0].row for row in rows}
     group: Headings = ()
     reaching: dict[int, Cell] = {}  # the latest cell of each key column, which may span several rows
     for row in body:
-        if _is_alone(row, columns) and row[0].rows == 1 and not is_quantity(row[0].text):
-            group = (shortened(row[0].text),)
-            yield [((), ())]
+        first = row[0]
+        may_be_a_name = _is_alone(row, columns) and first.rows == 1 and not is_quantity(first.text)
+        if may_be_a_name and (first.row < last_total or _looks_like_a_group(first, filled, len(columns))):
+            group = (shortened(first.text),)
+            yield [_Headed(first)]
             continue
         reaching |= {cell.column: cell for cell in row if cell.column in keys}
-        held = [cell for _, cell in sorted(reaching.items()) if cell.row + cell.rows > row[0].row]
-        names = [shortened(cell.text) for cell in held]
-        beside = (*group, *names)
+        held = [cell for _, cell in sorted(reaching.items()) if cell.row + cell.rows > first.row]
+        beside = (*group, *(shortened(cell.text) for cell in held))
+        cells = dict.fromkeys(column for column in shown if column > first.column) | {cell.column: cell for cell in row}
         yield [
-            (beside[: len(group) + held.index(cell)] if cell in held else beside, above[cell.column]) for cell in row
+            _Headed(cell, beside[: len(group) + held.index(cell)] if cell in held else beside, above[column])
+            for column, cell in sorted(cells.items())
         ]
-        if names and names[0].lower().startswith("total"):
-            group = ()
+        group = () if _is_total(row) else group
 
 
 def _is_alone(row: Row, columns: list[int]) -> bool:
-    """A title above the header, or the name of a group of rows."""
     return len(row) == 1 and row[0].column == columns[0] and len(columns) > 1
+
+
+def _is_preamble(row: Row, columns: list[int]) -> bool:
+    """A title above the header, or a label and its value, such as the date of a report."""
+    is_pair = [cell.column for cell in row] == columns[:2] and len(columns) > 2
+    return _is_alone(row, columns) or (is_pair and row[1].columns == 1 and not row[1].is_heading)
+
+
+def _looks_like_a_group(cell: Cell, filled_rows: set[int], columns: int) -> bool:
+    """Whether a cell that is alone in its row names the rows below it. Otherwise its own row is left blank."""
+    is_set_apart = cell.row - 1 not in filled_rows and cell.row + 1 in filled_rows and columns > 2
+    return cell.columns > 1 or is_set_apart or (columns > 2 and (cell.is_heading or cell.text.endswith(":")))
+
+
+def _is_total(row: Row) -> bool:
+    return row[0].text.lower().startswith(("total", "subtotal"))
 
 
 def is_quantity(text: str) -> bool:
@@ -100,14 +140,15 @@ def _is_name(text: str) -> bool:
 
 
 def _is_time(text: str) -> bool:
-    return bool(_YEAR.fullmatch(text.strip()) or _DATE.fullmatch(text.strip()))
+    return bool(len(text) < 40 and _TIME.fullmatch(text.strip()))
 
 
 def _header(rows: list[Row], columns: list[int]) -> list[Row]:
     header: list[Row] = []
     for row in rows[: min(_MOST_HEADER_ROWS, len(rows) - 1)]:
         marked = all(cell.is_heading for cell in row[len(row) > 1 :])
-        if not (marked or (_goes_on(header, row, columns) if header else _may_open(row, rows[1:], columns))):
+        rest = rows[len(header) + 1 :]
+        if not (marked or (_goes_on(header, row, rest, columns) if header else _may_open(row, rest, columns))):
             break
         header.append(row)
     return header
@@ -123,12 +164,16 @@ def _may_open(row: Row, rest: list[Row], columns: list[int]) -> bool:
     return row[0].column > columns[0] or (bool(last) and all(is_quantity(text) for text in last))
 
 
-def _goes_on(header: list[Row], row: Row, columns: list[int]) -> bool:
-    """Headings run on while they leave columns unnamed, or while the first column has no name for the row."""
+def _goes_on(header: list[Row], row: Row, rest: list[Row], columns: list[int]) -> bool:
+    """A further row of headings divides a merged heading, or is words or years above columns of numbers."""
     if _is_alone(row, columns) or any(is_quantity(cell.text) for cell in row):
         return False
-    named = {cell.column for above in header for cell in above if cell.columns == 1}
-    return row[0].column > columns[0] or not named.issuperset(columns[1:])
+    if any(cell.columns > 1 and cell.column > columns[0] for cell in header[-1]):
+        return True
+    named = {cell.column for above in header for cell in above}
+    numeric = {cell.column for below in rest[:_MOST_HEADER_ROWS] for cell in below if is_quantity(cell.text)}
+    heads_numbers = 2 * sum(cell.column in numeric for cell in row) >= len(row)
+    return heads_numbers and (row[0].column > columns[0] or not named.issuperset(columns[1:]))
 
 
 def _column_headings(header: list[Row], columns: list[int]) -> dict[int, Headings]:

@@ -12,7 +12,7 @@ from rasor._text.tables import is_quantity
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOTE_MARK = re.compile(r"(?<=[\d%.,;:”])(?:\[[\w*†‡,]{1,5}\])+")  # after a letter it may be an index, as in argv[0]
-_FIRST_OF_A_GROUP = ("name", "full name", "first name", "company", "by")
+_FIRST_OF_A_GROUP = ("name", "full name", "first name", "by")
 _DEEPEST_INDENT = 200
 
 
@@ -55,19 +55,31 @@ class _Writer:
         self._blanks: list[int] = []
 
     def context(self, text: str) -> None:
-        self._pieces.append(text)
-        self._length += len(text)
+        """Some tokenizers would make one token of a quoted sign and the punctuation after it."""
+        is_after_sign = self._stretches[-1][1] == self._length > 0 and not self._pieces[-1][-1].isalnum()
+        self._write(" " * (is_after_sign and text[:1] in set(".,:")) + text)
+
+    def _write(self, text: str) -> None:
+        if text:
+            self._pieces.append(text)
+            self._length += len(text)
 
     def quote(self, start: int, end: int) -> None:
         passage = self.passage
         start, end = max(start, passage.start), min(end, passage.end)
         if start < end:
             self._stretches.append((self._length, self._length + end - start, start))
-            self.context(passage.text[start - passage.start : end - passage.start])
+            self._write(passage.text[start - passage.start : end - passage.start])
+
+    def quote_block(self, block: Block) -> None:
+        if block.start == block.end:
+            self.blank()
+        else:
+            self.quote(block.start, block.end)
 
     def blank(self) -> None:
         self._blanks.append(self._length)
-        self.context("none.\n")
+        self._write("none")
 
     def view(self) -> View:
         text, (starts, ends, origins) = "".join(self._pieces), np.array(self._stretches).T
@@ -103,25 +115,29 @@ def view_of(passage: Passage) -> View:
 
 
 def _write_field(writer: _Writer, field: list[Block], following: Block | None) -> None:
+    passage = writer.passage
     for block in field:
-        writer.quote(block.start, block.end)
-        if block.kind == "label":
-            writer.context(": ")
-        elif block.start < block.end:
-            writer.context(".\n")
-        elif not following or not _introduces(writer.passage, field[0], following):
-            writer.blank()
+        text = passage.text[max(0, block.start - passage.start) : block.end - passage.start]
+        if block.kind == "label" and text.endswith("?"):  # a form's question is never the answer
+            writer.context(f"{text} ")
+        else:
+            writer.quote_block(block)
+            writer.context(": " * (block.kind == "label"))
+    if field[-1].kind == "label":
+        if following and _introduces(passage, field[0], following):
+            return
+        writer.blank()
+    writer.context(".\n")
 
 
 def _introduces(passage: Passage, label: Block, following: Block) -> bool:
-    """Whether a label with nothing after it heads what follows, as "Bill to:" does, and is not a field left blank."""
+    """Whether a label with no value heads what follows, as "Bill to:" does, and is not a field left blank."""
     if following.kind != "label":
         return following.kind != "heading"
     between = passage.text[label.end - passage.start : following.start - passage.start]
     name = passage.text[following.start - passage.start : following.end - passage.start]
     margin = passage.text[max(0, label.start - passage.start - _DEEPEST_INDENT) : label.start - passage.start]
-    is_indented = "\n" in between and len(between.rpartition("\n")[2]) > len(margin.rpartition("\n")[2])
-    return "_" not in between and (is_indented or name.lower() in _FIRST_OF_A_GROUP)
+    return len(between.rpartition("\n")[2]) > len(margin.rpartition("\n")[2]) or name.lower() in _FIRST_OF_A_GROUP
 
 
 def _write_row(writer: _Writer, row: list[Block]) -> None:
@@ -137,7 +153,7 @@ def _write_row(writer: _Writer, row: list[Block]) -> None:
         else:
             # A group's name, or a cell merged from above, is not among this row's own cells.
             writer.context(f"{name}: " * bool(name and cell is row[0]) + f"{column}: " * bool(column))
-        writer.quote(cell.start, cell.end)
+        writer.quote_block(cell)
         if cell is row[-1]:
             writer.context(".\n")
         elif name and times:

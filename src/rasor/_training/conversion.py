@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 import torch
 
+from rasor._cores import usable_cores
 from rasor._errors import RasorError
 from rasor._models.heads.endpoints import EndpointsConfig
 from rasor._models.pretrained import load_checkpoint, model_from_checkpoint
@@ -17,7 +18,6 @@ from rasor._reading.scorer import ModelScorer
 from rasor._runtime.checkpoints import CheckpointFiles
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.conversions import Job, serve_job
-from rasor._runtime.cores import usable_cores
 from rasor._runtime.folder import write_folder
 from rasor._runtime.tokens import SubwordSplitter
 from rasor._training.setup import Trainable, load_trainable

@@ -11,9 +11,9 @@ from typing import TypeVar
 import torch
 from torch import distributed, nn
 
+from rasor._cores import usable_cores
 from rasor._errors import RasorError, require_extra
 from rasor._progress import console
-from rasor._runtime.cores import usable_cores
 
 Item = TypeVar("Item")
 

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from rasor._cores import usable_cores
 from rasor._documents.layout.page import Page, Rule
 from rasor._errors import require_extra
+from rasor._forks import abandon, after_fork
 
 _PIXELS = 2_800_000  # of a page; about 170 to the inch on A4
 _LONGEST_SIDE, _SHORTEST_SIDE = 8000, 736  # RapidOCR enlarges a narrower picture, however long
@@ -34,7 +36,17 @@ def _engine() -> Any:
 
     # With their paths given, RapidOCR never tries to download the models.
     paths = {f"{step}.model_path": str(files("rapidocr") / "models" / f"{name}.onnx") for step, name in _MODELS.items()}
-    return RapidOCR(params={"Global.log_level": "critical", "Global.max_side_len": 2 * _LONGEST_SIDE, **paths})
+    settings = {"Global.log_level": "critical", "Global.max_side_len": 2 * _LONGEST_SIDE}
+    return RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": usable_cores(), **settings, **paths})
+
+
+def _abandon_engine() -> None:
+    if _engine.cache_info().currsize:
+        abandon(_engine())
+        _engine.cache_clear()
+
+
+after_fork(_abandon_engine)
 
 
 def recognise(picture: Any, number: int) -> Page:

@@ -10,23 +10,24 @@ from rasor._text.tables import is_quantity
 
 # A colon that belongs to a time, a ratio or an address is not a label's.
 _LABEL = re.compile(
-    r"(?:[-*+•]\s+)?[*_]{0,2}(?P<label>[^\W\d_][^:=;!?“”\"]{0,47}?)[*_]{0,2}"
+    r"(?:[-*+•]\s+)?[*_]{0,2}(?P<label>(?:\(?\d{1,3}[a-z]?[.)] |\(?[a-z]\) )?[^\W\d_][^:=;!?“”\"]{0,47}?)[*_]{0,2}"
     r"(?:\s*+:[*_]{0,2}(?=\s|\Z)|(?<![\d\s]):(?![/\\:])|(?<!\.)\s?\.{4,}+|(?<!\S{41})(?P<equals>\s?=)(?!=))"
 )
 _SENTENCE_END = re.compile(r"\w{5}\.\s")
+_PLACE = re.compile(r"(?<!mail )(?<!ip )(?<!web )\b(?:address|location|office|premises|\w+ to)\b", re.IGNORECASE)
 _LEFT_BLANK = re.compile(r"[\s_.…]*")
 _MOST_LABEL_WORDS = 6
-_MOST_WORDS_OF_A_BLANK = 4  # a longer line that ends in a colon leads in to what follows
+_FEW_WORDS = 4  # more make a clause
 _LONGEST_VALUE = 120
 _MOST_VALUE_LINES = 6
 _SHORT_LINE = 50  # a line of wrapped prose is longer
 
 
 class Field(NamedTuple):
-    """The offsets of a label, and of its value. A blank field's value is empty."""
+    """The offsets of a label, and of its value: empty if it is left blank, and None if it may stand below."""
 
     label: tuple[int, int]
-    value: tuple[int, int]
+    value: tuple[int, int] | None
 
 
 def is_label(text: str) -> bool:
@@ -51,16 +52,21 @@ def fields_at(lines: Sequence[Piece], number: int) -> list[Field]:
     among_fields = is_label(before) or is_label(after)
     if not among_fields and (first["label"][0].islower() or (len(before) > _SHORT_LINE and before[-1] not in ".:!?")):
         return []
-    is_lead_in = first.end() == len(line.text) and len(first["label"].split()) > _MOST_WORDS_OF_A_BLANK
+    is_lead_in = first.end() == len(line.text) and len(first["label"].split()) > _FEW_WORDS
     if is_lead_in or (first["equals"] and not among_fields):
         return []
     fields = _fields(line)
-    start, end = fields[-1].value
-    if any(field.value[1] - field.value[0] > _LONGEST_VALUE for field in fields):
+    if any(value[1] - value[0] > _LONGEST_VALUE for _, value in fields if value):
         return []
-    if start < end and after and not is_label(after):
-        if more := _indented_under(lines, number):
-            return [*fields[:-1], fields[-1]._replace(value=(start, more[-1].part(0).end))]
+    label, value = fields[-1]
+    if first.end() == len(line.text):
+        return fields if is_label(before) and not after else [Field(label, None)]
+    assert value
+    if not among_fields and line.text[-1] in ".!?" and len(line.text[first.end() :].split()) > _FEW_WORDS:
+        return []  # a sentence with a colon in it
+    if value[0] < value[1] and after and not is_label(after):
+        if more := _further_lines(lines, number, bool(_PLACE.search(first["label"]))):
+            return [*fields[:-1], Field(label, (value[0], more[-1].part(0).end))]
         return [] if _runs_on(line.text, after) else fields
     return fields
 
@@ -74,12 +80,14 @@ def _named_amount(line: Piece) -> list[Field]:
     return [] if label.text[0].islower() else [Field((label.start, label.end), (value.start, value.end))]
 
 
-def _indented_under(lines: Sequence[Piece], number: int) -> list[Piece]:
-    """The further lines of a value such as an address, which stand where it began."""
+def _further_lines(lines: Sequence[Piece], number: int, is_address: bool) -> list[Piece]:
+    """A value goes on in indented lines, and an address in any short ones."""
     margin = lines[number].part(0).start - lines[number].start
 
     def goes_on(line: Piece) -> bool:
-        return line.part(0).start - line.start > margin and not is_label(line.text.strip())
+        text = line.part(0)
+        belongs = text.start - line.start > margin or (is_address and len(text.text) <= _SHORT_LINE)
+        return belongs and not is_label(text.text)
 
     more = list(takewhile(goes_on, lines[number + 1 : number + 1 + _MOST_VALUE_LINES]))
     return more if len(more) < _MOST_VALUE_LINES else []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_BETWEEN_WIDE_GAPS = re.compile(r"\S+(?:[^\S\t]\S+)*")
+_BETWEEN_WIDE_GAPS = re.compile(r"\S++(?:(?:[^\S\t]|(?<=[a-z]{2}[.?!])  (?=[A-Z]))\S++)*")
 
 
 class Piece(NamedTuple):
@@ -23,7 +23,7 @@ class Piece(NamedTuple):
         return type(self)(trimmed.rstrip(), self.start + start + (len(text) - len(trimmed)) * bool(trimmed))
 
     def between_wide_gaps(self) -> list[Self]:
-        """A wide gap is a tab, or several spaces."""
+        """A wide gap is a tab or several spaces, but not the two that typists put between sentences."""
         return [self.part(*match.span()) for match in _BETWEEN_WIDE_GAPS.finditer(self.text)]
 
 

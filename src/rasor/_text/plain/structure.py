@@ -11,12 +11,12 @@ from rasor._pausing import give_way
 from rasor._text.blocks import Block, Outline
 from rasor._text.plain.fields import fields_at
 from rasor._text.plain.lines import Piece, lines_of
-from rasor._text.plain.tables import table_at
+from rasor._text.plain.tables import tables_in
 from rasor._text.tables import cell_blocks
 
 _HASHES = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.{0,200}?)(?:[ \t]++#+)?[ \t]*")
 _UNDERLINE = re.compile(r" {0,3}([=~^-])\1{2,}[ \t]*")
-_FENCE = re.compile(r" {0,3}(?:```|~~~\w)")
+_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})[\w+ -]*")
 _ITEM = re.compile(r"\s{0,12}(?:[-*+•◦▪]|\(?\d{1,3}(?:\.\d{1,3})*[.)]|\(?[a-z]\)|\([ivx]+\))\s")
 _NUMBERED_TITLE = re.compile(
     r"(?:(?:ARTICLE|Article|SECTION|Section|CHAPTER|Chapter) [\dIVXL]+|\d{1,2}(?=[. ]))((?:\.\d+)*)\W+[A-Z]"
@@ -44,22 +44,26 @@ def find_blocks(text: str, start: int, end: int) -> Iterator[Block]:
 def _paragraphs(text: str, start: int, end: int) -> Iterator[tuple[list[Piece], bool]]:
     """Runs of lines with no blank one. A Markdown heading is a run of its own. Each says if it is fenced code."""
     run: list[Piece] = []
-    is_code = False
+    opened = ""
     for line in lines_of(text, start, end):
-        fence, blank = _FENCE.match(line.text), not line.text.strip()
+        blank, fence, is_code = not line.text.strip(), _FENCE.fullmatch(line.text), bool(opened)
+        if fence and (
+            not fence[1].startswith(opened) or (not opened and len(run) == 1 and _is_underlined([*run, line]))
+        ):
+            fence = None
         hashed = not is_code and _HASHES.fullmatch(line.text)
         if run and (fence or blank or hashed):
             yield run, is_code
             run = []
         if fence:
-            is_code = not is_code
+            opened = "" if opened else fence[1]
         elif not blank:
             run.append(line)
             if hashed or (len(run) == 2 and not is_code and _is_underlined(run)):
                 yield run, False
                 run = []
     if run:
-        yield run, is_code
+        yield run, bool(opened)
 
 
 def _is_underlined(lines: list[Piece]) -> bool:
@@ -91,20 +95,16 @@ def _heading(lines: list[Piece]) -> tuple[Piece, int] | None:
 def line_blocks(lines: Sequence[Piece], like: Block) -> Iterator[Block]:
     """One paragraph's tables, fields, list items and running text. They take their place and kind from `like`."""
     running: Block | None = None
-    number = no_table_before = 0
+    tables, number = tables_in(lines), 0
     while number < len(lines):
-        found: list[Block] = []
-        taken = 1
-        if number >= no_table_before and number + 1 < len(lines):
-            table = table_at(lines, number)
-            found, no_table_before = cell_blocks(table.places, like) if table.places else [], number + table.lines
-            taken = table.lines if found else 1
+        table = tables.get(number)
+        found = cell_blocks(table.places, like) if table else []
+        taken = table.lines if table and found else 1
         for label, value in [] if found else fields_at(lines, number):
-            taken = max(1, bisect_left(lines, value[1], key=lambda line: line.start) - number)
-            found += [
-                replace(like, kind="label", start=label[0], end=label[1], row=label[0]),
-                replace(like, kind="value", start=value[0], end=value[1], row=label[0]),
-            ]
+            found.append(replace(like, kind="label", start=label[0], end=label[1], row=label[0]))
+            if value:
+                found.append(replace(like, kind="value", start=value[0], end=value[1], row=label[0]))
+                taken = max(1, bisect_left(lines, value[1], key=lambda line: line.start) - number)
         line, is_item = lines[number].part(0), _ITEM.match(lines[number].text)
         if running and (found or is_item):
             yield running

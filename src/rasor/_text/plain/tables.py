@@ -4,16 +4,16 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 from statistics import fmean
 from typing import NamedTuple
 
 from rasor._text.plain.fields import is_label
 from rasor._text.plain.lines import Piece
-from rasor._text.tables import Cell
+from rasor._text.tables import Cell, is_quantity
 
 _RULE = re.compile(r"(?=[^-=_─━═]*+.)[-=_\s|+:─-╿]++")
-_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
+_QUOTED_OR_THOUSANDS = re.compile(r"\"[^\"]{0,500}\"|\d,\d{3}(?!\d)")
 _BAR = re.compile(r"(?<!\\)[|│┃║]")
 _SEPARATED = {mark: re.compile(rf' *"((?:[^"]|"")*+)" *(?:{mark}|\Z)|([^{mark}]*)(?:{mark}|\Z)') for mark in "\t,;"}
 _LIST_MARK = re.compile(r"\W{1,3}|\(?(?:\d+(?:\.\d+)*|[a-zA-Z]|[ivxIVX]+)[.)]|\d+(?:\.\d+)+")
@@ -26,37 +26,48 @@ Row = list[tuple[Piece, int, int]]  # each cell with its first column, and how m
 
 class Table(NamedTuple):
     lines: int
-    places: Places  # empty if these lines, which look alike, are no table
+    places: Places
 
 
-def table_at(lines: Sequence[Piece], first: int) -> Table:
-    """The table that begins with this line of a paragraph."""
+def _has_bare(mark: str) -> Callable[[str], bool]:
+    """Prose puts a space after a comma or a semicolon, and exported data does not."""
+    return lambda text: mark in (bare := _QUOTED_OR_THOUSANDS.sub("", text)) and f"{mark} " not in bare
+
+
+def tables_in(lines: Sequence[Piece]) -> dict[int, Table]:
+    """The tables among a paragraph's lines, by the line that each begins with."""
     kinds: list[tuple[Callable[[str], object], Callable[[list[Piece]], list[Row]]]] = [
         (_BAR.search, _barred),
         (lambda text: "\t" in text.strip(" "), lambda rows: _separated(rows, "\t") or _aligned(rows)),
         (lambda text: "  " in text.strip(), _aligned),
-        (
-            lambda text: ", " not in text and "," in _THOUSANDS.sub("", text),
-            lambda rows: _separated(rows, ",", least=3),
-        ),
-        (lambda text: ";" in text and "; " not in text, lambda rows: _separated(rows, ";", least=3)),
+        (_has_bare(","), lambda rows: _separated(rows, ",", least=3)),
+        (_has_bare(";"), lambda rows: _separated(rows, ";", least=3)),
     ]
-    longest = 1
-    for belongs, split in kinds:
-        end = first
-        while end < len(lines) and (belongs(lines[end].text) or _RULE.fullmatch(lines[end].text)):
-            end += 1
-        run = lines[first:end]
-        texts = [line for line in run if not _RULE.fullmatch(line.text)]
-        if len(texts) > 1 and (rows := split(texts)):
-            ruled = next(
-                (index for index, line in enumerate(run) if line.start > texts[0].start and _RULE.fullmatch(line.text)),
-                0,
-            )
-            header_rows = sum(line.start < run[ruled].start for line in texts)
-            return Table(len(run), _places(rows, header_rows if header_rows <= min(2, len(texts) - 1) else 0))
-        longest = max(longest, len(run))
-    return Table(longest, {})
+    tables: dict[int, Table] = {}
+    tried_to = [0] * len(kinds)  # so that no kind looks at a line twice
+    first = 0
+    while first < len(lines) - 1:
+        for kind, (belongs, split) in enumerate(kinds):
+            if first < tried_to[kind]:
+                continue
+            end = first
+            while end < len(lines) and (belongs(lines[end].text) or _RULE.fullmatch(lines[end].text)):
+                end += 1
+            run, tried_to[kind] = lines[first:end], end
+            texts = [line for line in run if not _RULE.fullmatch(line.text)]
+            if len(texts) > 1 and (rows := split(texts)):
+                tables[first] = Table(len(run), _places(rows, _header_rows(run, rows, split is _barred)))
+                break
+        first += tables[first].lines if first in tables else 1
+    return tables
+
+
+def _header_rows(run: Sequence[Piece], rows: list[Row], is_barred: bool) -> int:
+    """Those above the first rule. Without bars, a rule under numbers is the one above their sum."""
+    texts = dropwhile(lambda line: _RULE.fullmatch(line.text), run)
+    count = sum(1 for _ in takewhile(lambda line: not _RULE.fullmatch(line.text), texts))
+    has_numbers = any(is_quantity(piece.text) for row in rows[:count] for piece, *_ in row)
+    return count if count <= min(2, len(rows) - 1) and (is_barred or not has_numbers) else 0
 
 
 def _places(rows: list[Row], header_rows: int) -> Places:
@@ -86,7 +97,8 @@ def _separated(lines: list[Piece], mark: str, least: int = 2) -> list[Row]:
     rows = [list(_separated_cells(line, mark)) for line in lines]
     length, count = _usual_length(rows)
     doubled = mark == "\t" and all("\t\t" in line.text for line in lines[1:])  # tabs that only line the columns up
-    fits = count == len(rows) >= least and length >= least and not doubled
+    agree = count == len(rows) if mark == "\t" else count > 2 * (len(rows) - count)
+    fits = agree and len(rows) >= least and length >= least and not doubled
     return _in_order(rows) if fits and _are_cells([[cell for cell in row if cell.text] for row in rows]) else []
 
 

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from rasor._chain.compiled import Floats
 from rasor._chain.labels import Targets
+from rasor._cores import usable_cores
 from rasor._errors import RasorError
-from rasor._runtime.cores import usable_cores
 from rasor.crf._features.layout import Layout
 from rasor.crf._features.sparse import Encoded
 from rasor.crf._fitting.objective import Objective
