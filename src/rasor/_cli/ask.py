@@ -12,37 +12,42 @@ from rasor._cli.wildcards import expanded, names_files
 from rasor._errors import RasorError
 
 Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of text, CSV and HTML files, such as cp1252. Default: found.")
+    str | None,
+    Option(metavar="NAME", help="Of text, CSV and HTML files, such as shift_jis. UTF-8 and cp1252 need no flag."),
 ]
 Ocr = Annotated[bool, Option("--ocr", help="Read scanned pages and pictures. It needs the ocr extra.")]
 IndexFolder = Annotated[Path | None, Option("--index", metavar="DIR", help="An index that `rasor index` made.")]
 
 
 def ask(
-    question: Annotated[str | None, Argument(metavar="[QUESTION]", help="Without one, it prompts for them.")] = None,
+    question: Annotated[str | None, Argument(metavar="QUESTION", help="Leave it out to be prompted.")] = None,
     paths: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[PATH]...",
-            help="Folders and files, such as PDF, Word, Excel or text. Default, or -: standard input.",
+            metavar="PATH",
+            help="Folders and files, such as PDF, Word, Excel or text. With none, or -, standard input is read.",
             readable=False,
         ),
     ] = None,
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="The text to read.")] = None,
     index: IndexFolder = None,
-    questions: Annotated[Path | None, Option(metavar="FILE", help="Ask each question in this file.")] = None,
-    per_file: Annotated[bool, Option("--per-file", help="Ask each document apart.")] = False,
-    out: Annotated[Path | None, Option(metavar="TABLE.csv", help="Write the answers as a table.")] = None,
+    questions: Annotated[
+        Path | None, Option(metavar="FILE", help="Ask each line of a text file, or a table's question column.")
+    ] = None,
+    per_file: Annotated[bool, Option("--per-file", help="Give an answer from each file.")] = False,
+    out: Annotated[Path | None, Option(metavar="TABLE.csv", help="Write the answers as a CSV table.")] = None,
     encoding: Encoding = None,
     ocr: Ocr = False,
     model: Model = None,
     int8: Int8 = False,
     top_k: Annotated[int, Option(min=1, metavar="N", help="How many answers to show.")] = 1,
-    max_answer_words: Annotated[int | None, Option(min=1, metavar="N", help="Default: the model's limit.")] = None,
+    max_answer_words: Annotated[
+        int | None, Option(min=1, metavar="N", help="The longest answer. Default: the model's limit.")
+    ] = None,
     passages: Annotated[
         int | None, Option(min=1, metavar="N", help="Of a long text, read the N passages that match best.")
     ] = None,
-    always_answer: Annotated[bool, Option("--always-answer", help="Show the best span, however unlikely.")] = False,
+    always_answer: Annotated[bool, Option("--always-answer", help="Show the best answer, however unlikely.")] = False,
     as_json: Json = False,
 ) -> None:
     """Answer a question with a span of your text, files or index."""

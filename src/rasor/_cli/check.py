@@ -17,7 +17,7 @@ def check(
     columns: Columns = None,
     as_json: Json = False,
 ) -> None:
-    """Count a data file's questions, repair its offsets, and list what cannot be used."""
+    """List the questions of a data file that cannot be used, and why. The file is not changed."""
     from rasor._data.audit import audit, audit_lines
     from rasor._data.labelled import load
     from rasor._data.squad import require_replaceable, write_squad

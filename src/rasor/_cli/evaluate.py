@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from rasor._evaluation.systems import System
     from rasor._evaluation.uncertainty import PairedTest
 
-_MODEL_HELP = "A bundled model, a model folder, or a Hugging Face OWNER/NAME."
+_MODEL_HELP = "fast (the default), paper, a model folder, or a Hugging Face OWNER/NAME."
 
 
 def evaluate(
     data: Data,
     model: Annotated[list[str] | None, Option(metavar="M", help=_MODEL_HELP)] = None,
     int8: Int8 = False,
-    predictions: Annotated[list[Path] | None, Option(metavar="FILE", help='Score this {"id": "answer"} file.')] = None,
+    predictions: Annotated[list[Path] | None, Option(metavar="FILE", help="Score a file that predict wrote.")] = None,
     allow_no_answer: AllowNoAnswer = False,
     limit: Annotated[
         int | None, Option(metavar="N", min=1, help="Score N of the questions, the same each time.")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def explain(
     question: Annotated[str, Argument(metavar="QUESTION")],
     out: Annotated[Path, Option(metavar="PICTURE", help="The .png, .svg or .pdf file to write.")],
-    path: Annotated[Path | None, Argument(metavar="[PATH]", help="A document. Default, or -: standard input.")] = None,
+    path: Annotated[Path | None, Argument(metavar="PATH", help="A document, or - for standard input.")] = None,
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="The text to read.")] = None,
     model: Model = None,
     int8: Int8 = False,
@@ -26,7 +26,7 @@ def explain(
     encoding: Encoding = None,
     ocr: Ocr = False,
 ) -> None:
-    """Draw a model's top spans, and its attention masks or span scores."""
+    """Draw a picture of the spans that a model ranked highest, and what it attended to."""
     if not question.strip():
         raise RasorError("the question is empty; give at least one word")
     document = _document(path, text, encoding, ocr)

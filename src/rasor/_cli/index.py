@@ -11,7 +11,10 @@ from rasor._errors import printable
 
 
 def index(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files and folders.", readable=False)],
+    paths: Annotated[
+        list[Path],
+        Argument(metavar="PATH", help="All the files and folders that the index is to hold.", readable=False),
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="The index's folder. A rerun extracts only what changed.")],
     encoding: Encoding = None,
     ocr: Ocr = False,

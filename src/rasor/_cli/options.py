@@ -5,14 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Data = Annotated[Path, Argument(metavar="DATA", help="Questions, as JSON, JSON Lines, CSV, xlsx or Parquet.")]
+Data = Annotated[Path, Argument(metavar="DATA", help="Questions and passages: CSV, xlsx, JSON(L) or Parquet.")]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="Read a field from the column NAME, as in question=Frage."),
 ]
 Model = Annotated[
-    str | None, Option(metavar="M", help="A bundled model, a model folder, or a Hugging Face OWNER/NAME.")
+    str | None, Option(metavar="M", help="fast (the default), paper, a model folder, or a Hugging Face OWNER/NAME.")
 ]
-Int8 = Annotated[bool, Option("--int8", help="Quantise the model, if it is not already.")]
-AllowNoAnswer = Annotated[bool, Option("--allow-no-answer", help='Let the model abstain, with the answer "".')]
+Int8 = Annotated[bool, Option("--int8", help="Use 8-bit weights, which make a checkpoint smaller.")]
+AllowNoAnswer = Annotated[bool, Option("--allow-no-answer", help="Let the model leave an answer empty.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]

@@ -21,8 +21,8 @@ def serve(
     token: Annotated[
         str | None, Option(metavar="SECRET", envvar="RASOR_TOKEN", help="Require this bearer token.")
     ] = None,
-    max_body_mb: Annotated[int, Option(min=1, metavar="N", help="A larger request gets 413.")] = 16,
-    max_queue: Annotated[int, Option(min=1, metavar="N", help="A request past this many at once gets 503.")] = 64,
+    max_body_mb: Annotated[int, Option(min=1, metavar="N", help="The largest request, in MiB.")] = 16,
+    max_queue: Annotated[int, Option(min=1, metavar="N", help="How many requests may be waiting or running.")] = 64,
 ) -> None:
     """Serve a web page and a JSON API that answer questions."""
     if token is not None and not re.fullmatch(r"[!-~]+", token):

@@ -17,7 +17,9 @@ def inspect(
     text: Text = None,
     sentence: Annotated[int, typer.Option(min=1, help="Which sentence of DATA to explain, from 1.")] = 1,
     label: Annotated[str | None, typer.Option(help="Show only the weights of this label.")] = None,
-    top: Annotated[int | None, typer.Option(min=1, help="Rows a table (20), or reasons a token (5).")] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="How many rows to show: by default 20 in a table, and 5 for a token.")
+    ] = None,
     data_format: DataFormat = Format.auto,
     as_json: Json = False,
 ) -> None:

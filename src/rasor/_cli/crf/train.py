@@ -18,10 +18,12 @@ def train(
         Path | None, typer.Option(help="A CRF++ template file, in place of the default features.")
     ] = None,
     columns: Annotated[str | None, typer.Option(help="The input columns, from 0, such as 0,1 or form,lemma.")] = None,
-    label_column: Annotated[str | None, typer.Option(help="By default the last; upos in CoNLL-U.")] = None,
+    label_column: Annotated[
+        str | None, typer.Option(help="The labels' column. By default the last; upos in CoNLL-U.")
+    ] = None,
     c1: Annotated[float, typer.Option(min=0, help="The L1 penalty.")] = 0.03,
     c2: Annotated[float, typer.Option(min=0, help="The L2 penalty.")] = 0.01,
-    max_iterations: Annotated[int, typer.Option(min=1)] = 100,
+    max_iterations: Annotated[int, typer.Option(min=1, help="The most steps that training takes.")] = 100,
     min_freq: Annotated[float, typer.Option(help="Leave out features seen fewer times.")] = 0,
     all_possible_states: Annotated[
         bool, typer.Option("--all-possible-states", help="Pair each feature with every label, as CRF++ does.")
@@ -33,7 +35,7 @@ def train(
     keep_labels: Annotated[
         bool, typer.Option("--keep-labels", help="Do not check IOB labels or rewrite IOB1.")
     ] = False,
-    threads: Annotated[int | None, typer.Option(min=1, help="By default, all cores.")] = None,
+    threads: Annotated[int | None, typer.Option(min=1, help="How many cores to use. By default, all.")] = None,
     data_format: DataFormat = Format.auto,
 ) -> None:
     """Train a CRF on labelled sequences."""
