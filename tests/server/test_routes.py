@@ -212,7 +212,6 @@ def test_ocr_is_used_on_sent_files_only_if_asked_for(rasor, monkeypatch, workers
 
     files = []
     monkeypatch.setattr("rasor._server.workers.Workers", lambda *_: workers)
-    monkeypatch.setattr("rasor._documents.read.require_extra", lambda *_: None)
     monkeypatch.setattr(service, "extract", lambda file: files.append(file) or Document(FERRY[1]))
     monkeypatch.setattr(listening, "serve_until_stopped", serve_one_file)
     monkeypatch.delenv("RASOR_TOKEN", raising=False)

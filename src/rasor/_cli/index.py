@@ -29,4 +29,8 @@ def index(
     counts = build_index(expanded(paths), out, encoding, ocr, force)
     store = Index.open(out)._store
     changes = ", ".join(f"{counts[state]} {state}" for state in STATES if state != "kept" or counts[state])
-    echo(printable(f"{out}: {store.passages:,} passages of {store.documents:,} files ({changes})"))
+    echo(printable(f"{out}: {_counted(store.passages, 'passage')} of {_counted(store.documents, 'file')} ({changes})"))
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

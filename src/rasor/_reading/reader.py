@@ -118,5 +118,6 @@ def _evidence_for(pair: tuple[str, Context]) -> tuple[str, list[Evidence]]:
 
 def _as_document(context: object) -> Document:
     if not isinstance(context, str | Document):
-        raise RasorError(f"a context is a string, a document or a list of them, not {type(context).__name__}")
+        cure = "; open a file with read_document" if isinstance(context, os.PathLike) else ""
+        raise RasorError(f"a context is a string, a document or a list of them, not {type(context).__name__}{cure}")
     return Document(context) if isinstance(context, str) else context
