@@ -33,6 +33,7 @@ class _Section(NamedTuple):
     tokens: tuple[Token, ...]
     kinds: frozenset[str]
     condition: tuple[str, float] | None
+    is_coloured: bool
 
 
 def shown(value: object, number_format: str | None = None, *, from_1904: bool = False) -> str:
@@ -54,7 +55,13 @@ def shown(value: object, number_format: str | None = None, *, from_1904: bool = 
         return general(value)
     if "date" in section.kinds:
         return " ".join((shown_date(value, section.tokens, from_1904) or general(value)).split())
+    is_signed |= _is_told_by_colour_alone(section, sections[0])
     return " ".join(shown_number(value if is_signed else abs(value), section.tokens).split())
+
+
+def _is_told_by_colour_alone(negative: _Section, positive: _Section) -> bool:
+    """Text has no colour, so a loss that is only shown in red needs its minus sign."""
+    return negative is not positive and negative.is_coloured and negative.tokens == positive.tokens
 
 
 @lru_cache(maxsize=1024)
@@ -62,6 +69,7 @@ def _sections(code: str) -> tuple[_Section, ...]:
     code = "dddd, mmmm d, yyyy" if _LONG_DATE.match(code) else _REGIONAL.get(code, code)
     parts: list[list[Token]] = [[]]
     conditions: dict[int, tuple[str, float]] = {}
+    coloured = set()
     for match in _TOKEN.finditer(code if len(code) <= _LONGEST_FORMAT else "General"):
         kind = match.lastgroup or ""
         text = match[kind]
@@ -71,10 +79,12 @@ def _sections(code: str) -> tuple[_Section, ...]:
             conditions[len(parts) - 1] = (test[1], float(test[2]))
         elif kind in ("quoted", "escaped", "currency", "text"):
             parts[-1].append(Token("text", text))
-        elif kind not in ("space", "colour", "condition"):
+        elif kind == "colour":
+            coloured.add(len(parts) - 1)
+        elif kind not in ("space", "condition"):
             parts[-1].append(Token(text if kind == "mark" else kind, text))
     return tuple(
-        _Section(tuple(tokens), frozenset(token.kind for token in tokens), conditions.get(number))
+        _Section(tuple(tokens), frozenset(token.kind for token in tokens), conditions.get(number), number in coloured)
         for number, tokens in enumerate(parts)
     )
 
