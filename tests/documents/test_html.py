@@ -28,6 +28,8 @@ def test_it_is_what_a_browser_shows():
         "<style>@media print {p {display:none}} @media screen {i {display:none}}</style><p>yes<i>no</i>",
         "<style>body {display:none} p:odd(, p::after, p:hover {display:none}</style><p>yes",
         "<del>no</del><ins>yes</ins><dialog>no</dialog><input type=hidden value=no><input type=password value=no>",
+        "<div style='max-height:0;overflow:hidden'>no</div><p style='font-size:0px'>no</p>yes",
+        "<div style='font-size:0'><p style='font-size:14px'>yes</p></div>",
         "<table><tr hidden><td>no<tr><td>yes<td style='display:none'>no</table>",
     ],
 )
@@ -47,6 +49,9 @@ def test_hidden_text_is_left_out(markup):
         ("2<sup>1</sup>&frasl;<sub>3</sub> of 101<sub>2</sub>", "2 1/3 of 101₂"),
         ("50 <font face=Symbol>m</font>g", "50 µg"),
         ("<div style='display:flex'><span>12</span><span>34</span></div>", "12 34"),
+        ("<span>Qty 5</span><span style='margin-left:20px'>200</span>", "Qty 5 200"),
+        ("<span style='float:left'>12</span>4 rooms", "12 4 rooms"),
+        ("1<span style='margin-left:0.1em'>200</span>", "1200"),
         ("<math><mn>2</mn><mfrac><mn>1</mn><mn>3</mn></mfrac></math>", "2 1/3"),
         ("<math><msup><mn>10</mn><mrow><mo>-</mo><mn>6</mn></mrow></msup><msqrt><mn>2</mn></msqrt></math>", "10⁻⁶√2"),
         (
@@ -217,3 +222,9 @@ def test_a_locked_or_incomplete_book_is_named():
         read(locked("book/b.xhtml"), "a.epub")
     with pytest.warns(RasorWarning, match="lacks 1 of its 2 chapters"):
         read(zipped({name: part for name, part in BOOK.items() if name != "book/b.xhtml"}), "a.epub")
+
+
+def test_a_picture_of_a_tick_fills_its_cell():
+    document = html("<table><tr><th>Feature<th>Basic<th>Pro<tr><td>Backups<td><img alt=No><td><i aria-label=Yes></i>")
+    assert headings_of(document, "No") == (("Backups",), ("Basic",))
+    assert headings_of(document, "Yes") == (("Backups",), ("Pro",))

@@ -20,6 +20,14 @@ _SHIFTS: dict[str, Shift] = {"sup": "raised", "super": "raised", "sub": "lowered
 _NOTE = re.compile(r"\b(?:foot|end|rear)notes?\b")
 _PAGE_BREAK = re.compile(r"\bpage(?:break|num|no)\b")
 _LENGTH = re.compile(r"(-?)[\d.]*[1-9][\d.]*(?:%|[a-z]+)")
+_ZERO = r"\s*:\s*0[a-z%]*\s*(?:[;!]|$)"
+_NO_HEIGHT = re.compile(rf"max-height{_ZERO}", re.IGNORECASE)
+_NO_SIZE = re.compile(rf"(?<![\w-])font-size{_ZERO}", re.IGNORECASE)
+_CLIPPED = re.compile(r"overflow(?:-y)?\s*:\s*hidden", re.IGNORECASE)
+_SPACED = re.compile(r"(?:margin|padding)-(?:left|right)\s*:\s*(?:[4-9]|[1-9]\d|(?:[1-3]|0?\.[3-9])[\d.]*r?em)")
+_TICK = re.compile(
+    r"yes|no|(?:not )?(?:included|available|supported)|check(?: ?mark)?|tick|cross|[✓✔✗✘]", re.IGNORECASE
+)
 _LONGEST_SCRIPT = 6  # characters, of text that is moved by a length
 
 
@@ -46,8 +54,28 @@ def is_hidden(node: LexborNode, tag: str, attributes: Attributes, style: dict[st
         return True
     if style.get("display") == "none" or style.get("mso-hide") == "all":
         return not _holds_math(node) or "a11y" not in (attributes.get("class") or "")
+    if _is_shrunk_away(node, attributes.get("style") or ""):
+        return True
     is_closed = tag == "dialog" and "open" not in attributes
     return is_closed or attributes.get("hidden", "until-found") != "until-found"
+
+
+def _is_shrunk_away(node: LexborNode, own_style: str) -> bool:
+    """As an email hides its preview. A size of 0 around other elements only closes the gaps between them."""
+    if _NO_HEIGHT.search(own_style) and _CLIPPED.search(own_style):
+        return True
+    return bool(_NO_SIZE.search(own_style)) and next(node.iter(), None) is None and bool(brief_text(node).strip())
+
+
+def stands_apart(attributes: Attributes, style: dict[str, str]) -> bool:
+    """Whether a browser leaves a space beside this element, though the text has none."""
+    return style.get("float") in ("left", "right") or bool(_SPACED.search(attributes.get("style") or ""))
+
+
+def tick_of(attributes: Attributes) -> str:
+    """What a picture of a tick or a cross says. Comparison tables have nothing else in their cells."""
+    text = (attributes.get("alt") or attributes.get("aria-label") or "").strip()
+    return text if _TICK.fullmatch(text) else ""
 
 
 def is_block(tag: str, style: dict[str, str]) -> bool:

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 
 _HIDING = ("display", "visibility", "mso-hide")
 _PROPERTIES = {*_HIDING, "vertical-align", "position", "top", "font-weight", "font-family", "white-space"}
-_PROPERTIES |= {"list-style-type", "list-style", "text-decoration"}
+_PROPERTIES |= {"list-style-type", "list-style", "text-decoration", "float"}
 _MENTIONS = re.compile("|".join(rf"(?<![\w-]){name}\s*:" for name in _PROPERTIES), re.IGNORECASE)
 _MOST_MATCHING = 5 * 10**7  # elements times rules that have to be tried on each
 _DEEPEST_MEDIA = 4

@@ -12,7 +12,7 @@ from rasor._documents.flow.tables import table_parts
 from rasor._documents.html.forms import CONTROLS, Forms
 from rasor._documents.html.grid import Grid
 from rasor._documents.html.lists import Counter, defined
-from rasor._documents.html.looks import Look, is_block, is_hidden, look_of
+from rasor._documents.html.looks import Look, is_block, is_hidden, look_of, stands_apart, tick_of
 from rasor._documents.html.markup import as_xml, brief_text, too_deep
 from rasor._documents.html.styles import Attributes, Styles
 
@@ -70,17 +70,17 @@ class Walk:
         if self._whole(node, tag, attributes, look):
             return
         if not is_block(tag, style) and tag not in ("thead", "tbody", "tfoot"):
-            self._edge(tag, style)
+            self._edge(tag, attributes, style, look)
             yield from self._children(node, style, look)
-            self._edge(tag, style)
+            self._edge(tag, attributes, style, look)
             return
         self._end_line(outer, look)
         yield from self._block(node, tag, attributes, style, look)
         self._end_line(look, outer)
 
-    def _edge(self, tag: str, style: dict[str, str]) -> None:
+    def _edge(self, tag: str, attributes: Attributes, style: dict[str, str], look: Look) -> None:
         """Of an element that stands in a line as a box of its own."""
-        if style.get("display") == "table-cell":
+        if style.get("display") == "table-cell" or (not look.shift and stands_apart(attributes, style)):
             self._line.add(" ")
         elif style.get("display", "").startswith("inline-") or tag in ("div", "p"):
             self._line.gap()
@@ -97,6 +97,8 @@ class Walk:
         line = self._line
         if tag == "br":
             line.add("\n")
+        elif tag in ("img", "i", "span") and self._grids and look.is_visible and _is_tick(node, attributes):
+            line.add(f" {tick_of(attributes)} ")
         elif tag == "img":
             line.gap()
         elif not look.is_visible:
@@ -176,3 +178,7 @@ class Walk:
         rest: list[Part] = []
         yield from self._into(rest, content, look)
         self._parts += defined(self._terms.pop()) + rest
+
+
+def _is_tick(node: LexborNode, attributes: Attributes) -> bool:
+    return bool(tick_of(attributes)) and not brief_text(node).strip()
