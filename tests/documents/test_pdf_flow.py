@@ -278,3 +278,22 @@ def test_no_word_is_lost_or_repeated_whatever_the_layout():
         words += [f"v{n}" for n in range(len(entries))]
         found = read(page, annotations=entries).text
         assert Counter(re.findall(r"\w+", found)) == Counter(re.findall(r"\w+", " ".join(words)))
+
+
+def test_columns_drawn_row_by_row_above_blocks_that_are_drawn_whole():
+    left = [
+        "The tenant shall pay the rent on the first",
+        "day of each month by bank transfer to",
+        "the account that the landlord names.",
+    ]
+    right = [
+        "The landlord shall repair the roof and",
+        "the outer walls within twenty days of",
+        "a notice from the tenant.",
+    ]
+    page = rows(*zip(left, right, strict=True), xs=(50, 300), step=12) + lines("Acme", "High Street", "Leeds", y=300)
+    document = read(
+        page + rows(["Invoice", "1042"], ["Date", "4 May"], ["Terms", "Net 30"], xs=(350, 450), y=300, step=12)
+    )
+    assert " ".join(left) in document.text
+    assert " ".join(right) in document.text

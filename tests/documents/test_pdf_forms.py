@@ -132,3 +132,22 @@ def test_typed_text_and_comments():
 def test_boxes_that_are_printed_characters():
     runs = [Run(line, 50, 250, 150 + 20 * n, 10) for n, line in enumerate(["Pets? ☐ Yes ☒ No", "☒ Bed ☐ Desk"])]
     assert fields(document_of([Page(1, 800, runs)])) == {"Pets?": "No", "Bed": "Yes", "Desk": "No"}
+
+
+def test_labels_below_a_row_of_fields_in_a_longer_form():
+    page = text("Tenant:", 20, 100) + rows(["Signed by", "Date signed"], xs=(60, 250), y=200)
+    entries = [entry("a", "Ines", 60, 100), entry("b", "I. Varga", 60, 187), entry("c", "1 May", 250, 187)]
+    assert fields(read(page, annotations=entries)) == {
+        "Tenant": "Ines",
+        "Signed by": "I. Varga",
+        "Date signed": "1 May",
+    }
+
+
+def test_boxes_with_a_small_caption_over_the_value():
+    filled = {"1 Wages": "48,000.00", "2 Tax withheld": "5,100.00", "3 Tips": "", "4 Pension": "2,976.00"}
+    page = ""
+    for number, (label, value) in enumerate(filled.items()):
+        x, y = 50 + number % 2 * 200, 150 + number // 2 * 30
+        page += box(x, y, x + 200, y + 30) + text(label, x + 3, y + 9, 7) + lines(value, x=x + 120, y=y + 25, font="C")
+    assert fields(read(page)) == filled

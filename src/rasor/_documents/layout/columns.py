@@ -81,6 +81,9 @@ def _beside(rows: list[Row], x: float) -> Iterator[list[Row]]:
         tall = [band for band in bands if _has_both_sides(band, x)]
         if tall:
             yield from (band for band in tall if _are_blocks(*_sides(band, x), is_one_of_many=len(bands) > 2))
+            in_bands = {id(row) for band in tall for row in band}
+            apart = (part for part in _close_rows(stretch, 4) if in_bands.isdisjoint(map(id, part)))
+            yield from (part for part in apart if all(map(_is_prose, _facing(part, x))))
         else:
             for part in _close_rows(stretch, 4):
                 yield from [part] if all(map(_is_prose, _facing(part, x))) else _twin_forms(part, x)

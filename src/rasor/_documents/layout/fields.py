@@ -1,6 +1,7 @@
 """Labels with their values, side by side on a line."""
 
 from bisect import bisect_left
+from dataclasses import replace
 
 from rasor._documents.layout.page import BLANK, BOXES, Page, Row, Run
 from rasor._documents.layout.wording import is_a_label, label_and_value
@@ -8,6 +9,9 @@ from rasor._documents.layout.wording import is_a_label, label_and_value
 _SHORTEST_LINE, _ABOVE_A_LINE = 70.0, 7.0  # points
 _LONGEST_OPTION = 60  # characters
 _MOST_LINES = 300
+_MOST_LINES_IN_A_BOX = 6
+_LARGER = 1.15  # a value's letters than its caption's
+_LONGEST_CAPTION = 150  # characters
 
 Field = tuple[str, str]
 
@@ -33,6 +37,25 @@ def join_lined_fields(page: Page) -> None:
             label.label, label.text, label.right = label.text.rstrip(": "), values[0].text if values else "", end
             written.update(values)
     page.runs = [run for run in page.runs if run not in written]
+
+
+def captioned_boxes(boxes: list[list[Row]]) -> list[Run]:
+    """The fields of a form whose boxes each have a small caption, and under it a larger value. Else nothing."""
+    fields, filled = [], 0
+    for lines in boxes:
+        runs = [run for line in lines for run in line]
+        cut = next((at for at, run in enumerate(runs) if run.size >= _LARGER * runs[0].size), len(runs))
+        caption, value = runs[:cut], runs[cut:]
+        label = " ".join(run.text for run in caption)
+        if any(run.label for run in runs) or len(label) > _LONGEST_CAPTION or not any(map(str.isalpha, label)):
+            return []
+        if len(lines) > _MOST_LINES_IN_A_BOX or (value and value[0].base <= caption[-1].base):
+            return []
+        filled += bool(value)
+        text, right = " ".join(run.text for run in value), max(run.right for run in runs)
+        fields.append(replace(runs[0], text=text, right=right, label=label.rstrip(": ")))
+    is_one_type = all(field.size < _LARGER * fields[0].size for field in fields)
+    return fields if is_one_type and filled >= max(2, len(fields) / 4) else []
 
 
 def choice(question: str, options: list[tuple[str, bool]]) -> list[Field]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._documents.layout.cells import cell_of, table_rows
+from rasor._documents.layout.fields import captioned_boxes
 from rasor._documents.layout.page import SLACK, Page, Row, Rule, Run, Table, rows_of
 from rasor._documents.layout.wording import flows, is_amount
 from rasor._text.tables import Cell
@@ -33,7 +34,11 @@ def take_ruled_tables(page: Page) -> dict[Run, Table]:
     for levels, uprights in _lattices(page.level_rules, page.upright_rules):
         xs, ys = _edges(uprights, levels), _edges(levels, uprights)
         inside = _within(page.runs, xs, ys) if len(xs) > 2 else []
-        if len(inside) > 1 and _is_a_table(bands := _held(inside, xs, ys, levels, uprights), inside):
+        bands = _held(inside, xs, ys, levels, uprights) if len(inside) > 1 else []
+        if fields := captioned_boxes([lines for band in bands for lines in band.values()]):
+            taken = set(inside)
+            page.runs = [run for run in page.runs if run not in taken] + fields
+        elif bands and _is_a_table(bands, inside):
             size, order = inside[0].size, min(run.order for run in inside)
             stand_in = Run("", xs[0] + SLACK, xs[-1] - SLACK, min(run.base for run in inside), size, order=order)
             tables[stand_in] = Table(_cells(bands), list(pairwise(xs)))

@@ -195,7 +195,8 @@ class _Form:
 
     def _in_tables(self, entries: list[Entry], above: dict[Entry, Run | None]) -> set[Entry]:
         """Those that stand in rows and columns, with no label of their own between them."""
-        bare = [entry for entry in entries if not above[entry] and not self._beside(entry, -1, _FARTHEST)]
+        unlabelled = (entry for entry in entries if not above[entry] and not self._stacked(entry, 1))
+        bare = [entry for entry in unlabelled if not self._beside(entry, -1, _FARTHEST)]
         columns = Counter(round(entry.left) for entry in entries)
         rows = {round(entry.top) for entry in bare if columns[round(entry.left)] > 1}
         gridded = {round(entry.left) for entry in entries if round(entry.top) in rows}
