@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from rasor._documents.file import File
+from rasor._documents.grids import write_grid
 from rasor._errors import RasorError
 from rasor._text.builder import DocumentBuilder
 from rasor._text.document import Document
@@ -76,7 +77,7 @@ def build(file: File, body: list[Part], margins: Iterable[list[Part]] = ()) -> D
 def _write(builder: DocumentBuilder, parts: list[Part]) -> None:
     for part in with_labels(parts):
         if isinstance(part, Table):
-            builder.table(part.cells)
+            write_grid(builder, part.cells)
         elif isinstance(part, Field):
             builder.field(part.label or (part.name if part.value else ""), part.value)
         elif part.kind != "heading":

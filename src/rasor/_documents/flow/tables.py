@@ -39,6 +39,8 @@ def table_parts(boxes: list[Box]) -> list[Part]:
     filled = [row for row in ([each for each in row if each.box.parts] for row in rows) if row]
     has_top = len(filled) > 1 and len(filled[0]) > 1
     has_bold_header = has_top and _is_bold(filled[0]) and not _is_bold(filled[1][-1:])
+    if _are_twin_forms(filled):
+        return [part for box in sorted(boxes, key=lambda box: box.column) for part in box.parts]
     if not (has_top and all(each.box.is_heading for each in filled[0])):
         if parts := _as_items(filled) or ([] if has_bold_header else _as_form(rows)):
             return parts
@@ -61,6 +63,15 @@ def _is_aside(part: Part) -> bool:
 def _text(box: Box) -> str:
     lines = "\n".join(text_of(part) for part in with_labels(box.parts) if not _is_aside(part))
     return " ".join(_BETWEEN_NUMBERS.sub("; ", lines).split())
+
+
+def _are_twin_forms(rows: list[list[_Read]]) -> bool:
+    """Each party to a contract signs under its own name, beside the same labels as the other."""
+    if any(len(row) != 2 for row in rows):
+        return False
+    labels = [[match[0] for each in row if (match := _LABELLED.match(f"{each.text} "))] for row in rows]
+    twins = sum(len(pair) == 2 and pair[0] == pair[1] for pair in labels)
+    return twins > 1 and 2 * twins >= len(rows)
 
 
 def _as_items(rows: list[list[_Read]]) -> list[Part]:

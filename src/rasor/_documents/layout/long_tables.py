@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from rasor._documents.grids import as_form
 from rasor._documents.layout.fields import Field, fields_of
 from rasor._documents.layout.hyphens import Hyphens
 from rasor._documents.layout.page import BROKEN, Run, Table
@@ -45,6 +46,11 @@ def write_table(builder: DocumentBuilder, pieces: list[tuple[Table, int]], hyphe
         for row, builder.page in zip(rows, pages, strict=True):
             for label, value in _fields(row) or [("", row[0].text)]:
                 builder.field(label, value)
+        return
+    if form := as_form([cell for row in rows for cell in row if cell.text]):
+        for field in form:
+            builder.page = pages[field.label.row]
+            builder.field(field.label.text, field.value)
         return
     is_all_bold = all(cell.is_heading for cell in rows[-1]) and all(cell.is_heading for cell in rows[len(rows) // 2])
     cells = [cell._replace(is_heading=False) if is_all_bold else cell for row in rows for cell in _with_total(row)]

@@ -5,6 +5,7 @@ from functools import cache
 
 from rasor._documents.archives import Archive, Element, local_name
 from rasor._documents.drawings import DRAWING, body_text
+from rasor._documents.grids import write_grid
 from rasor._documents.slides.charts import chart_cells, chart_title
 from rasor._documents.slides.lists import marked_paragraphs
 from rasor._documents.slides.order import Box, reading_order
@@ -57,7 +58,7 @@ class Deck:
         for content in frame.iterfind(f"{DRAWING}graphic/{DRAWING}graphicData/*"):
             part = next((parts.get(value) for key, value in content.items() if key.endswith(("}id", "}dm"))), None)
             if local_name(content) == "tbl":
-                self._builder.table(_table_cells(content))
+                write_grid(self._builder, _table_cells(content))
             elif local_name(content) == "chart" and part:
                 chart = self._archive.xml(part)
                 self._builder.paragraph(chart_title(chart))

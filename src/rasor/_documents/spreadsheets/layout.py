@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from rasor._documents.grids import is_usual_label
 from rasor._text.blocks import LONGEST_HEADING
 from rasor._text.tables import Cell, Row, is_quantity
 
 _MOST_TITLES = 3
 _ROWS_TO_JUDGE_BY = 20
+_KIND_OF_DOCUMENT = re.compile(r"(?:\w+ )?(?:invoice|quote|quotation|receipt|statement|order|slip)", re.IGNORECASE)
 _NO_VALUE = re.compile(r"n/?a|none|null|nan|tb[acd]|unknown|#.*|\W*", re.IGNORECASE)
 
 
@@ -104,6 +106,7 @@ def _take_upper_headings(loose: list[Cell], header: Row) -> list[Cell]:
     """The last loose cell belongs to the table if it stands right over some of its columns of values."""
     if loose and loose[-1].row + loose[-1].rows == header[0].row and loose[-1].column >= max(header[0].column, 1):
         is_over_values = loose[-1].column > header[0].column or loose[-1].columns >= 2
+        is_over_values &= not _KIND_OF_DOCUMENT.fullmatch(loose[-1].text)
         return [loose.pop()] if is_over_values and len(loose[-1].text) <= 30 else []
     return []
 
@@ -146,7 +149,10 @@ def _side_by_side(cells: list[Cell]) -> list[list[Cell]]:
         keys = by_column[run[0]][:_ROWS_TO_JUDGE_BY]
         has_names = sum(cell.text[0].isalpha() for cell in keys) > 0.7 * len(keys)
         rows, rows_before = ({cell.row for column in each for cell in by_column[column]} for each in (run, before))
-        if width > 1 and len(run) > 1 and (has_names or not rows <= rows_before):
+        are_fields = (
+            width > 0 and len(run) == 2 and sum(is_usual_label(cell.text) for cell in keys) > max(1, len(keys) / 2)
+        )
+        if are_fields or (width > 1 and len(run) > 1 and (has_names or not rows <= rows_before)):
             tables, width = tables + 1, 0
         width += len(run)
         table_of |= dict.fromkeys(run, tables)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from rasor._documents.file import File, some_of
+from rasor._documents.grids import as_form, with_totals_named
 from rasor._documents.spreadsheets.layout import parts_of
 from rasor._documents.spreadsheets.sheet import Sheet, address
 from rasor._errors import RasorError
@@ -65,8 +66,14 @@ def _write(sheet: Sheet, cells: list[Cell], builder: DocumentBuilder) -> None:
     for part in parts_of(cells):
         if part.level:
             builder.heading(part.cells[0].text, part.level + 1, part.cells[0].address)
+        elif form := as_form(part.cells):
+            for label, values in form:
+                if values:  # as cells, which keep their addresses
+                    builder.table(cell._replace(row=0, column=at) for at, cell in enumerate([label, *values]))
+                else:
+                    builder.field(label.text, "")
         else:
-            builder.table(part.cells)
+            builder.table(with_totals_named(part.cells))
     for text in sheet.text_boxes:
         builder.paragraph(text)
     for (row, column), text in sorted(sheet.comments.items()):
