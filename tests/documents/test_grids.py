@@ -123,3 +123,27 @@ def test_fields_beside_a_letterhead():
         [["Acme", None, None, "INVOICE"], ["High St", None, "Date", "4 May"], ["Leeds", None, "Invoice #", "1042"]]
     )
     assert labels_of(document, "1042") == ["Invoice #"]
+
+
+@each_format
+def test_lists_side_by_side_under_the_same_heading(written):
+    document = written(
+        [
+            ["Earnings", "Amount", "Deductions", "Amount"],
+            ["Pay", "3,000", "Tax", "600"],
+            ["Bonus", "200", "Pension", "150"],
+        ]
+    )
+    assert (labels_of(document, "200"), labels_of(document, "150")) == (["Bonus", "Amount"], ["Pension", "Amount"])
+
+
+@each_format
+def test_a_repeated_heading_between_figures_parts_nothing(written):
+    document = written([["Shop", "Change", "Sales", "Change"], ["Oslo", "1%", "30", "2%"], ["Kiel", "3%", "40", "4%"]])
+    assert labels_of(document, "4%") == ["Kiel", "Change"]
+
+
+@each_format
+def test_two_people_in_one_row_stay_together(written):
+    document = written([["Employee", "Age", "Spouse", "Age"], ["Ann", "30", "Bo", "31"], ["Cy", "40", "Di", "41"]])
+    assert labels_of(document, "Di") == ["Cy", "Spouse"]

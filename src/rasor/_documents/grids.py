@@ -1,8 +1,9 @@
 """Tables that are not what their shape suggests: a form's labels and values, or an invoice's addresses and totals."""
 
 import re
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Mapping
+from itertools import groupby, pairwise, takewhile
+from math import inf
 from typing import NamedTuple
 
 from rasor._text.builder import DocumentBuilder
@@ -20,6 +21,7 @@ _USUAL_LABEL = re.compile(
 )
 _ADDRESSEE = re.compile(r"(?:bill|ship|sold|deliver|invoice|remit)\w* (?:to|from|address):?", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_MONEY = re.compile(r"(?:amount|price|cost|total|value|current|ytd)\b", re.IGNORECASE)
 _TOTAL = re.compile(r"total|\b(?:tax|vat|gst|discount|shipping|balance)\b", re.IGNORECASE)
 
 
@@ -38,7 +40,12 @@ def write_grid(builder: DocumentBuilder, cells: Iterable[Cell]) -> None:
         for field in form:
             builder.field(field.label.text, field.value)
     else:
-        builder.table(with_totals_named(filled))
+        write_tables(builder, filled)
+
+
+def write_tables(builder: DocumentBuilder, cells: list[Cell], pages: Mapping[int, int] | None = None) -> None:
+    for table in _side_by_side(cells):
+        builder.table(_with_totals_named(table), pages)
 
 
 def as_form(cells: list[Cell]) -> list[Labelled]:
@@ -48,11 +55,31 @@ def as_form(cells: list[Cell]) -> list[Labelled]:
     return _addresses(cells) or _pairs(cells)
 
 
+def _side_by_side(cells: list[Cell]) -> list[list[Cell]]:
+    """Lists of names with their amounts, as on a payslip: "Earnings, Amount, Deductions, Amount" is two tables."""
+    top = list(takewhile(lambda cell: cell.row == cells[0].row, cells))
+    if not 4 <= len(top) <= _MOST_COLUMNS:
+        return [cells]
+    texts = [cell.text for cell in top]
+    for width in (2, 3):
+        shared = {tuple(texts[at + 1 : at + width]) for at in range(0, len(top), width)}
+        if len(shared) > 1 or len(top) % width or not texts[1][0].isalpha():
+            continue
+        starts = [cell.column for cell in top[::width]]
+        names = [cell.text for cell in cells[len(top) :] if cell.column in starts[1:]]
+        is_crossed = any(cell.column < start < cell.column + cell.columns for cell in cells for start in starts)
+        has_names = 2 * sum(name[0].isalpha() for name in names) > len(names)
+        are_lists = len(set(texts[::width])) == 1 or (has_names and _MONEY.match(texts[width - 1]))
+        if are_lists and not is_crossed and min(cell.column for cell in cells) == starts[0]:
+            return [[cell for cell in cells if start <= cell.column < end] for start, end in pairwise([*starts, inf])]
+    return [cells]
+
+
 def is_usual_label(text: str) -> bool:
     return _could_be_label(text) and (text.endswith(":") or bool(_USUAL_LABEL.search(text)))
 
 
-def with_totals_named(cells: list[Cell]) -> list[Cell]:
+def _with_totals_named(cells: list[Cell]) -> list[Cell]:
     """An invoice sets "Total" beside its amount. It names its row, so it belongs to the first column."""
     first = min((cell.column for cell in cells), default=0)
     named = []

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from rasor._documents.grids import as_form
+from rasor._documents.grids import as_form, write_tables
 from rasor._documents.layout.fields import Field, fields_of
 from rasor._documents.layout.hyphens import Hyphens
 from rasor._documents.layout.page import BROKEN, Run, Table
@@ -54,7 +54,7 @@ def write_table(builder: DocumentBuilder, pieces: list[tuple[Table, int]], hyphe
         return
     is_all_bold = all(cell.is_heading for cell in rows[-1]) and all(cell.is_heading for cell in rows[len(rows) // 2])
     cells = [cell._replace(is_heading=False) if is_all_bold else cell for row in rows for cell in _with_total(row)]
-    builder.table(cells, dict(enumerate(pages)))
+    write_tables(builder, [cell for cell in cells if cell.text], dict(enumerate(pages)))
 
 
 def _rows(table: Table) -> list[Row]:
@@ -71,7 +71,8 @@ def _rejoined(upper: Row, lower: Row) -> Row | None:
 
 def _tidied(cell: Cell, row: int, hyphens: Hyphens) -> Cell:
     text = hyphens.mend(cell.text.replace(f"{BROKEN} ", BROKEN)) if BROKEN in cell.text else cell.text
-    return Cell(text, row, cell.column, cell.rows, cell.columns, cell.is_heading and not is_amount(text))
+    may_head = not is_amount(text) or (row == 0 and text.isdigit())  # sizes or weights, above their prices
+    return Cell(text, row, cell.column, cell.rows, cell.columns, cell.is_heading and may_head)
 
 
 def _is_a_form(rows: list[Row]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from rasor._documents.file import File, some_of
-from rasor._documents.grids import as_form, with_totals_named
+from rasor._documents.grids import as_form, write_tables
 from rasor._documents.spreadsheets.layout import parts_of
 from rasor._documents.spreadsheets.sheet import Sheet, address
 from rasor._errors import RasorError
@@ -73,7 +73,7 @@ def _write(sheet: Sheet, cells: list[Cell], builder: DocumentBuilder) -> None:
                 else:
                     builder.field(label.text, "")
         else:
-            builder.table(with_totals_named(part.cells))
+            write_tables(builder, part.cells)
     for text in sheet.text_boxes:
         builder.paragraph(text)
     for (row, column), text in sorted(sheet.comments.items()):
