@@ -228,3 +228,7 @@ def test_a_picture_of_a_tick_fills_its_cell():
     document = html("<table><tr><th>Feature<th>Basic<th>Pro<tr><td>Backups<td><img alt=No><td><i aria-label=Yes></i>")
     assert headings_of(document, "No") == (("Backups",), ("Basic",))
     assert headings_of(document, "Yes") == (("Backups",), ("Pro",))
+
+
+def test_boxes_typed_as_brackets():
+    assert fields(html("<p>Pets: [ ] Yes [X] No<p>Term: [X] days")) == [("Pets", "No"), ("Term", "[X] days")]

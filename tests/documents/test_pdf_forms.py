@@ -151,3 +151,23 @@ def test_boxes_with_a_small_caption_over_the_value():
         x, y = 50 + number % 2 * 200, 150 + number // 2 * 30
         page += box(x, y, x + 200, y + 30) + text(label, x + 3, y + 9, 7) + lines(value, x=x + 120, y=y + 25, font="C")
     assert fields(read(page)) == filled
+
+
+def combed(characters, y=150):
+    return "".join(
+        box(150 + 16 * n, y - 12, 166 + 16 * n, y + 4) + text(each, 155 + 16 * n, y)
+        for n, each in enumerate(characters)
+    )
+
+
+def test_a_number_with_each_digit_in_a_box():
+    assert fields(read(text("Account number:", 50, 150) + combed("40127733"))) == {"Account number": "40127733"}
+
+
+@pytest.mark.parametrize("page", [combed("12345"), combed("4012") + combed("7733", 166)], ids=["scale", "table"])
+def test_other_small_boxes_stay_apart(page):
+    assert max(map(len, read(page).text.split())) == 1
+
+
+def test_boxes_typed_as_brackets():
+    assert fields(read(lines("Pets allowed: [ ] Yes [X] No"))) == {"Pets allowed": "No"}

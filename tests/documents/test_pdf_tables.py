@@ -112,3 +112,15 @@ def test_a_frame_around_prose_is_no_table():
         ("paragraph", "Read this first."),
         ("paragraph", "The rent is due on the first day."),
     ]
+
+
+def test_bold_numbers_head_their_columns():
+    page = rows(["Weight", "1", "5", "10"], font="B") + rows(
+        ["Near", "$4", "$9", "$15"], ["Far", "$6", "$12", "$20"], y=166
+    )
+    assert headings_of(read(page), "$12") == ("Far", "5")
+
+
+def test_lines_above_and_below_do_not_cut_a_number_in_spaced_letters():
+    page = "".join(rule(x, top, x, top + 40) for x in (50, 122, 139) for top in (100, 300))
+    assert read(page + text("INVOICE 20417", 50, 200, state="3 Tc")).text == "INVOICE 20417"

@@ -10,6 +10,7 @@ from rasor._documents.flow.parts import LONGEST_LABEL, Field, Kind, Paragraph, P
 TICKED, UNTICKED = "☒", "☐"
 BOXES = re.compile("([☐☑☒])")
 
+_TYPED_TICK = re.compile(r"\[ ?[xX✓✔] ?\]")
 _BLANK = "____"
 _LONGEST_CHOICE = 60  # characters
 _MOST_WORDS_IN_A_BARE_LABEL = 3
@@ -22,6 +23,13 @@ class Control(NamedTuple):
 
 
 Pieces = Sequence[str | Control]
+
+
+def with_typed_boxes(line: str) -> str:
+    """People type "[ ] Yes [X] No". With no empty box beside it, "[X]" may be a note's mark or a blank to fill in."""
+    if "[ ]" not in line or not _TYPED_TICK.search(line):
+        return line
+    return _TYPED_TICK.sub(TICKED, line.replace("[ ]", UNTICKED))
 
 
 def filled_in(pieces: Pieces) -> str:
@@ -77,7 +85,7 @@ def _fields(line: Pieces) -> list[Field]:
 
 def _choices(line: str) -> list[Field]:
     """One check box gives "Yes" or "No". Several on a line give the choices that are ticked."""
-    split = BOXES.split(line)
+    split = BOXES.split(with_typed_boxes(line))
     texts, ticks = [text.strip(" ,;/") for text in split[::2]], [box != UNTICKED for box in split[1::2]]
     if not ticks or max(map(len, texts)) > LONGEST_LABEL:
         return []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from rasor._documents.flow.forms import BOXES, Control, filled_in, form_parts
+from rasor._documents.flow.forms import BOXES, Control, filled_in, form_parts, with_typed_boxes
 from rasor._documents.flow.parts import Field, Kind, Paragraph, Part
 from rasor._documents.scripts import lowered, note_mark, raised
 from rasor._pausing import give_way
@@ -73,7 +73,7 @@ class Line:
         if not text or (self.has_page_number and _PAGE_COUNT.fullmatch(text)):
             return [Paragraph(number, kind, level), *self.after] if kind == "heading" and number else self.after
         parts: list[Part] = [Paragraph(text, kind, level, self._is_bold)]
-        if kind != "heading" and (len(pieces) > 1 or BOXES.search(text)):
+        if kind != "heading" and (len(pieces) > 1 or BOXES.search(with_typed_boxes(text))):
             parts = form_parts(pieces, kind, self._tidy) or parts
         if number and isinstance(first := parts[0], Paragraph):
             parts[0] = first._replace(text=f"{number} {first.text}")

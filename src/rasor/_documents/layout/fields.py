@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from dataclasses import replace
 
+from rasor._documents.flow.forms import with_typed_boxes
 from rasor._documents.layout.page import BLANK, BOXES, Page, Row, Run
 from rasor._documents.layout.wording import is_a_label, label_and_value
 
@@ -78,8 +79,8 @@ def _ticked(line: str) -> list[Field]:
 def fields_of(row: Row) -> list[Field]:
     """The row's fields, if it consists of them. Other text beside a form's own field has no label."""
     line, is_filled_in = " ".join([run.text for run in row]), any(run.label for run in row)
-    if not is_filled_in and BOXES.search(line):
-        return _ticked(line)
+    if not is_filled_in and BOXES.search(boxed := with_typed_boxes(line)):
+        return _ticked(boxed)
     if not (is_filled_in or ":" in line or BLANK in line):
         return []
     fields: list[Field] = []

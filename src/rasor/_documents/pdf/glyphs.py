@@ -90,7 +90,9 @@ def _breaks(
         at, start, end = np.array(sorted(walls)).T
         sides = np.searchsorted(at, (left + right) / 2)
         is_beside = (start.min() < bottom[1:]) & (top[1:] < end.max())
-        breaks |= (sides[1:] != sides[:-1]) & is_beside & (abs(gaps) > 0.03)
+        for gap in np.flatnonzero((sides[1:] != sides[:-1]) & is_beside & (abs(gaps) > 0.03) & ~breaks).tolist():
+            between = slice(*sorted(sides[gap : gap + 2]))  # they may stand above or below this line
+            breaks[gap] = ((start[between] < bottom[gap + 1]) & (top[gap + 1] < end[between])).any()
     return breaks
 
 

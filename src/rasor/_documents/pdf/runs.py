@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rasor._documents.layout.page import BLANK, Rule, Run, rows_of
 from rasor._documents.layout.wording import is_a_label
+from rasor._documents.pdf.combs import with_combs_joined
 from rasor._documents.pdf.justified import unstretched
 from rasor._documents.scripts import lowered, note_mark, raised
 
@@ -20,7 +21,9 @@ def runs_of(pieces: list[Run], walls: list[Rule]) -> list[Run]:
     drawn = _joined(_whole_scripts([piece for piece in pieces if piece.text.strip()]), walls, _WIDEST_SPACE)
     runs: list[Run] = []
     for row in rows_of(unstretched(drawn)):
-        runs += _joined(_once(row), walls, _WIDEST_SPACE_OUT_OF_TURN) if len(row) > 1 else row
+        if len(row) > 1:
+            row = with_combs_joined(_joined(_once(row), walls, _WIDEST_SPACE_OUT_OF_TURN), walls)
+        runs += row
     return sorted(runs, key=lambda run: run.order)
 
 
