@@ -127,8 +127,9 @@ def test_the_lines_of_a_form(text, fields):
         ('Name,Place,Age\nAnn,"Oslo, Norway",31\nBob,Rome,45', "Place: Oslo, Norway, the Age of Ann is 31"),
         ("Made by,Ann,\nDate,2024-01-02,\nItem,Qty,Price\nPen,1,4", "the Qty of Pen is 1"),
         ("Name: Ann\nRate: 5%", "Rate: 5% ."),
+        (",2030,2029\nIncome,,\nOther,1,2\nCosts,,\nOther,3,4", "In 2029, the Costs Other was 4"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_the_model_is_shown(text, shown):
     assert shown in view_of(*whole_parts(Document(text))).text

@@ -87,14 +87,16 @@ def _headings(rows: list[Row]) -> Iterable[list[_Headed]]:
     is_plain = len(header) <= 1 and all(cell.rows == cell.columns == 1 for row in rows for cell in row)
     shown = columns[1:] if is_plain and len(columns) <= (_MOST_COLUMNS_WITH_BLANKS if header else 2) else []
     shown = [column for column in shown if above[column] or not header]
-    last_total = max((row[0].row for row in body if _is_total(row)), default=-1)
+    # Accounts, which have totals or a column for each period, put their rows in groups and seldom leave one blank.
+    has_periods = any(_is_time(cell.text) for row in header for cell in row)
+    groups_end = max((row[0].row for row in body if has_periods or _is_total(row)), default=-1)
     filled = {row[0].row for row in rows}
     group: Headings = ()
     reaching: dict[int, Cell] = {}  # the latest cell of each key column, which may span several rows
     for row in body:
         first = row[0]
         may_be_a_name = _is_alone(row, columns) and first.rows == 1 and not is_quantity(first.text)
-        if may_be_a_name and (first.row < last_total or _looks_like_a_group(first, filled, len(columns))):
+        if may_be_a_name and (first.row < groups_end or _looks_like_a_group(first, filled, len(columns))):
             group = (shortened(first.text),)
             yield [_Headed(first)]
             continue
