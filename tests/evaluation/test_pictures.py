@@ -158,3 +158,11 @@ def test_the_picture_by_length_joins_each_systems_means(tmp_path, monkeypatch):
     assert [line.get_ydata().tolist() for line in (*exact.lines, *f1.lines)] == [[50, 0], [100], [75, 25], [100]]
     assert [line.get_xdata().round().tolist() for line in f1.lines] == [[0, 8], [2]]
     assert [text.get_text() for text in f1.get_legend().texts] == ["spans", "ends"]
+
+
+def test_a_table_is_explained_by_the_documents_own_words(fast, recurrent):
+    text = "| Site | Town |\n|--|--|\n| Depot | Oslo |"
+    for reader in (fast, recurrent):
+        explanation = explain_answer(reader._scorer, QUESTION, Document(text))
+        assert [text[start:end] for start, end in explanation.words] == ["Site", "Town", "Depot", "Oslo"]
+        assert explanation.spans[0].start == reader.answer(QUESTION, text)[0].start

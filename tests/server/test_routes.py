@@ -217,3 +217,11 @@ def test_ocr_is_used_on_sent_files_only_if_asked_for(rasor, monkeypatch, workers
     monkeypatch.delenv("RASOR_TOKEN", raising=False)
     assert rasor("serve", "--port", 0, *flags).status == 0
     assert [file.ocr for file in files] == [bool(flags)]
+
+
+def test_a_documents_id_and_metadata_come_back(client):
+    document = {"text": FERRY[1], "id": 7, "metadata": {"tags": ["sea"]}}
+    [answer] = client.post("/ask", json=ASK | {"context": document}).json()["answers"]
+    assert (answer["text"], answer["id"], answer["metadata"]) == ("Oslo", 7, {"tags": ["sea"]})
+    half_an_emoji = json.dumps(ASK | {"context": document | {"metadata": {"note": "\ud83d"}}})
+    assert refused(client.post("/ask", content=half_an_emoji, headers=JSON), 422, "not valid Unicode")

@@ -89,3 +89,13 @@ def test_an_unanswerable_question_is_learned_from_every_window_of_its_text():
     pool, random = make_pool([Example("a", "Who?", text, (), 0)]), np.random.default_rng(0)
     seen = {word for _ in range(100) for word in pool.negative(pool.samples[0], random).text.split()}
     assert seen == set(text.split())
+
+
+def test_a_table_is_learned_as_it_is_read():
+    text = "| a | b |\n|--|--|\n| x | 12 |\n| y | 34 |"
+    answers = ("34", "x | 12")
+    pool = make_pool([Example(each, "Who?", text, (Reference(each, text.index(each)),), 0) for each in answers])
+    [row] = pool.samples
+    start, end = row.passage.starts[row.span[0]], row.passage.ends[row.span[1] - 1]
+    assert (row.context[:start].endswith("the b of y is "), row.context[start:end]) == (True, "34")
+    assert pool.unused.describe() == ["1 whose answer crosses a table's cell or a form's line (first: question x | 12)"]
