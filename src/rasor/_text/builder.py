@@ -1,5 +1,6 @@
 """Putting a document together, block by block, for formats whose text has to be extracted."""
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import Literal
@@ -13,6 +14,7 @@ from rasor._text.plain.lines import lines_of
 from rasor._text.plain.structure import line_blocks
 from rasor._text.tables import Cell, cell_blocks
 
+_SIGN_OF_LAYOUT = re.compile(r"[:=\t\r\n]|\s\s|\.{4}")  # most paragraphs have none, and need no closer look
 _BETWEEN_BLOCKS, _BETWEEN_CELLS = "\n\n", " | "
 
 
@@ -114,7 +116,7 @@ class DocumentBuilder:
 
 def _with_typed_structure(text: str, block: Block) -> Iterable[Block]:
     """People type forms and tables into plain paragraphs too."""
-    if block.kind != "paragraph":
+    if block.kind != "paragraph" or not _SIGN_OF_LAYOUT.search(text, block.start, block.end):
         return [block]
     parts = list(line_blocks(list(lines_of(text, block.start, block.end)), block))
     return parts if any(part.row is not None for part in parts) else [block]
