@@ -52,7 +52,7 @@ class Reader:
         """Up to `top_k` answers, best first, from a text, a document or a list of them.
 
         The list is empty only for blank text, or if `allow_no_answer` is set and the model finds no answer.
-        Answers do not overlap unless `overlap` asks for the raw decision.
+        Answers do not overlap unless `overlap` asks for the raw ranking.
         """
         search = self._search(top_k, max_answer_words, overlap)
         [found] = self._find([_evidence_for((question, context))], search, allow_no_answer)

@@ -48,7 +48,7 @@ class ModelScorer:
                 waiting, windows = [], 0
         yield from self._read(waiting, search)
 
-    def question_tokens(self, text: str) -> Tokens:
+    def _question_tokens(self, text: str) -> Tokens:
         tokens = self.splitter.split(encodable(text.strip()[:_QUESTION_CHARACTERS]))
         if not tokens.opens.any():
             raise RasorError("the question is empty; give at least one word")
@@ -59,7 +59,7 @@ class ModelScorer:
 
     def _jobs(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[_Job | None]:
         for question_text, views in asked:
-            question = self.question_tokens(question_text)
+            question = self._question_tokens(question_text)
             room = passage_room(self.config, self.splitter, question, search.max_words)
             for number, view in enumerate(views):
                 for window in cut_windows(split_blocks(view.text, self.splitter), room):

@@ -43,14 +43,18 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
         return self.start + len(self.text)
 
     def page_at(self, offset: int) -> int | None:
-        return self.pages[max(0, _turns_up_to(self.pages, offset) - 1)][1] or None if self.pages else None
+        if not self.pages:
+            return None
+        _, page = self.pages[_turn_at(self.pages, offset)]
+        return page or None
 
     def line_at(self, offset: int) -> int | None:
         return self.record or (self.line and self.line + _count_line_ends(self.text, 0, offset - self.start))
 
 
-def _turns_up_to(pages: PageTurns, offset: int) -> int:
-    return bisect_right(pages, offset, key=lambda turn: turn[0])
+def _turn_at(pages: PageTurns, offset: int) -> int:
+    """The index of the turn that is in force at this offset."""
+    return max(0, bisect_right(pages, offset, key=lambda turn: turn[0]) - 1)
 
 
 def _count_line_ends(text: str, start: int, end: int) -> int:
@@ -77,7 +81,7 @@ def cut_passages(document: Document) -> Iterator[Passage]:
         for left, right in _stretches(part):
             give_way()
             start, end = part.start + left, part.start + right
-            pages = part.pages[max(0, _turns_up_to(part.pages, start) - 1) : _turns_up_to(part.pages, end)]
+            pages = part.pages[_turn_at(part.pages, start) : _turn_at(part.pages, end) + 1]
             blocks = blocks_within(part.blocks, start, end)
             yield Passage(
                 encodable(part.text[left:right]), start, blocks, pages, line, part.record, part.has_note_marks
