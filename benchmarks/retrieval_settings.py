@@ -52,7 +52,7 @@ def main():
         for margin in MARGINS:
             passages[margin].append(sum(trail <= margin for trail in trails))
             for weight in WEIGHTS:
-                decision = Decision(scorer.config, search)
+                decision = Decision(scorer.config, search, evidence)
                 for candidates in windows:
                     if trails[candidates.view] <= margin:
                         decision.add(candidates, -weight * trails[candidates.view])

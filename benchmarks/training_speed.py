@@ -13,7 +13,7 @@ from machine import describe_cpu, peak_megabytes
 from rasor._data.squad import read_squad
 from rasor._models.encoded import length_mask
 from rasor._models.encoders.lstm import dropout_mask
-from rasor._training.samples.batches import Plan, collate
+from rasor._training.samples.batches import Plan, Supply, collate
 from rasor._training.samples.pool import SamplePool
 from rasor._training.settings import Recipe
 from rasor._training.setup import set_up
@@ -75,7 +75,7 @@ def main():
     recipe = Recipe()
     start = set_up(recipe)
     pool = SamplePool(read_squad(arguments.train), start.config, start.splitter)
-    plan, model = Plan(pool, recipe.batches, recipe.no_answer), start.model
+    plan, model = Plan([Supply(pool)], recipe.batches, recipe.no_answer), start.model
     optimizer = torch.optim.AdamW(model.parameters(), fused=True)
 
     def batch(samples):

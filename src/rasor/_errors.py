@@ -1,8 +1,9 @@
 """The one exception that stands for a user's mistake, and the one warning."""
 
 import re
+import warnings
 from importlib.util import find_spec
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class RasorError(ValueError):
@@ -11,6 +12,10 @@ class RasorError(ValueError):
 
 class RasorWarning(UserWarning):
     """The work goes on, but part of the input was changed or left out."""
+
+
+def warn_user(message: str) -> None:
+    warnings.warn(message, RasorWarning, stacklevel=4)
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -37,3 +42,12 @@ def require_count(name: str, value: object) -> int:
     if not isinstance(value, Integral) or int(value) < 1:
         raise RasorError(f"{name} is {value!r}; give a whole number of at least 1")
     return int(value)
+
+
+def require_probability(name: str, value: object) -> float | None:
+    """None stands for the default, and passes."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise RasorError(f"{name} is {value!r}; give a number from 0 to 1")
+    return float(value)

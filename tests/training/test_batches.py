@@ -8,7 +8,7 @@ from rasor._data.labelled import read_examples
 from rasor._reading.config import Abstention, ModelConfig
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.tokens import SubwordSplitter
-from rasor._training.samples.batches import Plan
+from rasor._training.samples.batches import Plan, Supply
 from rasor._training.samples.pool import SamplePool
 from rasor._training.settings import Recipe
 
@@ -21,7 +21,7 @@ def make_pool(examples):
 
 def make_plan(pool, **settings):
     recipe = Recipe().changed(settings)
-    return Plan(pool, recipe.batches, recipe.no_answer)
+    return Plan([Supply(pool)], recipe.batches, recipe.no_answer)
 
 
 def test_an_answer_is_found_in_its_window_wherever_it_lies():

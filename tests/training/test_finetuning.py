@@ -9,10 +9,11 @@ import rasor as library
 from rasor._data.examples import Example, Reference
 from rasor._data.labelled import read_examples
 from rasor._reading.locate import find_model
-from rasor._training import run
+from rasor._training import validation
 from rasor._training.adaptation import adapt
+from rasor._training.mix.sources import Part
 from rasor._training.recipe import load_recipe
-from rasor._training.samples.held_out import read_split, validation_sample
+from rasor._training.samples.held_out import read_split, validation_samples
 
 
 def records(paragraphs):
@@ -62,19 +63,20 @@ def test_automatic_keys_follow_the_data_and_give_way_to_the_user():
 @pytest.mark.parametrize(("passages", "parts"), [(40, "passages"), (1, "questions")])
 def test_part_of_a_single_document_is_held_out(passages, parts):
     rows = [{"question": f"{n}?", "context": f"Ann {n % passages}", "answer": "Ann", "title": "T"} for n in range(40)]
-    split = read_split(rows, None, None, load_recipe("finetune").validation)
+    split = read_split(rows, None, None, load_recipe("finetune"))
     assert (len(split.training), len(split.held_out), parts in split.held_out_as) == (32, 8, True)
 
 
 def test_validation_reads_an_excerpt_that_holds_the_answer():
     texts = ["x " * before + "Oslo" + " x" * (5000 - before) for before in range(0, 5001, 100)]
-    sample = validation_sample([Example("", "", text, (Reference("Oslo", text.index("O")),), 0) for text in texts], 40)
-    assert [("Oslo" in example.context, len(example.context)) for example in sample] == [(True, 2000)] * 40
+    examples = [Example("", "", text, (Reference("Oslo", text.index("O")),), 0) for text in texts]
+    [sample] = validation_samples([Part("", [], examples)], 40)
+    assert [("Oslo" in example.context, len(example.context)) for example in sample.held_out] == [(True, 2000)] * 40
 
 
 def test_a_run_that_stopped_early_does_not_go_on_when_resumed(rasor, small_recipe, tiny_data, tmp_path, monkeypatch):
     scores = iter([10, 50, 40, 50])
-    monkeypatch.setattr(run, "score_predictions", lambda *_: {"exact_match": 0, "f1": next(scores)})
+    monkeypatch.setattr(validation, "score_predictions", lambda *_: {"exact_match": 0, "f1": next(scores)})
     command = ["train", small_recipe, "--train", tiny_data, "--out", tmp_path, "--set", "validate_steps=2"]
     assert "stopped early" in rasor(*command, "--set", "patience=2").err
     assert "resuming at step 8" in rasor(*command, "--set", "patience=2", "--resume").err

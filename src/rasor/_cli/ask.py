@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rasor._cli.options import Int8, Json, Model
+from rasor._cli.options import Int8, Json, MinScore, Model
 from rasor._cli.wildcards import expanded, names_files
-from rasor._errors import RasorError
+from rasor._errors import RasorError, require_probability
 
 Encoding = Annotated[
     str | None,
@@ -48,6 +48,7 @@ def ask(
         int | None, Option(min=1, metavar="N", help="Of a long text, read the N passages that match best.")
     ] = None,
     always_answer: Annotated[bool, Option("--always-answer", help="Show the best answer, however unlikely.")] = False,
+    min_score: MinScore = None,
     as_json: Json = False,
 ) -> None:
     """Answer a question with a span of your text, files or index."""
@@ -67,6 +68,8 @@ def ask(
         raise RasorError("--index takes the place of paths, --text, --per-file, --encoding and --ocr; leave one out")
     if prompts and (per_file or out or Path("-") in paths):
         raise RasorError("--per-file, --out and text on standard input need a QUESTION or --questions FILE; add one")
+    if require_probability("--min-score", min_score) is not None and always_answer:
+        raise RasorError("--min-score withholds answers and --always-answer never does; leave one out")
     if out and as_json:
         raise RasorError("--out writes a table and --json prints; leave one out")
 
@@ -75,7 +78,7 @@ def ask(
     from rasor._search.collection import Options
 
     asked = read_questions(questions) if questions else [question] if question else []
-    options = Options(top_k, not always_answer, max_answer_words, passages)
+    options = Options(top_k, not always_answer, max_answer_words, passages, min_score)
     asking = Asking(Sources(paths, text, index, encoding, ocr, without=[out, questions]), model, int8, options)
     if prompts:
         asking.prompt(as_json)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, Json
+from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, Json, MinScore
 from rasor._data.examples import Example, sample
-from rasor._errors import RasorError, RasorWarning, printable
+from rasor._errors import RasorError, RasorWarning, printable, require_probability
 
 if TYPE_CHECKING:
     from rasor._evaluation.systems import System
@@ -26,6 +26,7 @@ def evaluate(
     int8: Int8 = False,
     predictions: Annotated[list[Path] | None, Option(metavar="FILE", help="Score a file that predict wrote.")] = None,
     allow_no_answer: AllowNoAnswer = False,
+    min_score: MinScore = None,
     limit: Annotated[
         int | None, Option(metavar="N", min=1, help="Score N of the questions, the same each time.")
     ] = None,
@@ -45,6 +46,8 @@ def evaluate(
     models, files = model or [], predictions or []
     if len(models) + len(files) > 2:
         raise RasorError(f"--model and --predictions name {len(models) + len(files)} systems; give one or two")
+    if require_probability("--min-score", min_score) is not None and files and not models:
+        raise RasorError("--min-score applies to a model, not to --predictions; give it to `rasor predict`")
     if report:
         require_own_file(report, REPORT_MARK, "a report by rasor")
     questions = read_examples(data, columns)
@@ -55,7 +58,7 @@ def evaluate(
     examples = sample(examples, limit) if limit else examples
     left_out = {example.id for example in questions} - {example.id for example in examples}
     with replacing(report) if report else nullcontext() as scratch:
-        systems = _systems(examples, left_out, models, files, int8, allow_no_answer)
+        systems = _systems(examples, left_out, models, files, int8, allow_no_answer, min_score)
         tests = compare(systems[0].scores, systems[1].scores) if len(systems) == 2 else {}
         if scratch:
             scratch.write_text(report_page(data.name, examples, systems, tests), encoding="utf-8")
@@ -78,6 +81,7 @@ def _systems(
     files: list[Path],
     int8: bool,
     allow_no_answer: bool,
+    min_score: float | None,
 ) -> list["System"]:
     """Models come first. Every name is checked before any model runs."""
     from rasor._data.prediction_files import read_predictions
@@ -93,23 +97,28 @@ def _systems(
     from rasor._reading.scorer import open_scorer
 
     folders = [(name, find_model(name, int8)) for name in models or [DEFAULT_MODEL]]
-    if not allow_no_answer and any(not example.references for example in examples):
+    if not allow_no_answer and min_score is None and any(not example.references for example in examples):
         _warn("some questions have no answer; add --allow-no-answer to let the model abstain")
     return [
-        System.of_model(name, examples, open_scorer(folder), allow_no_answer) for name, folder in folders
+        System.of_model(name, examples, open_scorer(folder), allow_no_answer, min_score) for name, folder in folders
     ] + of_files
 
 
 def _as_json(systems: Sequence["System"], tests: dict[str, "PairedTest"]) -> dict[str, Any]:
+    def figures(system: "System") -> dict[str, Any]:
+        rows = [row._asdict() for row in system.thresholds]
+        return system.totals | ({"thresholds": rows} if rows else {})
+
     if not tests:
-        return systems[0].totals
-    first, second = ({"name": system.name, **system.totals} for system in systems)
+        return figures(systems[0])
+    first, second = ({"name": system.name, **figures(system)} for system in systems)
     gaps = {key: test.difference._asdict() | {"p_value": test.p_value} for key, test in tests.items()}
     return first | {"second": second, "difference": gaps}
 
 
 def _lines(systems: Sequence["System"], tests: dict[str, "PairedTest"]) -> Iterator[str]:
     from rasor._evaluation.breakdowns import METRICS
+    from rasor._evaluation.thresholds import table_lines
 
     for system in systems:
         scores, whose = system.totals, f"  {printable(system.name)}" if tests else ""
@@ -119,6 +128,10 @@ def _lines(systems: Sequence["System"], tests: dict[str, "PairedTest"]) -> Itera
                 yield f"EM {scores[f'{kind}exact_match']:.3f}  F1 {scores[f'{kind}f1']:.3f}  ({count}){whose}"
     for key, test in tests.items():
         yield f"{METRICS[key]}, first minus second: {test.difference.describe('+.3f')}, {test.describe_p_value()}"
+    for system in systems:
+        if system.thresholds:
+            yield f"\n{printable(system.name)}" if tests else ""
+            yield from table_lines(system.thresholds)
 
 
 def _warn(message: str) -> None:

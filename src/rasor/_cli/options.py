@@ -15,4 +15,8 @@ Model = Annotated[
 ]
 Int8 = Annotated[bool, Option("--int8", help="Use 8-bit weights, which make a checkpoint smaller.")]
 AllowNoAnswer = Annotated[bool, Option("--allow-no-answer", help="Let the model leave an answer empty.")]
+MinScore = Annotated[
+    float | None,
+    Option(metavar="S", help="Withhold answers that score under S, from 0 to 1. Default: the model's threshold."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]

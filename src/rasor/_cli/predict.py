@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, Model
+from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, MinScore, Model
 
 _OUT_HELP = 'The file to write: {"id": "answer"}, or with offsets and scores if it ends in .jsonl, .csv or .tsv.'
 
@@ -16,20 +16,22 @@ def predict(
     model: Model = None,
     int8: Int8 = False,
     allow_no_answer: AllowNoAnswer = False,
+    min_score: MinScore = None,
     columns: Columns = None,
 ) -> None:
     """Answer every question of a data file."""
     from rasor._data.labelled import QuestionStream
     from rasor._data.prediction_files import require_replaceable, write_predictions
-    from rasor._errors import printable
+    from rasor._errors import printable, require_probability
     from rasor._evaluation import predictions
     from rasor._progress import console, track
     from rasor._reading.locate import find_model
     from rasor._reading.scorer import open_scorer
 
+    require_probability("--min-score", min_score)
     require_replaceable(out)
     questions = QuestionStream(data, columns)
     total = questions.count_ahead()
-    answers = predictions.predict(open_scorer(find_model(model, int8)), questions, allow_no_answer)
+    answers = predictions.predict(open_scorer(find_model(model, int8)), questions, allow_no_answer, min_score)
     write_predictions(track(answers, "questions", total), out)
     console.print(f"wrote {questions.count} answers to {printable(str(out))}")

@@ -11,8 +11,13 @@ from rasor._errors import require_extra
 
 def train(
     recipe: Annotated[str, Argument(metavar="RECIPE", help="A built-in recipe, such as finetune, or a TOML file.")],
-    train: Annotated[Path, Option(metavar="DATA", help="Labelled questions, in any format that check reads.")],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for checkpoints, logs and the model.")],
+    train: Annotated[
+        Path | None,
+        Option(
+            metavar="DATA", help="Labelled questions, in any format that check reads; or the folder of a mix's files."
+        ),
+    ] = None,
     dev: Annotated[
         Path | None, Option(metavar="DATA", help="Questions to validate on. Default: a few training documents.")
     ] = None,

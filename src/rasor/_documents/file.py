@@ -1,15 +1,10 @@
 """What an extractor is given."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rasor._errors import RasorError, RasorWarning
+from rasor._errors import RasorError, warn_user
 from rasor._text.files import MAX_FILE_BYTES, decoded, require_within_limit
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, RasorWarning, stacklevel=4)
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
@@ -23,7 +18,7 @@ class File:
     name: str  # for messages, and for its ending; nothing is opened by it
     encoding: str | None = None
     ocr: bool = False
-    warn: Callable[[str], None] = warn
+    warn: Callable[[str], None] = warn_user
     limit: int = MAX_FILE_BYTES  # of what a compressed format may unpack to
     depth: int = 0  # how many messages hold it, one within another
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from rasor._documents.file import warn
 from rasor._documents.formats import KINDS
-from rasor._errors import RasorError
+from rasor._errors import RasorError, warn_user
 
 Result = TypeVar("Result")
 
@@ -74,7 +73,7 @@ def read_each(
         if not isinstance(result, Skipped):
             succeeded = True
         elif not result.is_twin:
-            warn(f"skipped: {result.reason}")
+            warn_user(f"skipped: {result.reason}")
         yield result
     if not succeeded and not none_is_fine:
         raise RasorError(f"there is no document to read; give {KINDS}")

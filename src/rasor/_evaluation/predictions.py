@@ -15,9 +15,18 @@ from rasor._text.document import Document
 from rasor._text.words import has_words
 
 
-def predict(scorer: ModelScorer, examples: Iterable[Example], allow_no_answer: bool) -> Iterator[Prediction]:
+def predict(
+    scorer: ModelScorer, examples: Iterable[Example], allow_no_answer: bool, min_score: float | None = None
+) -> Iterator[Prediction]:
     """Lazily, and in order. No answer is "" with no offsets."""
-    if allow_no_answer and not scorer.config.abstention:
+    return (given for given, _ in predict_with_guesses(scorer, examples, allow_no_answer, min_score))
+
+
+def predict_with_guesses(
+    scorer: ModelScorer, examples: Iterable[Example], allow_no_answer: bool, min_score: float | None
+) -> Iterator[tuple[Prediction, Prediction]]:
+    """For each question, the answer that is given, and the best one even if it is withheld."""
+    if allow_no_answer and min_score is None and not scorer.config.abstention:
         warnings.warn("this model was not trained to abstain, so it always answers", RasorWarning, stacklevel=2)
     ahead, behind = tee(examples)
     # The scorer refuses an empty question, so such a row keeps its turn as a question about no text.
@@ -29,11 +38,13 @@ def predict(scorer: ModelScorer, examples: Iterable[Example], allow_no_answer: b
     for decision, example in zip(decide(scorer, pairs, Search(1, scorer.config.max_answer_words)), behind, strict=True):
         if not has_words(example.question) or not has_words(example.context):
             empty, first = empty + 1, first or example.id
-        prediction = Prediction(example.id, example.question)
-        for span in decision.best(allow_no_answer):
+        nothing = guess = Prediction(example.id, example.question)
+        withheld = False
+        for span in decision.best(allow_no_answer=False):
             answer, score = example.context[span.start : span.end], round(span.probability, 6)
-            prediction = Prediction(example.id, example.question, answer, span.start, span.end, score)
-        yield prediction
+            guess = Prediction(example.id, example.question, answer, span.start, span.end, score)
+            withheld = allow_no_answer and decision.abstains if min_score is None else span.probability < min_score
+        yield nothing if withheld else guess, guess
     if empty:
         message = f'{empty} empty questions or passages get the answer "" (first: question {first})'
         warnings.warn(message, RasorWarning, stacklevel=2)

@@ -13,7 +13,7 @@ from rasor._text.words import SENTENCE_REACH, sentence_around
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
-    """`text` is `context[start:end]` of the document with index `document`; `score` is its probability."""
+    """`text` is `context[start:end]` of the document with index `document`; `score` is the chance that it is right."""
 
     text: str
     start: int

@@ -35,6 +35,7 @@ class Search(NamedTuple):
     overlap: bool = False
     max_tokens: int | None = None
     across_paragraphs: bool = False
+    min_score: float | None = None  # None: the model's own rule, where it may abstain
 
 
 class Candidates(NamedTuple):

@@ -1,21 +1,26 @@
 """What a model folder's `config.json` holds."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
 from rasor._runtime.config import Count, FolderConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 adds layout, min_score and pools_copies, which a reader of format 1 would ignore
 
 
 class Abstention(msgspec.Struct, frozen=True):
-    """The least log-odds that count as an answer. Longer texts offer more wrong spans, so they need more."""
+    """The log-odds at which a span is as likely as no answer. Longer texts offer more wrong spans, so they need more.
+
+    With `min_score`, that rule goes into every score, and the model abstains by the score. Without, scores leave the
+    rule out, and the model abstains when the best span is under it.
+    """
 
     threshold: float = 0.0
     per_log_window: float = 0.0
+    min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
 
     def least_log_odds(self, windows: float) -> float:
         return self.threshold + self.per_log_window * math.log(windows)
@@ -32,3 +37,5 @@ class ModelConfig(FolderConfig, frozen=True, kw_only=True):
     abstention: Abstention | None = None  # None: not trained to abstain
     temperature: Annotated[float, Meta(gt=0)] = 1.0
     pools_wordings: bool = False  # an answer's score includes a part of those of the spans that overlap it
+    pools_copies: bool = False  # and those of the spans with the same text, and of their wordings
+    language: Literal["en"] | None = None  # the only one that it learned; None: not known, or several

@@ -2,16 +2,24 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from rasor._errors import warn_user
 from rasor._reading.candidates import Candidates, Evidence, Scorer, Search
 from rasor._reading.config import ModelConfig
+from rasor._reading.pooling import pooled_answers
+from rasor._text.language import is_foreign
 from rasor._text.views import View, view_of
 
 POOLED_SPANS = 100  # the rest hold next to none of the probability
+# Where copies pool, every window offers its own best spans, so that a thousand copies count as fully as one.
+POOLED_A_WINDOW = 20
+_POOLED_REACH = 12.0  # in log-probability, below the best span of all
+_FOREIGN = "the text does not look like English, the only language that this model learned; its answers may be wrong"
 
 
 class Span(NamedTuple):
@@ -22,26 +30,20 @@ class Span(NamedTuple):
     probability: float
 
 
-def likeness(places: np.ndarray) -> np.ndarray:
-    """The F1 in characters of each span with the first. Rows are document, start and end."""
-    documents, starts, ends = places.T
-    shared = np.minimum(ends, ends[0]) - np.maximum(starts, starts[0])
-    return (documents == documents[0]) * 2 * shared.clip(min=0) / (ends - starts + ends[0] - starts[0]).clip(min=1)
-
-
 class Decision:
-    """Takes one window at a time, and keeps only the candidates that can still reach the top `top_k`."""
+    """Takes one window at a time, and keeps only the candidates that can still reach the top `top_k`, or support it."""
 
-    def __init__(self, config: ModelConfig, search: Search) -> None:
-        self._config, self._search = config, search
+    def __init__(self, config: ModelConfig, search: Search, texts: Sequence[Evidence | str]) -> None:
+        self._config, self._search, self._texts = config, search, texts
         # A chosen span of at most w words overlaps fewer than 2 w^2 others.
         widest = min(search.max_words, config.window_tokens)
         self._needed = search.top_k if search.overlap else 1 + (search.top_k - 1) * 2 * widest**2
-        self._pools = config.pools_wordings and not search.overlap
-        self._needed = max(self._needed, POOLED_SPANS * self._pools)
-        self._scores = np.empty(0)
-        self._places = np.empty((0, 3), dtype=np.int64)  # document, start, end
-        self._log_mass = -math.inf  # of all spans, at the model's temperature
+        self._pooled_in_all = POOLED_SPANS * (config.pools_wordings and not config.pools_copies)
+        self._needed = max(self._needed, self._pooled_in_all)
+        # Rows are a score, a document, a start, an end, and 1 if the span is among its window's best.
+        self._ranked = np.empty((0, 5))
+        self._supporters: list[np.ndarray] = []
+        self.log_mass = -math.inf  # of all spans, at the model's temperature
         self.windows = 0.0  # each counts by its prior
 
     def add(self, candidates: Candidates, log_prior: float = 0.0) -> None:
@@ -51,67 +53,121 @@ class Decision:
         scores = candidates.log_odds + log_prior * self._config.temperature
         tempered = scores / self._config.temperature
         peak = tempered.max()
-        self._log_mass = float(np.logaddexp(self._log_mass, peak + np.log(np.exp(tempered - peak).sum())))
+        self.log_mass = float(np.logaddexp(self.log_mass, peak + np.log(np.exp(tempered - peak).sum())))
 
-        needed = self._needed
-        good = scores >= (self._scores[-1] if len(self._scores) == needed else -math.inf)
-        if len(scores) > needed:
-            good &= scores >= np.partition(scores, -needed)[-needed]
-        starts, ends = candidates.starts[good], candidates.ends[good]
-        places = np.concatenate([self._places, np.stack([np.full_like(starts, candidates.view), starts, ends], axis=1)])
-        scores = np.concatenate([self._scores, scores[good]])
-        best = np.argsort(-scores, kind="stable")[:needed]
-        self._scores, self._places = scores[best], places[best]
+        supporting = POOLED_A_WINDOW * self._config.pools_copies
+        wanted = min(max(self._needed, supporting), len(scores))
+        best = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
+        best = best[np.argsort(-scores[best], kind="stable")]
+        place = np.full(len(best), candidates.view), candidates.starts[best], candidates.ends[best]
+        rows = np.column_stack([scores[best], *place, np.arange(len(best)) < supporting])
+        self._ranked = _best_first(self._ranked, rows)[: self._needed]
+        if len(supporters := self._within_reach(rows[:supporting])):
+            self._supporters.append(supporters)
+
+    def _within_reach(self, rows: np.ndarray) -> np.ndarray:
+        return rows[rows[:, 0] >= self._ranked[0, 0] - _POOLED_REACH * self._config.temperature]
 
     @property
     def abstains(self) -> bool:
         rule = self._config.abstention
-        return bool(rule and len(self._scores) and self._scores[0] < rule.least_log_odds(max(self.windows, 1.0)))
+        if not rule or not len(self._ranked):
+            return False
+        if rule.min_score is None:
+            return bool(self._ranked[0, 0] < rule.least_log_odds(max(self.windows, 1.0)))
+        return next(self._answers()).probability < rule.min_score
+
+    @property
+    def _log_no_answer(self) -> float:
+        rule = self._config.abstention
+        if not rule:
+            return -math.inf
+        return 0.0 if rule.min_score is None else rule.least_log_odds(max(self.windows, 1.0)) / self._config.temperature
 
     @property
     def _log_total(self) -> float:
-        """The no-answer candidate has log-odds 0."""
-        return float(np.logaddexp(self._log_mass, 0.0)) if self._config.abstention else self._log_mass
+        return float(np.logaddexp(self.log_mass, self._log_no_answer))
 
     @property
     def no_answer_probability(self) -> float:
-        return math.exp(-self._log_total) if self._config.abstention else 0.0
+        return math.exp(self._log_no_answer - self._log_total) if self._config.abstention else 0.0
+
+    @property
+    def reads_foreign_text(self) -> bool:
+        """Whether the text with the best span is in a language that the model did not learn."""
+        if self._config.language != "en" or not len(self._ranked):
+            return False
+        text = self._texts[int(self._ranked[0, 1])]
+        return is_foreign(text if isinstance(text, str) else text.passage.text)
 
     def best(self, allow_no_answer: bool) -> list[Span]:
-        if allow_no_answer and self.abstains:
+        """The search's own `min_score` takes the place of the model's, and holds for every answer."""
+        least = self._search.min_score
+        if not len(self._ranked) or (least is None and allow_no_answer and self.abstains):
             return []
-        probabilities = np.exp(self._scores / self._config.temperature - self._log_total)
-        left = np.arange(len(probabilities))
-        spans: list[Span] = []
-        while len(left) and len(spans) < self._search.top_k:
-            chosen, probability = left[0], probabilities[left[0]]
-            if self._search.overlap:
-                left = left[1:]
-            else:
-                shares = likeness(self._places[left])
-                if self._pools and chosen < POOLED_SPANS:
-                    probability = (probabilities[left] * shares)[left < POOLED_SPANS].sum()
-                left = left[1:][shares[1:] == 0]
-            document, start, end = self._places[chosen].tolist()
-            most = spans[-1].probability if spans else 1.0  # scores fall in the order of the answers
-            spans.append(Span(document, start, end, float(self._scores[chosen]), min(float(probability), most)))
-        return spans
+        spans = self._raw_ranking() if self._search.overlap else self._answers()
+        return [span for span in islice(spans, self._search.top_k) if span.probability >= (least or 0.0)]
+
+    def _probabilities(self, rows: np.ndarray) -> np.ndarray:
+        return np.exp(rows[:, 0] / self._config.temperature - self._log_total).clip(max=1.0)
+
+    def _raw_ranking(self) -> Iterator[Span]:
+        return map(_span, self._ranked, self._probabilities(self._ranked).tolist())
+
+    def _answers(self) -> Iterator[Span]:
+        rows, pools = self._ranked, np.arange(len(self._ranked)) < self._pooled_in_all
+        if self._config.pools_copies:
+            supporters = self._within_reach(np.concatenate(self._supporters))
+            others = rows[(rows[:, 4] == 0) | (rows[:, 0] < supporters[:, 0].min())] * [1, 1, 1, 1, 0]
+            rows = _best_first(supporters, others)
+            pools = rows[:, 4] == 1
+        quote = self.quote if self._config.pools_copies else None
+        for row, score in pooled_answers(rows[:, 1:4].astype(np.int64), self._probabilities(rows), pools, quote):
+            yield _span(rows[row], score)
+
+    def quote(self, document: int, start: int, end: int) -> str:
+        text = self._texts[document]
+        if isinstance(text, str):
+            return text[start:end]
+        return text.passage.text[start - text.passage.start : end - text.passage.start]
 
 
-def decide(scorer: Scorer, asked: Iterable[tuple[str, Sequence[Evidence | str]]], search: Search) -> Iterator[Decision]:
-    """A decision for each (question, texts): lazy, and in order. A bare string is read as it is, with no structure."""
-    priors: deque[list[float]] = deque()
+def _best_first(*rows: np.ndarray) -> np.ndarray:
+    """Of two equal spans the earlier wins."""
+    together = np.concatenate(rows)
+    return together[np.argsort(-together[:, 0], kind="stable")]
+
+
+def _span(row: np.ndarray, probability: float) -> Span:
+    return Span(int(row[1]), int(row[2]), int(row[3]), float(row[0]), probability)
+
+
+def views_of(texts: Sequence[Evidence | str]) -> list[View]:
+    """A bare string is read as it is, with no structure."""
+    return [View.plain(text) if isinstance(text, str) else view_of(text.passage) for text in texts]
+
+
+def decide(
+    scorer: Scorer,
+    asked: Iterable[tuple[str, Sequence[Evidence | str]]],
+    search: Search,
+    warn: Callable[[str], None] = warn_user,
+) -> Iterator[Decision]:
+    """A decision for each (question, texts): lazy, and in order."""
+    waiting: deque[tuple[Decision, list[float]]] = deque()
 
     def views() -> Iterator[tuple[str, list[View]]]:
         for question, texts in asked:
-            priors.append([0.0 if isinstance(text, str) else text.log_prior for text in texts])
-            yield question, [View.plain(text) if isinstance(text, str) else view_of(text.passage) for text in texts]
+            priors = [0.0 if isinstance(text, str) else text.log_prior for text in texts]
+            waiting.append((Decision(scorer.config, search, texts), priors))
+            yield question, views_of(texts)
 
-    decision = Decision(scorer.config, search)
     for candidates in scorer.score(views(), search):
+        decision, priors = waiting[0]
         if candidates is not None:
-            decision.add(candidates, priors[0][candidates.view])
+            decision.add(candidates, priors[candidates.view])
             continue
-        priors.popleft()
+        waiting.popleft()
+        if decision.reads_foreign_text:
+            warn(_FOREIGN)
         yield decision
-        decision = Decision(scorer.config, search)

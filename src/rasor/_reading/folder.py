@@ -21,7 +21,7 @@ class ModelFolder(Folder[ModelConfig]):
             return WordSplitter(WordVectors(open_table(self.config.inputs)))
         if isinstance(self.config.inputs, ParseInputs):
             return ParseSplitter(self.config.inputs.name, self.config.inputs.version)
-        return SubwordSplitter(self.tokenizer)
+        return SubwordSplitter(self.tokenizer, self.config.inputs.layout)
 
 
 def span_network(graph: bytes, precision: Precision) -> Network:

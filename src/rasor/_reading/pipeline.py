@@ -3,13 +3,13 @@
 import dataclasses
 import os
 from collections import UserList
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count, islice
 from typing import Any
 
 import msgspec
 
-from rasor._errors import RasorError, require_count
+from rasor._errors import RasorError, require_count, require_probability, warn_user
 from rasor._reading.candidates import Search
 from rasor._reading.decision import Decision, decide
 from rasor._reading.pipeline_inputs import Pair, is_columns, is_stream, pair_of, pairs_of
@@ -37,6 +37,7 @@ class _Options:
     # Accepted for old programs. Windows are always batched and padded in the way that suits the model.
     num_workers: int | None = None
     padding: object = None
+    min_score: float | None = None  # rasor's own: results under it give way to the empty answer
 
     def updated(self, changes: Mapping[str, Any]) -> "_Options":
         changes = {"top_k" if name == "topk" else name: value for name, value in changes.items() if value is not None}
@@ -48,6 +49,7 @@ class _Options:
                 name == "doc_stride" and value
             ):
                 require_count(name, value)
+        require_probability("min_score", changes.get("min_score"))
         return dataclasses.replace(self, **changes)
 
 
@@ -82,8 +84,14 @@ def _open_again(source: dict[str, Any], defaults: dict[str, Any]) -> "_Pipeline"
 class _Pipeline:
     task = "question-answering"
 
-    def __init__(self, scorer: ModelScorer, defaults: _Options, source: Source | None = None) -> None:
-        self._scorer, self._defaults, self._source = scorer, defaults, source
+    def __init__(
+        self,
+        scorer: ModelScorer,
+        defaults: _Options,
+        source: Source | None = None,
+        warn: Callable[[str], None] = warn_user,
+    ) -> None:
+        self._scorer, self._defaults, self._source, self._warn = scorer, defaults, source, warn
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _open_again, (vars(self._source), vars(self._defaults))
@@ -105,7 +113,7 @@ class _Pipeline:
         candidates = max(_CANDIDATES_AT_LEAST, 2 * options.top_k + 10)
         longest = options.max_answer_len
         search = Search(candidates, longest, overlap=True, max_tokens=longest, across_paragraphs=True)
-        decisions = decide(self._scorer_for(options), ((asked, [text]) for asked, text in pairs), search)
+        decisions = decide(self._scorer_for(options), ((asked, [text]) for asked, text in pairs), search, self._warn)
         return [_results(decision, text, options) for decision, (_, text) in zip(decisions, pairs, strict=True)]
 
     def _answer_lazily(self, pairs: Iterator[Pair], options: _Options) -> Iterator[Result | list[Result]]:
@@ -163,8 +171,9 @@ def _results(decision: Decision, text: str, options: _Options) -> Result | list[
         result = by_text.setdefault(answer.lower(), {"score": 0.0, "start": start, "end": end, "answer": answer})
         result["score"] += span.probability
     results = sorted(by_text.values(), key=lambda result: -result["score"])
+    results = [result for result in results if result["score"] >= (options.min_score or 0.0)]
     no_answer = {"score": decision.no_answer_probability, "start": 0, "end": 0, "answer": ""}
-    if not results or (options.handle_impossible_answer and decision.abstains):
+    if not results or (options.handle_impossible_answer and options.min_score is None and decision.abstains):
         results.insert(0, no_answer)
     elif options.handle_impossible_answer and no_answer["score"]:
         results.insert(max(1, sum(result["score"] > no_answer["score"] for result in results)), no_answer)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from rasor._errors import RasorError, require_count
+from rasor._errors import RasorError, require_count, require_probability, warn_user
 from rasor._reading.answers import Answer, Found, found_in
 from rasor._reading.candidates import Evidence, Search, all_evidence
 from rasor._reading.decision import decide
@@ -48,13 +48,15 @@ class Reader:
         allow_no_answer: bool = False,
         max_answer_words: int | None = None,
         overlap: bool = False,
+        min_score: float | None = None,
     ) -> list[Answer]:
         """Up to `top_k` answers, best first, from a text, a document or a list of them.
 
-        The list is empty only for blank text, or if `allow_no_answer` is set and the model finds no answer.
+        With `allow_no_answer`, the list is empty if the best score is under the model's threshold. `min_score` is a
+        threshold of your own, which every answer must reach. With neither, the list is empty only for blank text.
         Answers do not overlap unless `overlap` asks for the raw ranking.
         """
-        search = self._search(top_k, max_answer_words, overlap)
+        search = self._search(top_k, max_answer_words, overlap, min_score)
         [found] = self._find([_evidence_for((question, context))], search, allow_no_answer)
         return [each.answer for each in found]
 
@@ -66,20 +68,29 @@ class Reader:
         allow_no_answer: bool = False,
         max_answer_words: int | None = None,
         overlap: bool = False,
+        min_score: float | None = None,
     ) -> Iterator[list[Answer]]:
         """`answer` for each (question, context): lazy, batched, and in input order."""
-        rows = self._find(_each_row(pairs), self._search(top_k, max_answer_words, overlap), allow_no_answer)
+        search = self._search(top_k, max_answer_words, overlap, min_score)
+        rows = self._find(_each_row(pairs), search, allow_no_answer)
         return ([each.answer for each in found] for found in rows)
 
     def _reporting_to(self, on_windows_read: Callable[[int], None]) -> Self:
         return type(self)(replace(self._scorer, on_windows_read=on_windows_read), self._how_loaded)
 
-    def _search(self, top_k: int, max_answer_words: int | None, overlap: bool) -> Search:
+    def _search(
+        self, top_k: int, max_answer_words: int | None, overlap: bool, min_score: float | None = None
+    ) -> Search:
         words = self._scorer.config.max_answer_words if max_answer_words is None else max_answer_words
-        return Search(require_count("top_k", top_k), require_count("max_answer_words", words), overlap)
+        counts = require_count("top_k", top_k), require_count("max_answer_words", words)
+        return Search(*counts, overlap, min_score=require_probability("min_score", min_score))
 
     def _find(
-        self, asked: Iterable[tuple[str, list[Evidence]]], search: Search, allow_no_answer: bool
+        self,
+        asked: Iterable[tuple[str, list[Evidence]]],
+        search: Search,
+        allow_no_answer: bool,
+        warn: Callable[[str], None] = warn_user,
     ) -> Iterator[list[Found]]:
         waiting: deque[list[Evidence]] = deque()  # itertools.tee would hold on to dozens of texts
 
@@ -88,7 +99,7 @@ class Reader:
                 waiting.append(evidence)
                 yield question, evidence
 
-        for decision in decide(self._scorer, remembered(), search):
+        for decision in decide(self._scorer, remembered(), search, warn):
             evidence = waiting.popleft()
             yield [found_in(evidence[span.document], span) for span in decision.best(allow_no_answer)]
 

@@ -22,6 +22,7 @@ class SubwordInputs(msgspec.Struct, tag="subwords", frozen=True):
 
     longest: Count  # the most tokens that the network has positions for
     whole_words: bool = True  # it was trained on spans of whole words alone, so its other scores mean nothing
+    layout: bool = False  # it also reads line breaks, wide gaps and capitals
 
 
 class ParseInputs(msgspec.Struct, tag="parse", frozen=True):

@@ -8,6 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 from tokenizers import Tokenizer
 
+from rasor._runtime.layout import layout_ids, word_layout
 from rasor._runtime.word_vectors import WordVectors
 from rasor._text.words import word_offsets
 
@@ -25,12 +26,25 @@ class Tokens:
     ends: np.ndarray
     opens: np.ndarray  # an answer may start here
     closes: np.ndarray  # an answer may end here
+    layout: np.ndarray  # [tokens, 2], or [tokens, 0] for a network that does not read it
+
+    @classmethod
+    def of_words(cls, values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Self:
+        everywhere = np.ones(len(values), dtype=bool)
+        return cls(values, starts, ends, everywhere, everywhere, _no_layout(len(values)))
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, part: slice) -> Self:
-        return type(self)(self.values[part], self.starts[part], self.ends[part], self.opens[part], self.closes[part])
+        return type(self)(
+            self.values[part],
+            self.starts[part],
+            self.ends[part],
+            self.opens[part],
+            self.closes[part],
+            self.layout[part],
+        )
 
     def followed_by(self, other: Self, shift: int) -> Self:
         """Append tokens whose offsets count from character `shift`."""
@@ -40,7 +54,12 @@ class Tokens:
             np.concatenate([self.ends, other.ends + shift]),
             np.concatenate([self.opens, other.opens]),
             np.concatenate([self.closes, other.closes]),
+            np.concatenate([self.layout, other.layout]),
         )
+
+
+def _no_layout(tokens: int) -> np.ndarray:
+    return np.empty((tokens, 0), dtype=np.uint8)
 
 
 class Splitter(Protocol):
@@ -72,8 +91,7 @@ class WordSplitter:
     def split(self, text: str) -> Tokens:
         offsets = word_offsets(text)
         words = np.array([text[start:end] for start, end in offsets.tolist()], dtype=object)
-        everywhere = np.ones(len(words), dtype=bool)
-        return Tokens(words, offsets[:, 0], offsets[:, 1], everywhere, everywhere)
+        return Tokens.of_words(words, offsets[:, 0], offsets[:, 1])
 
     def inputs(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> Arrays:
         questions, passages = zip(*pairs, strict=True)
@@ -91,11 +109,11 @@ def has_vocabulary(tokenizer: Tokenizer) -> bool:
 
 
 class SubwordSplitter:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, reads_layout: bool = False) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
-        self.tokenizer = tokenizer
+        self.tokenizer, self._reads_layout = tokenizer, reads_layout
         self._whole_words = True
         # Where the special tokens go is read off one encoded pair.
         probe = tokenizer.encode("a", "b")
@@ -126,12 +144,16 @@ class SubwordSplitter:
             new_word = first_word[visible[1:]] > last_word[visible[:-1]]
             opens[visible] = np.concatenate([[True], new_word])
             closes[visible] = np.concatenate([new_word, [True]])
-        starts = words[np.minimum(first_word, len(words) - 1), 0]
-        ends = words[np.maximum(last_word, 0), 1]
+        first_word = np.minimum(first_word, len(words) - 1)
+        starts, ends = words[first_word, 0], words[np.maximum(last_word, 0), 1]
+        layout = _no_layout(len(ids))
+        if self._reads_layout:
+            layout = word_layout(text, words)[first_word]
+            layout[~opens, 0] = 0  # no gap stands inside a word
         if not self._whole_words:
             opens[visible] = closes[visible] = True
             starts, ends = np.maximum(starts, offsets[:, 0]), np.minimum(ends, offsets[:, 1])
-        return Tokens(ids, starts, ends, opens, closes)
+        return Tokens(ids, starts, ends, opens, closes, layout)
 
     def inputs(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> Arrays:
         questions, passages = zip(*pairs, strict=True)
@@ -141,10 +163,15 @@ class SubwordSplitter:
         ]
         token_ids = padded(rows)
         passage_starts = _lengths(questions) + len(self._before) + len(self._between)
-        return {
+        inputs = {
             "token_ids": token_ids,
             "segment_ids": (np.arange(token_ids.shape[1]) >= passage_starts[:, None]) * np.int64(self._passage_segment),
             "lengths": _lengths(questions) + _lengths(passages) + self.special_tokens,
             "passage_starts": passage_starts,
             "passage_lengths": _lengths(passages),
         }
+        if self._reads_layout:  # a question has none, so that its capitals never change the answer
+            inputs["layout_ids"] = np.zeros((*token_ids.shape, 3), dtype=np.int64)
+            for row, start, passage in zip(inputs["layout_ids"], passage_starts, passages, strict=True):
+                row[start : start + len(passage)] = layout_ids(passage.layout)
+        return inputs

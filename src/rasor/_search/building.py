@@ -11,10 +11,10 @@ from pathlib import Path
 
 import filelock
 
-from rasor._documents.file import File, warn
+from rasor._documents.file import File
 from rasor._documents.folders import INDEX_FILE, Skipped, absolute, find_files, read_each
 from rasor._documents.read import extract, is_blank, read_content, require_settings
-from rasor._errors import RasorError, first_line
+from rasor._errors import RasorError, first_line, warn_user
 from rasor._files import replacing
 from rasor._progress import Progress
 from rasor._search.index_files import current_file, next_file, remove_earlier_files
@@ -80,7 +80,7 @@ class _Update:
                 self._old = Store.open(file)
                 self.known = self._old.fingerprints()
             except DamagedIndex:
-                warn(f"the index in {out} is damaged, so every file is read again")
+                warn_user(f"the index in {out} is damaged, so every file is read again")
 
     @property
     def has_earlier(self) -> bool:
@@ -124,7 +124,7 @@ class _Update:
         passages: Iterable[Passage] | None = self._old_passages(number) if fingerprint == old_fingerprint else None
         state = "unchanged" if passages is not None else "changed" if old_fingerprint else "new"
         if passages is None and old_fingerprint and is_blank(content):  # its earlier text must not be kept
-            warn(f"{file} is empty now")
+            warn_user(f"{file} is empty now")
             passages = ()
         elif passages is None:
             passages = cut_passages(extract(File(content, str(file), self._encoding, self._ocr)))
@@ -142,7 +142,7 @@ class _Update:
                 del self.known[source]
                 yield Entry(source, passages, fingerprint)
         if sources:
-            warn(f"the index keeps the earlier text of {path}; --force (force=True) drops it")
+            warn_user(f"the index keeps the earlier text of {path}; --force (force=True) drops it")
 
     def _old_passages(self, document: int) -> list[Passage] | None:
         with suppress(DamagedIndex):

@@ -1,12 +1,12 @@
 """What a question is asked of: some documents, or an index's store. Both give the same answers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
-from rasor._errors import RasorError, require_count
+from rasor._errors import RasorError, require_count, warn_user
 from rasor._reading.answers import Found
 from rasor._reading.candidates import Evidence, all_evidence
 from rasor._reading.reader import Reader
@@ -26,6 +26,7 @@ class Options:
     allow_no_answer: bool = False
     max_answer_words: int | None = None
     passages: int | None = None  # read exactly this many
+    min_score: float | None = None
 
 
 class Collection:
@@ -48,12 +49,14 @@ class Collection:
     def is_blank(self) -> bool:
         return not self._passages
 
-    def find(self, question: str, reader: Reader, options: Options) -> list[Found]:
+    def find(
+        self, question: str, reader: Reader, options: Options, warn: Callable[[str], None] = warn_user
+    ) -> list[Found]:
         if not isinstance(question, str) or not question.strip():
             raise RasorError("the question is empty; give a string with at least one word")
-        search = reader._search(options.top_k, options.max_answer_words, overlap=False)
+        search = reader._search(options.top_k, options.max_answer_words, overlap=False, min_score=options.min_score)
         evidence = self._evidence(question.strip()[:_QUESTION_CHARACTERS], options.passages)
-        [found] = reader._find([(question, evidence)], search, options.allow_no_answer)
+        [found] = reader._find([(question, evidence)], search, options.allow_no_answer, warn)
         return found
 
     def _evidence(self, question: str, passages: int | None) -> list[Evidence]:

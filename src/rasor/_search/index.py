@@ -71,13 +71,14 @@ class Index:
         allow_no_answer: bool = False,
         max_answer_words: int | None = None,
         passages: int | None = None,
+        min_score: float | None = None,
     ) -> list[Answer]:
         """Up to `top_k` answers, best first, as from `Reader.answer`. Without `reader`, the default model reads.
 
         `passages` is how many of the best-matching passages to read. By default it is those that match about as well
         as the best one.
         """
-        options = Options(top_k, allow_no_answer, max_answer_words, passages)
+        options = Options(top_k, allow_no_answer, max_answer_words, passages, min_score)
         found = Collection(store=self._store).find(question, reader or self._default_reader, options)
         return [each.answer for each in found]
 

@@ -20,6 +20,13 @@ class Ask(_Request):
     allow_no_answer: bool = Field(True, description="Return no answer, rather than an unlikely one.")
     max_answer_words: int | None = Field(None, ge=1, le=100, description="Default: the model's limit.")
     passages: int | None = Field(None, ge=1, le=200, description="Of a long text, read this many of the best passages.")
+    min_score: float | None = Field(None, ge=0, le=1, description="Return only answers with at least this score.")
+
+    @model_validator(mode="after")
+    def _has_one_threshold(self) -> Self:
+        if self.min_score is not None and not self.allow_no_answer:
+            raise ValueError("min_score withholds answers, and allow_no_answer=false forbids that; leave one out")
+        return self
 
 
 class GivenDocument(_Request):
@@ -53,7 +60,7 @@ class Excerpt(BaseModel):
 class Answers(BaseModel):
     answers: list[Answer] = Field(description="Best first. Offsets count Unicode code points.")
     excerpts: list[Excerpt] = Field(description="The text around the answers.")
-    warnings: list[str] = Field(description="What was shortened or left out.")
+    warnings: list[str] = Field(description="What was shortened or left out, or is in another language.")
 
 
 class Inputs(_Request):
@@ -69,6 +76,7 @@ class Parameters(_Request):
     max_question_len: int | None = Field(None, ge=1)
     handle_impossible_answer: bool | None = None
     align_to_words: bool | None = None
+    min_score: float | None = Field(None, ge=0, le=1)
     batch_size: int | None = Field(None, description="Accepted, and not used.")
 
 

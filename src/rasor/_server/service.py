@@ -21,16 +21,19 @@ class TooLarge(RasorError):
 
 
 def ask(reader: Reader, collection: Collection, request: Ask, warnings: Sequence[str] = ()) -> Answers:
-    options = Options(request.top_k, request.allow_no_answer, request.max_answer_words, request.passages)
-    found = collection.find(request.question, reader, options)
+    options = Options(
+        request.top_k, request.allow_no_answer, request.max_answer_words, request.passages, request.min_score
+    )
+    warnings = list(warnings)
+    found = collection.find(request.question, reader, options, warnings.append)
     excerpts = {(each.answer.document, each.passage.start): each.passage.text for each in found}
     limit = reader._scorer.config.max_question_tokens
     if len(reader._scorer.splitter.split(request.question)) > limit:
-        warnings = [*warnings, f"the question was shortened to its first {limit} tokens"]
+        warnings.append(f"the question was shortened to its first {limit} tokens")
     return Answers(
         answers=[each.answer for each in found],
         excerpts=[Excerpt(document=document, start=start, text=text) for (document, start), text in excerpts.items()],
-        warnings=list(warnings),
+        warnings=warnings,
     )
 
 

@@ -1,102 +1,107 @@
-"""Fitting the temperature and the abstention threshold on held-out questions."""
+"""Fitting a model's scores to how often it is right on held-out questions, and choosing where it abstains."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from rasor._data.examples import Example
 from rasor._evaluation.metrics import score_answer
-from rasor._progress import console, track
+from rasor._progress import console
 from rasor._reading.candidates import Search
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.decision import POOLED_SPANS, Span, decide, likeness
+from rasor._reading.decision import Decision
 from rasor._reading.scorer import ModelScorer
-from rasor._training.samples.pool import Sample, SamplePool
+from rasor._training.mix.sources import Part
+from rasor._training.trials import Trial, long_trials, short_trials
 
 _LEAST_QUESTIONS = 50
-_MOST_QUESTIONS = 1000
-_LONG_TEXTS, _LONG_TEXT_WINDOWS = 200, 16
-_FALSE_ABSTENTION_COST = 2.0  # against 1 for a false answer, which at least comes with its score
+_TEMPERATURES = np.geomspace(0.25, 4, 29)
+_LOG_NO_ANSWER = np.linspace(-8, 8, 161)
+_GROWTH = np.linspace(0, 1, 21)  # above 1, copies of an answer would lower its score
+_MIN_SCORES = np.linspace(0.01, 0.6, 60)
+_MOST_WITHHELD = 0.08  # of any source's answerable questions
 
 
-def calibrate(scorer: ModelScorer, held_out: Sequence[Example]) -> ModelConfig:
-    config, random = scorer.config, np.random.default_rng(0)
-    pool = SamplePool(held_out, config, scorer.splitter)
-    samples = [pool.samples[index] for index in random.permutation(len(pool.samples))[:_MOST_QUESTIONS]]
-    answerable = [sample for sample in samples if sample.span]
-    if len(answerable) < _LEAST_QUESTIONS:
+class Outcomes(NamedTuple):
+    """The best answer of each trial, before no answer takes its part of the probability."""
+
+    share: np.ndarray  # of all the spans' mass
+    log_mass: np.ndarray
+    log_windows: np.ndarray
+    right: np.ndarray
+    f1: np.ndarray
+    answerable: np.ndarray
+    source: np.ndarray
+    weight: np.ndarray
+
+    def scores(self, log_no_answer: float, growth: float = 0.0) -> np.ndarray:
+        against = log_no_answer + growth * self.log_windows
+        return self.share * np.exp(self.log_mass - np.logaddexp(self.log_mass, against))
+
+    def error(self, log_no_answer: float, growth: float = 0.0) -> float:
+        return float(np.average((self.scores(log_no_answer, growth) - self.right) ** 2, weights=self.weight))
+
+
+def calibrate(scorer: ModelScorer, parts: Sequence[Part]) -> ModelConfig:
+    """Each source counts by its weight."""
+    if sum(bool(example.references) for part in parts for example in part.held_out) < _LEAST_QUESTIONS:
         console.print(f"scores are left uncalibrated: that takes {_LEAST_QUESTIONS} held-out questions with answers")
-        return config
+        return scorer.config
+    short = short_trials(scorer, parts)
+    return fitted(scorer.config, short, long_trials(scorer, parts) if scorer.config.abstention else [])
 
-    ranked = _best_spans(scorer, [[sample] for sample in answerable], POOLED_SPANS)
-    found = [(sample, spans) for sample, spans in zip(answerable, ranked, strict=True) if spans]
-    rights = np.array([_rightness(sample, spans) for sample, spans in found])
-    log_odds, shares = np.full((len(found), POOLED_SPANS), -np.inf), np.zeros((len(found), POOLED_SPANS))
-    for row, (_, spans) in enumerate(found):
-        log_odds[row, : len(spans)] = [span.log_odds for span in spans]
-        shares[row, : len(spans)] = likeness(np.array([span[:3] for span in spans]))
-    temperature = fit_temperature(log_odds, shares, rights, bool(config.abstention))
-    config = msgspec.structs.replace(config, temperature=temperature, pools_wordings=True)
+
+def fitted(config: ModelConfig, short: Sequence[Trial], long: Sequence[Trial]) -> ModelConfig:
+    """Short texts give the temperature and the weight of no answer, and long ones how that weight grows."""
+    plain = msgspec.structs.replace(config, abstention=None, pools_wordings=True, pools_copies=True)
+    fits = []
+    for temperature in _TEMPERATURES.round(3).tolist():
+        found = outcomes(msgspec.structs.replace(plain, temperature=temperature), short)
+        against = min(_LOG_NO_ANSWER, key=found.error) if config.abstention else -math.inf
+        fits.append((found.error(against), temperature, float(against), found))
+    _, temperature, against, found = min(fits, key=lambda fit: fit[0])
+    plain = msgspec.structs.replace(plain, temperature=temperature)
     if not config.abstention:
-        return config
-    negatives = [
-        negative for sample in samples if (negative := pool.negative(sample, random) if sample.span else sample)
-    ]
-    if len(negatives) < _LEAST_QUESTIONS:
-        console.print("the no-answer threshold is left at 0: too few held-out passages lack an answer")
-        return config
-    short = _best_log_odds(scorer, [[negative] for negative in negatives])
-    long = _best_log_odds(scorer, [_long_text(pool, negative, random) for negative in negatives[:_LONG_TEXTS]])
-    return msgspec.structs.replace(config, abstention=fit_abstention(log_odds[:, 0], rights, short, long))
+        return plain
+    far = outcomes(plain, long) if long else found
+    growth = float(min(_GROWTH, key=lambda each: far.error(against, each)))
+    threshold, per_log_window = round(against * temperature, 3), round(growth * temperature, 3)
+    least = best_min_score(found, found.scores(against, growth))
+    return msgspec.structs.replace(plain, abstention=Abstention(threshold, per_log_window, least))
 
 
-def _long_text(pool: SamplePool, negative: Sample, random: np.random.Generator) -> list[Sample]:
-    """Negatives of one question. Some questions invite false answers, so mixing questions would overstate the risk."""
-    others = (pool.negative(negative, random) for _ in range(_LONG_TEXT_WINDOWS - 1))
-    return list({window.text: window for window in (negative, *others) if window}.values())
+def outcomes(config: ModelConfig, trials: Sequence[Trial]) -> Outcomes:
+    """`config` has no abstention, so that a score is a share of the spans' mass."""
+    rows = []
+    for trial in trials:
+        decision = Decision(config, Search(1, config.max_answer_words), trial.texts)
+        for candidates in trial.windows:
+            decision.add(candidates)
+        references = trial.example.references or ()
+        for span in decision.best(allow_no_answer=False):
+            exact, f1 = score_answer(decision.quote(*span[:3]), trial.example) if references else (0.0, 0.0)
+            # A lone reference rejects wordings that a second one would accept, so there F1 stands in for exact match.
+            right = exact if len(references) > 1 else f1
+            read = span.probability, decision.log_mass, math.log(decision.windows)
+            rows.append((*read, right, f1, bool(references), trial.source, trial.weight))
+    return Outcomes(*map(np.array, zip(*rows, strict=True)))
 
 
-def _best_log_odds(scorer: ModelScorer, texts: Sequence[Sequence[Sample]]) -> np.ndarray:
-    return np.array([spans[0].log_odds for spans in _best_spans(scorer, texts, 1) if spans])
+def best_min_score(found: Outcomes, scores: np.ndarray) -> float:
+    """The one with the best F1, of those that withhold few answers from any source."""
 
+    def withholds_few(least: float) -> bool:
+        for source in np.unique(found.source[found.answerable]):
+            own = scores[found.answerable & (found.source == source)]
+            luck = math.sqrt(_MOST_WITHHELD * (1 - _MOST_WITHHELD) / len(own))  # one standard error
+            if np.mean(own < least) > _MOST_WITHHELD + luck:
+                return False
+        return True
 
-def _best_spans(scorer: ModelScorer, texts: Sequence[Sequence[Sample]], count: int) -> list[list[Span]]:
-    """A text is the windows that one question is asked of."""
-    pairs = ((windows[0].example.question, [window.text for window in windows]) for windows in texts)
-    decisions = decide(scorer, pairs, Search(count, scorer.config.max_answer_words, overlap=True))
-    return [decision.best(allow_no_answer=False) for decision in track(decisions, "calibrating", len(texts))]
-
-
-def _rightness(sample: Sample, spans: list[Span]) -> float:
-    """A lone reference rejects wordings that a second one would accept, so there F1 stands in for exact match."""
-    exact, f1 = score_answer(sample.text[spans[0].start : spans[0].end], sample.example)
-    return exact if len(sample.example.references or ()) > 1 else f1
-
-
-def fit_temperature(log_odds: np.ndarray, shares: np.ndarray, rights: np.ndarray, abstains: bool) -> float:
-    """The temperature at which the best answer's score has the least squared error. It pools these shares of spans."""
-    candidates = np.pad(log_odds, ((0, 0), (0, int(abstains))))
-
-    def error(temperature: float) -> float:
-        totals = np.logaddexp.reduce(candidates / temperature, axis=1, keepdims=True)
-        return np.mean(((np.exp(log_odds / temperature - totals) * shares).sum(axis=1) - rights) ** 2)
-
-    return round(float(min(np.geomspace(0.25, 4, 141), key=error)), 3)
-
-
-def fit_abstention(true: np.ndarray, rights: np.ndarray, short: np.ndarray, long: np.ndarray) -> Abstention:
-    """From the best log-odds of windows that hold the answer (`true`), and of `short` and `long` texts that lack it."""
-
-    def cheapest_threshold(worth: np.ndarray, false: np.ndarray) -> float:
-        thresholds = np.linspace(min(true.min(), false.min()), max(true.max(), false.max()), 400)
-        costs = [
-            _FALSE_ABSTENTION_COST * np.mean(worth * (true < each)) + np.mean(false >= each) for each in thresholds
-        ]
-        return float(np.median(thresholds[np.isclose(costs, min(costs))]))
-
-    wins = (true[:, None] > long).mean(axis=1)  # only a span that beats the other windows can be lost
-    threshold = cheapest_threshold(rights, short)
-    rise = max(0.0, cheapest_threshold(rights * wins, long) - threshold)
-    return Abstention(round(threshold, 3), round(rise / math.log(_LONG_TEXT_WINDOWS), 3))
+    allowed = np.array([_MIN_SCORES[0], *filter(withholds_few, _MIN_SCORES[1:])])
+    f1 = np.array(
+        [np.average(np.where(scores < least, ~found.answerable, found.f1), weights=found.weight) for least in allowed]
+    )
+    return round(float(np.median(allowed[np.isclose(f1, f1.max())])), 2)

@@ -30,6 +30,10 @@ def model_card(
         lines += ["", "## Before and after", "", "```", *comparison.lines(), "```"]
     if validations:
         lines += ["", "## Validation", "", "The weights are those of the step with the best F1.", ""]
-        lines += ["| step | EM | F1 |", "| --- | --- | --- |"]
-        lines += [f"| {row.step} | {row.exact_match:.2f} | {row.f1:.2f} |" for row in validations]
+        rows = [["step", "EM", "F1", *validations[0].by_source]]
+        rows += [
+            [str(row.step), *(f"{score:.2f}" for score in (row.exact_match, row.f1, *row.by_source.values()))]
+            for row in validations
+        ]
+        lines += [f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
     return "\n".join(lines) + "\n"

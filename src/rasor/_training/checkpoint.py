@@ -19,6 +19,7 @@ class Validation(msgspec.Struct):
     step: int
     exact_match: float
     f1: float
+    by_source: dict[str, float] = {}  # the F1 of each, if there are several
 
 
 class Record(msgspec.Struct):

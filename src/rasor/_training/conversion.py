@@ -56,6 +56,7 @@ def _from_checkpoint(files: CheckpointFiles) -> Trainable:
     splitter, longest = SubwordSplitter(tokenizer), model.encoder.longest
     window = min(384, longest)
     config = ModelConfig(
+        format_version=1,  # it needs nothing newer, and earlier releases share the cache
         inputs=SubwordInputs(longest, whole_words=False),
         network=msgspec.to_builtins(model.config),
         window_tokens=window,

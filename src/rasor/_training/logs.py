@@ -21,7 +21,7 @@ class Logs:
             Event(step=first_step, session_log=SessionLog(status=SessionLog.START)),
         )
 
-    def add(self, kind: str, step: int, **values: float) -> None:
+    def add(self, kind: str, step: int, /, **values: float) -> None:
         scalars = [Summary.Value(tag=f"{kind}/{name}", simple_value=value) for name, value in values.items()]
         self._append(Event(step=step, summary=Summary(value=scalars)))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from rasor._errors import RasorError
+from rasor._errors import RasorError, printable
 from rasor._models.span_model import SpanModel
 from rasor._progress import Progress, console
 from rasor._training.checkpoint import CHECKPOINT, RunState, Validation
@@ -36,7 +36,7 @@ class Trainer:
         recipe: Recipe,
         folder: Path,
         loss_at: Callable[[int], torch.Tensor],
-        validate: Callable[[SpanModel], dict[str, float]] | None,
+        validate: Callable[[SpanModel, int], Validation] | None,
         team: Team,
     ) -> None:
         self._model, self._recipe, self._folder, self._validate, self._team = model, recipe, folder, validate, team
@@ -122,13 +122,17 @@ class Trainer:
     def _keep_if_best(self, logs: Logs) -> None:
         if self._validate is None:
             return
-        record, scores = self._state.record, self._validate(self._average)
-        if all(scores["f1"] >= earlier.f1 for earlier in record.validations):
+        record = self._state.record
+        scores = self._validate(self._average, record.step)
+        if all(scores.f1 >= earlier.f1 for earlier in record.validations):
             weights = self._average.named_parameters()
             self._state.best = {name: weight.detach().cpu().clone() for name, weight in weights if weight.requires_grad}
-        record.validations.append(Validation(record.step, scores["exact_match"], scores["f1"]))
-        logs.add("validation", record.step, exact_match=scores["exact_match"], f1=scores["f1"])
-        console.print(f"step {record.step}: validation EM {scores['exact_match']:.2f}, F1 {scores['f1']:.2f}")
+        record.validations.append(scores)
+        logs.add("validation", record.step, exact_match=scores.exact_match, f1=scores.f1)
+        console.print(f"step {record.step}: validation EM {scores.exact_match:.2f}, F1 {scores.f1:.2f}")
+        if scores.by_source:
+            logs.add("validation_f1", record.step, **scores.by_source)
+            console.print(printable(", ".join(f"{name} {f1:.1f}" for name, f1 in scores.by_source.items())))
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from rasor._errors import RasorError, RasorWarning, first_line
 from rasor._text.files import read_text
 from rasor._training.recipe_keys import bare_key, checked, named_values
@@ -47,7 +49,7 @@ def start_from(model: str | os.PathLike[str] | None) -> list[str]:
 def as_overrides(settings: Mapping[str, Any]) -> list[str]:
     """From Python's values, which may be in groups: `{"batches": {"epochs": 2}}`."""
     return [
-        f"{name}={value if isinstance(value, str | os.PathLike) else json.dumps(value, default=float)}"
+        f"{name}={value if isinstance(value, str | os.PathLike) else _toml_value(value)}"
         for name, value in named_values(settings)
     ]
 
@@ -59,8 +61,18 @@ def as_toml(recipe: Recipe) -> str:
     for key, value in recipe.flat().items():
         if value != defaults[key]:
             group = GROUP_OF[key]
-            tables.setdefault(group, [f"[{group}]"] if group else []).append(f"{key} = {json.dumps(value)}")
+            tables.setdefault(group, [f"[{group}]"] if group else []).append(f"{key} = {_toml_value(value)}")
     return "\n\n".join("\n".join(lines) for lines in tables.values())
+
+
+def _toml_value(value: Any) -> str:
+    """TOML writes a value as JSON does, but for its tables."""
+    value = msgspec.to_builtins(value) if isinstance(value, msgspec.Struct) else value
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{json.dumps(key)} = {_toml_value(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml_value, value))}]"
+    return json.dumps(os.fspath(value) if isinstance(value, os.PathLike) else value, default=float)
 
 
 def _changed(settings: Flat, changes: Flat) -> Flat:

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from rasor._errors import RasorError
+from rasor._errors import RasorError, first_line
 from rasor._models.registry import OBJECTIVES
-from rasor._training.settings import GROUP_OF, GROUPS, TYPE_OF
+from rasor._training.settings import GROUP_OF, GROUPS, SOURCE_KINDS, TYPE_OF, MixSource
 
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 
@@ -55,6 +55,8 @@ def checked(flat: Mapping[str, Any]) -> dict[str, Any]:
         try:
             values[key] = msgspec.convert(value, TYPE_OF[key], strict=False)
         except msgspec.ValidationError as error:
+            if key == "sources":
+                raise _bad_source(error) from error
             raise _bad_value(key, value) from error
         if key == "objective" and value not in OBJECTIVES:
             raise _bad_value(key, value)
@@ -75,6 +77,14 @@ def _its_place(key: str) -> str:
 def _bad_value(key: str, value: Any) -> RasorError:
     wanted = f"one of {', '.join(OBJECTIVES)}" if key == "objective" else _in_words(inspect.type_info(TYPE_OF[key]))
     return RasorError(f"{key} cannot be {json.dumps(value, default=str, ensure_ascii=False)[:60]}; give {wanted}")
+
+
+def _bad_source(error: msgspec.ValidationError) -> RasorError:
+    keys, kinds = ", ".join(MixSource.__struct_fields__), ", ".join(SOURCE_KINDS)
+    return RasorError(
+        f"sources is not right ({first_line(error)}); give a list of tables with the keys {keys}, "
+        f"where kind is one of {kinds}"
+    )
 
 
 def _in_words(kind: inspect.Type) -> str:

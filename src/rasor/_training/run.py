@@ -1,5 +1,6 @@
 """One training run, from data to a model folder."""
 
+import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,8 +13,6 @@ from rasor._data.columns import ColumnNames
 from rasor._data.examples import Example
 from rasor._data.sources import Source
 from rasor._errors import RasorError, printable
-from rasor._evaluation.metrics import score_predictions
-from rasor._evaluation.predictions import predict_texts
 from rasor._files import replacing
 from rasor._models.span_model import SpanModel, TorchNetwork
 from rasor._progress import console
@@ -23,28 +22,38 @@ from rasor._reading.locate import find_model
 from rasor._reading.scorer import ModelScorer, open_scorer
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.folder import write_folder
+from rasor._text.language import is_foreign
 from rasor._training.adaptation import adapt
 from rasor._training.arithmetic import has_bf16, tuned_torch
 from rasor._training.calibration import calibrate
 from rasor._training.card import model_card
 from rasor._training.checkpoint import CHECKPOINT, Validation
-from rasor._training.comparison import Comparison, may_abstain, scores_of
+from rasor._training.comparison import Comparison, scores_of
 from rasor._training.distillation.mentor import Mentor
 from rasor._training.distillation.pruning import compacted
 from rasor._training.distillation.teacher import Teacher
 from rasor._training.loop import Trainer
+from rasor._training.mix.sources import Part
 from rasor._training.out_folder import OutFolder, data_digest
-from rasor._training.samples.batches import Plan
+from rasor._training.samples.batches import Plan, Supply
 from rasor._training.samples.feed import Feed
-from rasor._training.samples.held_out import Split, comparison_sample, read_split, report_unused, validation_sample
+from rasor._training.samples.held_out import Split, comparison_sample, read_split, report_unused, validation_samples
 from rasor._training.samples.pool import SamplePool
 from rasor._training.settings import Recipe
 from rasor._training.setup import Trainable, set_up
 from rasor._training.team import Team, joined_team
+from rasor._training.validation import validation
+
+_LANGUAGE_SAMPLE, _MOST_FOREIGN = 200, 0.05
 
 
 def train(
-    recipe: Recipe, data: Source, dev: Source | None, out: Path, resume: bool = False, columns: ColumnNames = None
+    recipe: Recipe,
+    data: Source | None,
+    dev: Source | None,
+    out: Path,
+    resume: bool = False,
+    columns: ColumnNames = None,
 ) -> Comparison | None:
     """The scores before and after, if the recipe asks for them and this process leads."""
     with tuned_torch(), joined_team() as team:
@@ -53,7 +62,7 @@ def train(
             earlier = folder and folder.earlier_settings(recipe)
         stored = team.share(msgspec.json.encode(earlier) if earlier else b"")
         recipe = msgspec.json.decode(stored, type=Recipe) if stored else recipe
-        split = read_split(data, dev, columns, recipe.validation)
+        split = read_split(data, dev, columns, recipe)
         torch.manual_seed(recipe.batches.seed)
         with team.leader_first():
             recipe = recipe if stored else adapt(recipe, split.training, len(split.held_out))
@@ -61,14 +70,20 @@ def train(
             start.model.to(team.device)
             bf16 = recipe.transformer.bf16 and isinstance(start.config.inputs, SubwordInputs) and has_bf16(team.device)
             mentor = Mentor(recipe.distillation, start, bf16) if recipe.distillation.mentor else None
-        pool = SamplePool(split.training, start.config, start.splitter)
-        if not pool.samples:
-            raise RasorError(f"{split.data.name} has no question to train on: {'; '.join(pool.unused.describe())}")
-        report_unused(split.data, pool.unused.counts.total(), pool.unused.describe())
+        supplies = [_supply(part, start) for part in split.parts]
+        questions = sum(len(supply.pool.samples) for supply in supplies)
         with _workplace(folder, recipe, split, team) as workplace:
-            validations = _fit(start, mentor, bf16, recipe, pool, split.held_out, workplace, team)
+            validations = _fit(start, mentor, bf16, recipe, supplies, split.judged, workplace, team)
             with team.leader_first():
-                return _finish(start, recipe, split, len(pool.samples), validations, out) if team.leads else None
+                return _finish(start, recipe, split, questions, validations, out) if team.leads else None
+
+
+def _supply(part: Part, start: Trainable) -> Supply:
+    pool = SamplePool(part.training, start.config, start.splitter)
+    if not pool.samples:
+        raise RasorError(f"{part.name} has no question to train on: {'; '.join(pool.unused.describe())}")
+    report_unused(part.name, part.data, pool.unused.counts.total(), pool.unused.describe())
+    return Supply(pool, part.weight, part.takes_negatives)
 
 
 @contextmanager
@@ -96,18 +111,17 @@ def _fit(
     mentor: Mentor | None,
     bf16: bool,
     recipe: Recipe,
-    pool: SamplePool,
-    held_out: list[Example],
+    supplies: list[Supply],
+    held_out: list[Part],
     folder: Path,
     team: Team,
 ) -> list[Validation]:
     config, splitter, model = start.config, start.splitter, start.model
-    plan = Plan(pool, recipe.batches, recipe.no_answer)
-    judged = validation_sample(held_out, recipe.validation.validate_questions)
+    plan = Plan(supplies, recipe.batches, recipe.no_answer)
+    judged = validation_samples(held_out, recipe.validation.validate_questions)
     where = team.device.type + (f" in {team.size} processes" if team.size > 1 else "")
-    console.print(
-        f"training on {len(pool.samples)} questions for {plan.steps} steps on {where}; validating on {len(judged)}"
-    )
+    learned, validated = sum(len(each.pool.samples) for each in supplies), sum(len(each.held_out) for each in judged)
+    console.print(f"training on {learned} questions for {plan.steps} steps on {where}; validating on {validated}")
     with team.leader_first():
         taught = recipe.distillation
         teacher = Teacher(taught, config.max_answer_words, plan.samples()) if taught.teacher else None
@@ -119,11 +133,8 @@ def _fit(
             inputs, targets = mentor.teach(inputs, targets)
         return model.loss(inputs, targets, recipe.no_answer.abstain, bf16) * weight
 
-    def validate(candidate: SpanModel) -> dict[str, float]:
-        scorer = ModelScorer(config, splitter, TorchNetwork(candidate))
-        own = predict_texts(scorer, team.own(judged), may_abstain(scorer, judged))
-        parts = map(msgspec.json.decode, team.gather(msgspec.json.encode(own)))
-        return score_predictions(judged, {name: text for part in parts for name, text in part.items()})
+    def validate(candidate: SpanModel, step: int) -> Validation:
+        return validation(ModelScorer(config, splitter, TorchNetwork(candidate)), judged, step, team)
 
     return Trainer(model, recipe, folder, loss_at, validate if judged else None, team).run(plan.steps)
 
@@ -144,19 +155,29 @@ def _finish(
         before = scores_of(open_scorer(find_model(first_model)), compared)
         after = scores_of(ModelScorer(config, start.splitter, span_network(graph, precision)), compared)
         comparison = Comparison(before, after, split.held_out_as, len(validations) > 1)
-    card = model_card(recipe, Path(split.data.name).name, questions, validations, comparison)
+    if _knows_only_english(first_model, split.training):
+        config = msgspec.structs.replace(config, language="en")
+    card = model_card(
+        recipe, ", ".join(Path(part.name).name for part in split.parts), questions, validations, comparison
+    )
     write_folder(out, config, graph, start.splitter, card)
     console.print(f"wrote the model to {printable(str(out))}")
     return comparison
 
 
 def _calibrated(scorer: ModelScorer, start_from: str, split: Split) -> ModelConfig:
-    config = calibrate(scorer, split.held_out)
+    config = calibrate(scorer, split.judged)
     if config != scorer.config or not start_from:
         return config
     console.print(f"keeping the temperature and threshold of {printable(start_from)}")
     earlier = find_model(start_from).config
     abstention = config.abstention and (earlier.abstention or config.abstention)
-    return msgspec.structs.replace(
-        config, temperature=earlier.temperature, pools_wordings=earlier.pools_wordings, abstention=abstention
-    )
+    kept = {name: getattr(earlier, name) for name in ("temperature", "pools_wordings", "pools_copies")}
+    return msgspec.structs.replace(config, abstention=abstention, **kept)
+
+
+def _knows_only_english(start_from: str, training: list[Example]) -> bool:
+    if start_from and find_model(start_from).config.language != "en":
+        return False
+    some = training[:: math.ceil(len(training) / _LANGUAGE_SAMPLE)]
+    return sum(is_foreign(example.context) for example in some) <= _MOST_FOREIGN * len(some)

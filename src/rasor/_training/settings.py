@@ -4,7 +4,7 @@ No two groups share a key, and no group is named like one, so a key also works w
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import msgspec
 from msgspec import Meta
@@ -54,6 +54,8 @@ class TransformerSettings(msgspec.Struct, frozen=True, kw_only=True):
     keep_tokens: tuple[tuple[Count, Count], ...] = ()
     keep_merit: Rate | None = None
     prune: Rate = 0.0
+    layout: bool | None = None
+    gate_after: Whole | None = None
     transformer_dropout: Rate = 0.0
     bf16: bool = True
 
@@ -75,6 +77,29 @@ class NoAnswerSettings(msgspec.Struct, frozen=True, kw_only=True):
     abstain: bool = False
     negatives: Annotated[float, Meta(ge=0, le=100)] = 0.0
     hard_negatives: Annotated[float, Meta(ge=0, le=1)] = 0.0
+
+
+FileKind = Literal["questions", "cuad", "tables"]
+GeneratedKind = Literal[
+    "forms", "invoices", "receipts", "statements", "letters", "emails", "notices", "agreements", "settings"
+]
+SOURCE_KINDS = (*get_args(FileKind), *get_args(GeneratedKind))
+
+
+class MixSource(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    name: str = ""
+    kind: Literal[FileKind, GeneratedKind] = "questions"
+    data: str = ""
+    id_prefix: str = ""
+    weight: Positive = 1.0
+    questions: Whole = 0
+    unanswerable: Rate | None = None
+    held_out: Whole | None = None
+    restyle: bool = False
+
+
+class MixSettings(msgspec.Struct, frozen=True, kw_only=True):
+    sources: tuple[MixSource, ...] = ()
 
 
 class DistillationSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -127,6 +152,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     parse: ParseSettings = ParseSettings()
     text: TextSettings = TextSettings()
     no_answer: NoAnswerSettings = NoAnswerSettings()
+    mix: MixSettings = MixSettings()
     distillation: DistillationSettings = DistillationSettings()
     batches: BatchSettings = BatchSettings()
     optimizer: OptimizerSettings = OptimizerSettings()

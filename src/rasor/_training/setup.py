@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import msgspec
+from tokenizers import Tokenizer
 
 from rasor._errors import RasorError
 from rasor._models.baselines.linear import CandidatesConfig, FeaturesConfig
@@ -24,6 +25,8 @@ from rasor._runtime.tokens import Splitter, SubwordSplitter, WordSplitter
 from rasor._runtime.vector_tables import open_table, pin_vectors
 from rasor._runtime.word_vectors import WordVectors
 from rasor._training.settings import ModelSettings, Recipe
+
+_NATIVE = "a BERT, DistilBERT, RoBERTa, XLM-R or ELECTRA encoder"
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,11 @@ def set_up(recipe: Recipe) -> Trainable:
     model, inputs, splitter = make(recipe)
     if no_answer.abstain and not model.config.objective.can_abstain:
         raise RasorError("this model's objective has no no-answer candidate; set abstain=false")
-    if recipe.transformer.prune and not isinstance(model.config.encoder, TransformerConfig):
-        raise RasorError("only a BERT, DistilBERT, RoBERTa, XLM-R or ELECTRA encoder can be pruned; set prune=0")
+    is_native = isinstance(model.config.encoder, TransformerConfig)
+    if recipe.transformer.prune and not is_native:
+        raise RasorError(f"only {_NATIVE} can be pruned; set prune=0")
+    if (recipe.transformer.layout or recipe.transformer.gate_after) and not is_native:
+        raise RasorError(f"only {_NATIVE} can have layout or gate_after; leave both keys out")
     if recipe.distillation.mentor_noise and not recipe.distillation.mentor:
         raise RasorError("mentor_noise needs a mentor; give one with --set mentor=FOLDER")
     if text.window_tokens < text.max_question_tokens + splitter.special_tokens + 8:
@@ -97,7 +103,14 @@ def _new_transformer(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
     model = model_from_checkpoint(
         checkpoint, objective, settings.keep_tokens, settings.transformer_dropout, settings.keep_merit or 0.0
     )
-    return model, SubwordInputs(model.encoder.longest), SubwordSplitter(tokenizer)
+    if settings.layout or settings.gate_after:
+        model = _changed(model, recipe)
+    return model, *_subwords(model, tokenizer)
+
+
+def _subwords(model: SpanModel, tokenizer: Tokenizer) -> tuple[Inputs, Splitter]:
+    layout = isinstance(model.config.encoder, TransformerConfig) and model.config.encoder.layout
+    return SubwordInputs(model.encoder.longest, layout=layout), SubwordSplitter(tokenizer, layout)
 
 
 # By a recipe's `encoder`. Any other name is a Hugging Face model's.
@@ -107,13 +120,19 @@ _NEW_ENCODERS = {"recurrent": _new_recurrent, "match-lstm": _new_recurrent, "par
 def _continued(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
     """The folder gives the sizes and the weights; the recipe, what may change between stages."""
     start = load_trainable(find_model(recipe.model.start_from))
-    objective = start.model.config.objective.with_dropout(recipe.model.ffnn_dropout)
-    model = SpanModel(NetworkConfig(_for_next_stage(start.model.config.encoder, recipe), objective))
-    model.load_state_dict(start.model.state_dict(), strict=False)  # token selectors may have come or gone
-    if isinstance(model.encoder, TransformerEncoder) and isinstance(start.model.encoder, TransformerEncoder):
-        model.encoder.borrow_selectors(start.model.encoder)
-    inputs = start.config.inputs
-    return model, SubwordInputs(inputs.longest) if isinstance(inputs, SubwordInputs) else inputs, start.splitter
+    model = _changed(start.model, recipe)
+    if isinstance(start.splitter, SubwordSplitter):
+        return model, *_subwords(model, start.splitter.tokenizer)
+    return model, start.config.inputs, start.splitter
+
+
+def _changed(earlier: SpanModel, recipe: Recipe) -> SpanModel:
+    objective = earlier.config.objective.with_dropout(recipe.model.ffnn_dropout)
+    model = SpanModel(NetworkConfig(_for_next_stage(earlier.config.encoder, recipe), objective))
+    model.load_state_dict(earlier.state_dict(), strict=False)  # selectors, layout and gate may have come or gone
+    if isinstance(model.encoder, TransformerEncoder) and isinstance(earlier.encoder, TransformerEncoder):
+        model.encoder.borrow_selectors(earlier.encoder)
+    return model
 
 
 def _for_next_stage(encoder: EncoderConfig, recipe: Recipe) -> EncoderConfig:
@@ -134,5 +153,7 @@ def _for_next_stage(encoder: EncoderConfig, recipe: Recipe) -> EncoderConfig:
                 dropout=transformer.transformer_dropout,
                 keep_tokens=transformer.keep_tokens,
                 keep_merit=encoder.keep_merit if transformer.keep_merit is None else transformer.keep_merit,
+                layout=encoder.layout if transformer.layout is None else transformer.layout,
+                gate_after=encoder.gate_after if transformer.gate_after is None else transformer.gate_after,
             )
     return encoder

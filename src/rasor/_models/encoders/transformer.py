@@ -8,12 +8,15 @@ from torch.nn import functional
 
 from rasor._errors import RasorError
 from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, length_mask
+from rasor._models.encoders.gate import WindowGate
 from rasor._models.encoders.selection import Rows, RowValues, TokenSelector
 from rasor._models.export.graph import INT32, INT64, Graph
 from rasor._models.parts import Encoder, EncoderConfig
 from rasor._reading.span_table import IMPOSSIBLE
+from rasor._runtime.layout import LAYOUT_ROWS
 
-_IMITATION_WEIGHT = 3.0
+_IMITATION_WEIGHT, _GATE_WEIGHT = 3.0, 0.3
+_LAYOUT_GAIN = 4.0  # these embeddings start at zero, and must grow at a learning rate meant for trained weights
 
 
 class TransformerConfig(EncoderConfig, tag="transformer", frozen=True):
@@ -31,6 +34,8 @@ class TransformerConfig(EncoderConfig, tag="transformer", frozen=True):
     keep_tokens: tuple[tuple[int, int], ...] = ()  # (after this many layers, this many passage tokens)
     keep_merit: float = 0.0  # of those, only the ones with this share of the best merit, times the layers before
     pruned: tuple[tuple[int, int], ...] = ()  # the heads and feed-forward units that each layer has left
+    layout: bool = False
+    gate_after: int = 0  # after this many layers it learns whether a window holds the answer; 0: it does not
 
     @property
     def head_width(self) -> int:
@@ -136,6 +141,8 @@ class TransformerEncoder(Encoder):
             raise RasorError(
                 f"keep_tokens names a layer past this encoder's {config.layers}; lower it, or set it to []"
             )
+        if config.gate_after >= config.layers:
+            raise RasorError(f"gate_after names a layer past this encoder's {config.layers}; lower it, or set it to 0")
         self.tokens = nn.Embedding(config.vocabulary, config.embedding_width)
         self.positions = nn.Embedding(config.positions, config.embedding_width)
         self.segments = nn.Embedding(config.segments, config.embedding_width) if config.segments else None
@@ -149,6 +156,11 @@ class TransformerEncoder(Encoder):
                 for depth, keep in config.keep_tokens
             }
         )
+        self.layout: nn.Embedding | None = None
+        if config.layout:
+            self.layout = nn.Embedding(LAYOUT_ROWS, config.embedding_width, padding_idx=0)
+            nn.init.zeros_(self.layout.weight)
+        self.gate, self._gate_after = WindowGate(self.width) if config.gate_after else None, config.gate_after
         self.tokens.requires_grad_(False)  # few of the rows would be seen, and updating all is slow
 
     def borrow_selectors(self, earlier: "TransformerEncoder") -> None:
@@ -159,10 +171,14 @@ class TransformerEncoder(Encoder):
 
     def forward(self, inputs: Tensors, targets: Targets | None = None) -> Encoded:
         states = self.tokens(inputs["token_ids"]) + self.positions.weight[: inputs["token_ids"].shape[1]]
+        if self.layout:
+            states = states + _LAYOUT_GAIN * self.layout(inputs["layout_ids"]).sum(dim=2)
         states = self.norm(states + self.segments(inputs["segment_ids"]) if self.segments else states)
         rows = passage_rows(self.widen(states) if self.widen else states, inputs)
         loss: Tensor | float = 0.0
         for depth, layer in enumerate(self.layers):
+            if targets and self.gate and depth == self._gate_after:
+                loss = loss + _GATE_WEIGHT * self.gate.loss(rows, targets)
             if str(depth) in self.selectors:
                 rows, of_selector = self.selectors[str(depth)](rows, targets)
                 loss = loss + of_selector / len(self.selectors)
@@ -176,6 +192,9 @@ class TransformerEncoder(Encoder):
         op = graph.op
         token_ids, segment_ids, rows = emit_subword_inputs(graph)
         states = op("Add", graph.embed(token_ids, self.tokens), graph.embed(graph.steps(token_ids), self.positions))
+        if self.layout:
+            layout = graph.embed(graph.input("layout_ids", INT64, ["batch", "tokens", 3]), self.layout)
+            states = op("Add", states, op("Mul", op("ReduceSum", layout, [2], keepdims=0), _LAYOUT_GAIN))
         if self.segments:
             states = op("Add", states, graph.embed(segment_ids, self.segments))
         weights = graph.weight(self.norm.weight), graph.weight(self.norm.bias)

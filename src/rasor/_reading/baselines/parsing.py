@@ -40,8 +40,7 @@ class ParseSplitter:
         spaces = [text[end : end + 1].isspace() for end in ends.tolist()]
         parsed = self._pipeline(Doc(self._pipeline.vocab, [word.text for word in words], spaces))
         values = np.ascontiguousarray(parsed.to_array(_COLUMNS)).reshape(-1).view(PARSED)
-        everywhere = np.ones(len(words), dtype=bool)
-        return Tokens(values, starts, ends, everywhere, everywhere)
+        return Tokens.of_words(values, starts, ends)
 
     def inputs(self, pairs: Sequence[tuple[Tokens, Tokens]]) -> Arrays:
         return feature_inputs([(question.values, passage.values) for question, passage in pairs])

@@ -38,10 +38,11 @@ class Mentor:
             and (own.width, own.layers, _vocabulary(mentor)) == (taught.width, taught.layers, _vocabulary(student))
             and own.positions >= student.config.window_tokens
             and not own.keep_tokens
+            and own.layout <= taught.layout
         ):
             raise RasorError(
-                f"the mentor {settings.mentor} must have the model's tokenizer, width and layers, and keep every "
-                "token; give any other model as teacher"
+                f"the mentor {settings.mentor} must have the model's tokenizer, width and layers, keep every token, "
+                "and read layout only if the model does; give any other model as teacher"
             )
         assert isinstance(encoder, TransformerEncoder)
         self._embeddings = encoder.tokens.weight

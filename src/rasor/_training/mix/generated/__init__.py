@@ -1,0 +1,1 @@
+"""Seeded text of the kinds that no training set has. Every word of it was written for this package."""
