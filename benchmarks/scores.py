@@ -27,8 +27,9 @@ def own_paragraphs(examples):
 
 
 def accuracy(examples, answers):
-    """`[questions, 2]`: exact match and F1."""
-    return np.array([score_answer(answer.text, row) for row, answer in zip(examples, answers, strict=True)])
+    """`[questions, 2]`: exact match and F1. Where the text holds no answer, every answer is wrong."""
+    pairs = zip(examples, answers, strict=True)
+    return np.array([score_answer(answer.text, row) if row.references else (0, 0) for row, answer in pairs])
 
 
 def without_answer(example, paragraphs):

@@ -70,7 +70,9 @@ def test_predict_writes_what_evaluate_scores(rasor, tiny_model, tiny_data, tmp_p
         assert rasor("predict", tiny_data, "--out", tmp_path / "p.json", "--model", tiny_model).status == 0
     assert len(json.loads((tmp_path / "p.json").read_text())) == 60
     from_file = rasor("evaluate", tiny_data, "--predictions", tmp_path / "p.json", "--json")
-    assert from_file == rasor("evaluate", tiny_data, "--model", tiny_model, "--json")
+    from_model = json.loads(rasor("evaluate", tiny_data, "--model", tiny_model, "--json").out)
+    assert from_model.pop("thresholds")[0]["f1"] == pytest.approx(from_model["f1"])
+    assert (json.loads(from_file.out), from_file.err) == (from_model, "")
 
 
 def test_predict_does_not_overwrite_data(rasor, tiny_model, tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import tiny
 
-from rasor import Reader, pipeline
+from rasor import RasorWarning, Reader, pipeline
 from rasor._models.span_model import TorchNetwork
 from rasor._reading.candidates import Search
 from rasor._reading.decision import decide
@@ -101,6 +101,16 @@ def test_an_answer_after_many_windows_alone_or_batched(reader):
 
 def test_a_repeated_answer_does_not_cause_abstention(reader):
     assert reader.answer(FERRY[0], [FERRY[1]] * 30, allow_no_answer=True)[0].text == "Oslo"
+
+
+@pytest.mark.parametrize(
+    "text", ["Die Fähre legt jeden Morgen in Oslo ab und kommt abends zurück.", "渡轮每天早上从奥斯陆出发。"]
+)
+def test_another_language_gets_a_warning(reader, rasor, text):
+    for ask in (reader.answer, pipeline()):
+        with pytest.warns(RasorWarning, match="does not look like English"):
+            ask(FERRY[0], text)
+    assert "does not look like English" in rasor("ask", FERRY[0], "--text", text).err
 
 
 def test_every_way_in_abstains(reader, rasor, tmp_path):

@@ -49,6 +49,35 @@ def status_after_headers_alone(address, length):
         return connection.getresponse().status
 
 
+@pytest.mark.parametrize("route", ["/ask", "/ask/file", "/ask/index", "/"])
+def test_min_score_withholds_on_every_route(client, route):
+    def scores(least):
+        asked = {"question": FERRY[0], "min_score": least}
+        if route == "/":
+            result = client.post("/", json={"inputs": ASK, "parameters": {"min_score": least}}).json()
+            return [result["score"]] if result["answer"] else []
+        if route == "/ask/file":
+            response = client.post(route, params=asked | {"name": "a.txt"}, content=FERRY[1])
+        else:
+            response = client.post(route, json=asked | ASK if route == "/ask" else asked)
+        return [answer["score"] for answer in response.json()["answers"]]
+
+    [score] = scores(0)
+    assert (scores(score), scores(score + 1e-6)) == ([score], [])
+
+
+def test_a_min_score_that_cannot_apply_is_refused(client):
+    assert refused(client.post("/ask", json=ASK | {"min_score": 50}), 422, "min_score")
+    assert refused(client.post("/ask", json=ASK | {"min_score": 0.5, "allow_no_answer": False}), 422, "leave one out")
+
+
+def test_every_reply_on_another_language_has_a_warning(client):
+    german = ASK | {"context": "Die Fähre legt jeden Morgen um sieben Uhr in Oslo ab und kommt abends zurück."}
+    for _ in range(2):
+        [warning] = client.post("/ask", json=german).json()["warnings"]
+        assert "English" in warning
+
+
 def test_concurrent_answers_are_the_librarys(client):
     reader = Reader.load()
     pairs = [(question, f"🚀 {'Blue. ' * number}{text}") for number in range(8) for question, text in (FERRY, MANUAL)]

@@ -12,7 +12,7 @@ from rasor._text.language import is_foreign
         "Le loyer est payable le premier jour de chaque mois.",
         "El contrato termina el último día de marzo.",
         "De veerboot vertrekt elke ochtend om acht uur.",
-        "Паром отправляется каждое утро в восемь часов.",  # noqa: RUF001
+        "Паром отправляется каждое утро в восемь часов.",
         "渡轮每天早上八点开往奥斯陆。",
         "フェリーは毎朝八時に出発します。",
         "تغادر العبارة كل صباح في الساعة الثامنة.",

@@ -26,7 +26,8 @@ def another_value(key):
     """A valid one that is not the default."""
     usual = Recipe().flat()[key]
     chosen = {"objective": "bio-crf", "question_parts": "aligned", "schedule": "linear", "precision": "int8"}
-    chosen |= {"keep_tokens": [[3, 96]], "keep_merit": 0.25}
+    chosen |= {"keep_tokens": [[3, 96]], "keep_merit": 0.25, "layout": True, "gate_after": 2}
+    chosen |= {"sources": [{"kind": "forms", "weight": 2.0}]}
     by_type = {bool: not usual, str: "other", float: 0.125, int: 17}
     return chosen[key] if key in chosen else by_type[type(usual)]
 
@@ -35,7 +36,8 @@ def test_every_key_reaches_its_own_group_however_it_is_written(load):
     for group, keys in GROUPS.items():
         for key in keys:
             value = another_value(key)
-            written, expected = json.dumps(value), msgspec.json.decode(msgspec.json.encode(Recipe()))
+            written = "[{ kind = 'forms', weight = 2 }]" if key == "sources" else json.dumps(value)
+            expected = msgspec.json.decode(msgspec.json.encode(Recipe()))
             expected[group][key] = value
             for recipe in (
                 load(f"{key} = {written}"),

@@ -102,6 +102,8 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 
 def _describe(fault: dict[str, Any]) -> str:
+    if fault["type"] == "value_error" and len(fault["loc"]) == 1:  # fields that do not go together
+        return str(fault["ctx"]["error"])
     if fault["type"] == "json_invalid" or len(fault["loc"]) == 1:
         return "send a JSON object, with the header Content-Type: application/json"
     return f"{'.'.join(map(str, fault['loc'][1:]))[:100]}: {fault['msg']}"
