@@ -17,13 +17,14 @@ from machine import describe_cpu
 
 from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_predictions
-from rasor._models.export.graph import FLOAT, Graph
+from rasor._models.export.graph import Graph
 from rasor._models.span_model import TorchNetwork
 from rasor._progress import track
 from rasor._reading.candidates import Search
 from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
 from rasor._reading.scorer import ModelScorer
+from rasor._runtime.graphs.graph import FLOAT
 from rasor._training.setup import load_trainable
 
 MEASURES = ("a_second", "batched_a_second", "first_answer_seconds", "first_answer_megabytes")

@@ -16,11 +16,11 @@ from rasor._models.encoders.recurrent import RecurrentConfig
 from rasor._models.encoders.selection import Rows, TokenSelector
 from rasor._models.encoders.transformer import TransformerConfig, attend
 from rasor._models.export.graph import load_weights
-from rasor._models.export.quantise import quantise_rows
 from rasor._models.heads.endpoints import EndpointsConfig
 from rasor._models.heads.span import SpanConfig
 from rasor._models.registry import new_objective, stored_objective
 from rasor._models.span_model import NetworkConfig, SpanModel, to_tensors
+from rasor._runtime.graphs.quantise import quantise_rows
 from rasor._runtime.tokens import padded
 from rasor._training.distillation.pruning import compacted
 

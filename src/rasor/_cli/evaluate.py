@@ -93,15 +93,12 @@ def _systems(
         of_files.append(System.of_answers(str(path), examples, answers))
     if files and not models:
         return of_files
-    from rasor._reading.locate import DEFAULT_MODEL, find_model
-    from rasor._reading.scorer import open_scorer
+    from rasor._reading.locate import DEFAULT_MODEL, load_scorer
 
-    folders = [(name, find_model(name, int8)) for name in models or [DEFAULT_MODEL]]
+    scorers = [(name, load_scorer(name, int8)) for name in models or [DEFAULT_MODEL]]
     if not allow_no_answer and min_score is None and any(not example.references for example in examples):
         _warn("some questions have no answer; add --allow-no-answer to let the model abstain")
-    return [
-        System.of_model(name, examples, open_scorer(folder), allow_no_answer, min_score) for name, folder in folders
-    ] + of_files
+    return [System.of_model(name, examples, scorer, allow_no_answer, min_score) for name, scorer in scorers] + of_files
 
 
 def _as_json(systems: Sequence["System"], tests: dict[str, "PairedTest"]) -> dict[str, Any]:

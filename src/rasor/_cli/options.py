@@ -11,7 +11,8 @@ Columns = Annotated[
     Option("--column", metavar="FIELD=NAME", help="Read a field from the column NAME, as in question=Frage."),
 ]
 Model = Annotated[
-    str | None, Option(metavar="M", help="fast (the default), paper, a model folder, or a Hugging Face OWNER/NAME.")
+    str | None,
+    Option(metavar="M", help="fast (the default), accurate, paper, a model folder, or a Hugging Face OWNER/NAME."),
 ]
 Int8 = Annotated[bool, Option("--int8", help="Use 8-bit weights, which make a checkpoint smaller.")]
 AllowNoAnswer = Annotated[bool, Option("--allow-no-answer", help="Let the model leave an answer empty.")]

@@ -25,13 +25,12 @@ def predict(
     from rasor._errors import printable, require_probability
     from rasor._evaluation import predictions
     from rasor._progress import console, track
-    from rasor._reading.locate import find_model
-    from rasor._reading.scorer import open_scorer
+    from rasor._reading.locate import load_scorer
 
     require_probability("--min-score", min_score)
     require_replaceable(out)
     questions = QuestionStream(data, columns)
     total = questions.count_ahead()
-    answers = predictions.predict(open_scorer(find_model(model, int8)), questions, allow_no_answer, min_score)
+    answers = predictions.predict(load_scorer(model, int8), questions, allow_no_answer, min_score)
     write_predictions(track(answers, "questions", total), out)
     console.print(f"wrote {questions.count} answers to {printable(str(out))}")

@@ -5,21 +5,21 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from itertools import product
 
 from rasor._data.examples import TypedValue
+from rasor._text.values.dates import MONTHS
+from rasor._text.values.numerals import SMALL_NUMBERS
 
 Place = tuple[int, int]
 
 _OPENS, _CLOSES = r"(?<!\w)(?<!\d[.,:/])", r"(?!\w|[.,:/]\d)"
 _SCALES = {"%": 0.01, "percent": 0.01, "per cent": 0.01, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _SCALES |= {"k": 1e3, "m": 1e6, "bn": 1e9}
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_SPELLED = {word: number for number, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
-_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
-_SPELLED |= _TENS | {
-    f"{word}-{unit}": tens + number
-    for word, tens in _TENS.items()
-    for number, unit in enumerate(_UNITS.split()[1:10], 1)
+_SPELLED = SMALL_NUMBERS | {
+    f"{ten}-{unit}": tens + units
+    for (ten, tens), (unit, units) in product(SMALL_NUMBERS.items(), repeat=2)
+    if tens >= 20 and 0 < units < 10
 }
 _NUMBER = re.compile(
     rf"""{_OPENS} (?P<minus>[-−])? (?P<currency>[$€£¥₹]\ ?)?
@@ -28,7 +28,6 @@ _NUMBER = re.compile(
     (?: \s? (?P<scale> % | (?:per\ ?cent|thousand|million|billion|k|m|bn)\b ) )?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MONTHS = "january february march april may june july august september october november december"
 
 
 def stated_places(typed: TypedValue, context: str) -> list[Place]:
@@ -76,7 +75,7 @@ def _readings(digits: str) -> list[float]:
 
 def _date_pattern(day: date, number_format: str) -> str:
     """Type "4 March" or "March 2030", and a spreadsheet makes up the rest of the date, but does not show it."""
-    name = _MONTHS.split()[day.month - 1]
+    name = MONTHS[day.month - 1]
     month = rf"(?:{name}|{name[:3]}t?\.?)"
     nth, year = rf"0?{day.day}(?:st|nd|rd|th)?", rf"(?:{day.year}|['’]?{day.year % 100:02})"
     gap, mark = r"[\s,./-]{1,3}", r"[./-]\s?"

@@ -8,22 +8,21 @@ from rasor._data.examples import Example
 from rasor._data.prediction_files import Prediction
 from rasor._errors import RasorWarning
 from rasor._progress import track
-from rasor._reading.candidates import Search, all_evidence
+from rasor._reading.candidates import Scorer, Search, all_evidence
 from rasor._reading.decision import decide
-from rasor._reading.scorer import ModelScorer
 from rasor._text.document import Document
 from rasor._text.words import has_words
 
 
 def predict(
-    scorer: ModelScorer, examples: Iterable[Example], allow_no_answer: bool, min_score: float | None = None
+    scorer: Scorer, examples: Iterable[Example], allow_no_answer: bool, min_score: float | None = None
 ) -> Iterator[Prediction]:
     """Lazily, and in order. No answer is "" with no offsets."""
     return (given for given, _ in predict_with_guesses(scorer, examples, allow_no_answer, min_score))
 
 
 def predict_with_guesses(
-    scorer: ModelScorer, examples: Iterable[Example], allow_no_answer: bool, min_score: float | None
+    scorer: Scorer, examples: Iterable[Example], allow_no_answer: bool, min_score: float | None
 ) -> Iterator[tuple[Prediction, Prediction]]:
     """For each question, the answer that is given, and the best one even if it is withheld."""
     if allow_no_answer and min_score is None and not scorer.config.abstention:
@@ -50,6 +49,6 @@ def predict_with_guesses(
         warnings.warn(message, RasorWarning, stacklevel=2)
 
 
-def predict_texts(scorer: ModelScorer, examples: Sequence[Example], allow_no_answer: bool) -> dict[str, str]:
+def predict_texts(scorer: Scorer, examples: Sequence[Example], allow_no_answer: bool) -> dict[str, str]:
     """`{id: text}`, with "" for no answer."""
     return {row.id: row.answer for row in track(predict(scorer, examples, allow_no_answer), "questions", len(examples))}

@@ -13,7 +13,7 @@ from rasor._evaluation.predictions import predict_with_guesses
 from rasor._evaluation.thresholds import Threshold, at_each_threshold
 from rasor._evaluation.uncertainty import PairedTest, paired_test
 from rasor._progress import track
-from rasor._reading.scorer import ModelScorer
+from rasor._reading.candidates import Scorer
 
 
 class ScoredSpan(NamedTuple):
@@ -42,7 +42,7 @@ class System:
         cls,
         name: str,
         examples: Sequence[Example],
-        scorer: ModelScorer,
+        scorer: Scorer,
         allow_no_answer: bool,
         min_score: float | None = None,
     ) -> Self:

@@ -1,7 +1,6 @@
 """What passes from an encoder to an objective, and from the data to a loss."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -19,23 +18,6 @@ class Encoded:
     mask: Tensor  # [batch, rows]
     summary: Tensor  # [batch, width], from which "no answer" is scored
     loss: Tensor | float = 0.0  # the encoder's own, if it learns what to drop or has a mentor
-
-
-class EncodedValues(NamedTuple):
-    """The same, as names in an ONNX graph."""
-
-    states: str
-    positions: str
-    mask: str
-    summary: str
-
-
-class SpanValues(NamedTuple):
-    """The layout of the span table, as names in an ONNX graph."""
-
-    extras: str  # [width]: each span's length less one
-    last_rows: str  # [rows, width]: the row in which each span ends
-    unbroken: str  # [batch, rows, width]
 
 
 @dataclass

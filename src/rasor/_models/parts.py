@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 import msgspec
 from torch import Tensor, nn
 
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, Tensors
+from rasor._models.encoded import Encoded, Targets, Tensors
 from rasor._models.export.graph import Graph
+from rasor._reading.span_graph import EncodedValues, SpanValues
 
 
 class Encoder(nn.Module, ABC):

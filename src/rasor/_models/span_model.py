@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import msgspec
 import torch
 from torch import Tensor, nn
 
-from rasor._models.encoded import Encoded, SpanValues, Targets, Tensors, unbroken
-from rasor._models.export.graph import FLOAT, INT64, Graph
+from rasor._models.encoded import Encoded, Targets, Tensors, unbroken
+from rasor._models.export.graph import Graph
 from rasor._models.parts import EncoderConfig, ObjectiveConfig
 from rasor._models.registry import stored_encoder, stored_objective
+from rasor._reading.span_graph import with_span_table
 from rasor._reading.span_table import IMPOSSIBLE
 from rasor._runtime.config import Precision
 from rasor._runtime.network import NetworkOutput
@@ -58,22 +60,8 @@ class SpanModel(nn.Module):
 
     def to_onnx(self, precision: Precision) -> bytes:
         graph = Graph(self, precision)
-        op = graph.op
         encoded = self.encoder.emit(graph)
-        extras = op("Range", 0, graph.input("width", INT64, []), 1)
-        rows = op("Unsqueeze", graph.steps(encoded.states), [1])
-        last_rows = op("Min", op("Add", rows, extras), op("Sub", graph.size(encoded.states, 1), 1))
-        last_positions = op("Gather", op("Where", encoded.mask, encoded.positions, -1), last_rows, axis=1)
-        in_a_row = op("Equal", last_positions, op("Add", op("Unsqueeze", encoded.positions, [2]), extras))
-        spans = SpanValues(extras, last_rows, op("And", in_a_row, op("Unsqueeze", encoded.mask, [2])))
-        table, no_answer = self.objective.emit(graph, encoded, spans)
-        return graph.serialize(
-            {
-                "span_scores": (op("Where", spans.unbroken, table, IMPOSSIBLE), FLOAT, 3),
-                "positions": (encoded.positions, INT64, 2),
-                "no_answer": (no_answer, FLOAT, 1),
-            }
-        )
+        return with_span_table(graph, encoded, partial(self.objective.emit, graph, encoded))
 
 
 def _in_rows(targets: Targets, encoded: Encoded) -> Targets:

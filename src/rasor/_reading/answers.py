@@ -8,6 +8,7 @@ from rasor._reading.candidates import Evidence
 from rasor._reading.decision import Span
 from rasor._text.blocks import Block, block_at, blocks_within
 from rasor._text.passages import Passage
+from rasor._text.values.mentions import Value
 from rasor._text.words import SENTENCE_REACH, sentence_around
 
 
@@ -30,6 +31,8 @@ class Answer:
     slide: int | None = None
     id: str | int | None = None
     metadata: Mapping[str, Any] | None = field(default=None, hash=False)
+    value: Value | None = None  # of a typed field
+    flag: str | None = None  # why a typed field's text has no value
 
     def __setstate__(self, state: list[Any]) -> None:
         """An earlier release's pickle lacks the later fields."""
@@ -81,5 +84,7 @@ def found_in(evidence: Evidence, span: Span) -> Found:
         slide=block.slide if block else None,
         id=origin.id,
         metadata=origin.metadata,
+        value=span.mention.value if span.mention else None,
+        flag=span.mention.flag if span.mention else None,
     )
     return Found(answer, passage, passage.start + left)

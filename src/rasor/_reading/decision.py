@@ -13,13 +13,14 @@ from rasor._reading.candidates import Candidates, Evidence, Scorer, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.pooling import pooled_answers
 from rasor._text.language import is_foreign
+from rasor._text.values.mentions import Mention
 from rasor._text.views import View, view_of
 
 POOLED_SPANS = 100  # the rest hold next to none of the probability
 # Where copies pool, every window offers its own best spans, so that a thousand copies count as fully as one.
 POOLED_A_WINDOW = 20
 _POOLED_REACH = 12.0  # in log-probability, below the best span of all
-_FOREIGN = "the text does not look like English, the only language that this model learned; its answers may be wrong"
+FOREIGN = "the text does not look like English, the only language that this model learned; its answers may be wrong"
 
 
 class Span(NamedTuple):
@@ -28,6 +29,7 @@ class Span(NamedTuple):
     end: int
     log_odds: float  # with its passage's prior
     probability: float
+    mention: Mention | None = None  # the value that it states, if the question has a type
 
 
 class Decision:
@@ -64,6 +66,10 @@ class Decision:
         self._ranked = _best_first(self._ranked, rows)[: self._needed]
         if len(supporters := self._within_reach(rows[:supporting])):
             self._supporters.append(supporters)
+
+    def log_prior(self, view: int) -> float:
+        text = self._texts[view]
+        return 0.0 if isinstance(text, str) else text.log_prior
 
     def _within_reach(self, rows: np.ndarray) -> np.ndarray:
         return rows[rows[:, 0] >= self._ranked[0, 0] - _POOLED_REACH * self._config.temperature]
@@ -108,6 +114,10 @@ class Decision:
         spans = self._raw_ranking() if self._search.overlap else self._answers()
         return [span for span in islice(spans, self._search.top_k) if span.probability >= (least or 0.0)]
 
+    def proposals(self) -> list[Span]:
+        """The best answers, however unlikely."""
+        return list(islice(self._answers(), self._search.top_k)) if len(self._ranked) else []
+
     def _probabilities(self, rows: np.ndarray) -> np.ndarray:
         return np.exp(rows[:, 0] / self._config.temperature - self._log_total).clip(max=1.0)
 
@@ -135,7 +145,7 @@ class Decision:
 def _best_first(*rows: np.ndarray) -> np.ndarray:
     """Of two equal spans the earlier wins."""
     together = np.concatenate(rows)
-    return together[np.argsort(-together[:, 0], kind="stable")]
+    return together[np.lexsort((together[:, 2], together[:, 1], -together[:, 0]))]
 
 
 def _span(row: np.ndarray, probability: float) -> Span:
@@ -154,20 +164,28 @@ def decide(
     warn: Callable[[str], None] = warn_user,
 ) -> Iterator[Decision]:
     """A decision for each (question, texts): lazy, and in order."""
-    waiting: deque[tuple[Decision, list[float]]] = deque()
+    decisions = ((question, views_of(texts), Decision(scorer.config, search, texts)) for question, texts in asked)
+    return decide_each(scorer, decisions, search, warn)
 
-    def views() -> Iterator[tuple[str, list[View]]]:
-        for question, texts in asked:
-            priors = [0.0 if isinstance(text, str) else text.log_prior for text in texts]
-            waiting.append((Decision(scorer.config, search, texts), priors))
-            yield question, views_of(texts)
 
-    for candidates in scorer.score(views(), search):
-        decision, priors = waiting[0]
+def decide_each(
+    scorer: Scorer,
+    asked: Iterable[tuple[str, Sequence[View], Decision]],
+    search: Search,
+    warn: Callable[[str], None] | None,
+) -> Iterator[Decision]:
+    """Gives each decision the windows of its views, and then yields it."""
+    waiting: deque[Decision] = deque()
+
+    def remembered() -> Iterator[tuple[str, Sequence[View]]]:
+        for question, views, decision in asked:
+            waiting.append(decision)
+            yield question, views
+
+    for candidates in scorer.score(remembered(), search):
         if candidates is not None:
-            decision.add(candidates, priors[candidates.view])
+            waiting[0].add(candidates, waiting[0].log_prior(candidates.view))
             continue
-        waiting.popleft()
-        if decision.reads_foreign_text:
-            warn(_FOREIGN)
-        yield decision
+        if warn and waiting[0].reads_foreign_text:
+            warn(FOREIGN)
+        yield waiting.popleft()

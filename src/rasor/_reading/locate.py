@@ -2,12 +2,40 @@
 
 from pathlib import Path
 
+from rasor._errors import RasorError
+from rasor._reading.cascade import Blend, Cascade
 from rasor._reading.folder import ModelFolder
-from rasor._runtime.catalogue import Catalogue
+from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._runtime.catalogue import Catalogue, ModelName
 from rasor._runtime.conversions import Converter
+from rasor._runtime.hub import SAVED_LOGIN, HubAccess
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 DEFAULT_MODEL = "fast"
 
-READERS = Catalogue(BUNDLED, DEFAULT_MODEL, Converter("rasor._training.conversion", ModelFolder, "models-1"))
+ACCURATE = "accurate"
+SECOND_MODEL = "hf:deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf"
+BLEND = Blend(first=0.4, second=0.6, bias=0.0, sure=0.9, hopeless=0.002, floor=12.0)  # from benchmarks/blend.py
+
+_CONVERTER = Converter("rasor._training.conversion", "rasor._reading.conversion", ModelFolder, "models-1")
+READERS = Catalogue(BUNDLED, DEFAULT_MODEL, _CONVERTER, composites=(ACCURATE,))
 find_model = READERS.find
+
+AnyScorer = ModelScorer | Cascade
+
+
+def load_scorer(
+    name: ModelName,
+    int8: bool = False,
+    threads: int | None = None,
+    use_cuda: bool = True,
+    tokenizer: ModelName = None,
+    access: HubAccess = SAVED_LOGIN,
+) -> AnyScorer:
+    if not READERS.is_composite(name):
+        return open_scorer(READERS.find(name, int8, tokenizer, access), threads, use_cuda)
+    try:
+        second = READERS.find(SECOND_MODEL, int8=True, access=access)
+    except RasorError as error:
+        raise RasorError(f"{ACCURATE} needs its second model, which {DEFAULT_MODEL} does not: {error}") from error
+    return Cascade(open_scorer(find_model(DEFAULT_MODEL), threads), open_scorer(second, threads), BLEND)

@@ -12,6 +12,7 @@ import msgspec
 from rasor._errors import RasorError, require_count, require_probability, warn_user
 from rasor._reading.candidates import Search
 from rasor._reading.decision import Decision, decide
+from rasor._reading.locate import AnyScorer
 from rasor._reading.pipeline_inputs import Pair, is_columns, is_stream, pair_of, pairs_of
 from rasor._reading.pipeline_source import LOADING_ARGUMENTS, Source, flattened, hub_access
 from rasor._reading.scorer import ModelScorer
@@ -86,7 +87,7 @@ class _Pipeline:
 
     def __init__(
         self,
-        scorer: ModelScorer,
+        scorer: AnyScorer,
         defaults: _Options,
         source: Source | None = None,
         warn: Callable[[str], None] = warn_user,
@@ -121,8 +122,8 @@ class _Pipeline:
         while batch := list(islice(pairs, max(options.batch_size or 1, 1))):
             yield from self._answer(batch, options)
 
-    def _scorer_for(self, options: _Options) -> ModelScorer:
-        config, splitter = self._scorer.config, self._scorer.splitter
+    def _scorer_for(self, options: _Options) -> AnyScorer:
+        config, splitter = self._scorer.config, self._scorer.first.splitter
         window = options.max_seq_len or config.window_tokens
         if isinstance(config.inputs, SubwordInputs) and isinstance(splitter, SubwordSplitter):
             window = min(window, config.inputs.longest)
@@ -135,7 +136,7 @@ class _Pipeline:
         config = msgspec.structs.replace(config, window_tokens=window, overlap_tokens=shared, max_question_tokens=asked)
         if options.max_seq_len or options.doc_stride is not None:
             config = msgspec.structs.replace(config, cut_tokens=0)
-        return ModelScorer(config, splitter, self._scorer.network)
+        return self._scorer.with_first(ModelScorer(config, splitter, self._scorer.first.network))
 
 
 class _Stream(UserList[Any]):

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from rasor._errors import RasorError, RasorWarning
-from rasor._reading.locate import READERS
-from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._reading.locate import READERS, AnyScorer, load_scorer
 from rasor._runtime.catalogue import ModelName
 from rasor._runtime.checkpoints import is_checkpoint
 from rasor._runtime.hub import SAVED_LOGIN, HubAccess, is_hub_name
@@ -43,8 +42,8 @@ class Source:
         name = _name(model, revision)
         return cls(name, _tokenizer_name(tokenizer, name, revision), use_cuda=not on_cpu)
 
-    def open(self, access: HubAccess = SAVED_LOGIN) -> ModelScorer:
-        return open_scorer(READERS.find(self.model, tokenizer=self.tokenizer, access=access), use_cuda=self.use_cuda)
+    def open(self, access: HubAccess = SAVED_LOGIN) -> AnyScorer:
+        return load_scorer(self.model, use_cuda=self.use_cuda, tokenizer=self.tokenizer, access=access)
 
 
 def flattened(loading: Mapping[str, Any]) -> dict[str, Any]:
@@ -65,7 +64,7 @@ def _name(given: Any, revision: str | None) -> ModelName:
     name = getattr(given, "name_or_path", given)  # something that transformers has already loaded
     if name == "" and given != "":
         raise RasorError("this model was built in memory; write it out with save_pretrained, and name that folder")
-    if isinstance(name, str) and name not in READERS.bundled_names():
+    if isinstance(name, str) and name not in (*READERS.bundled_names(), *READERS.composites):
         if "/" not in name.partition("@")[0] and is_hub_name(name) and not Path(name).exists():
             name = f"hf:{name}"
         if revision and isinstance(READERS.place(name), str) and "@" not in name:
@@ -81,6 +80,8 @@ def _tokenizer_name(given: Any, model: ModelName, revision: str | None) -> Model
         return None
     if not getattr(given, "name_or_path", True):
         return _own_instead("was built in memory, so rasor cannot load it again")
+    if READERS.is_composite(model):
+        return None if given == model else _own_instead("is not the one that this model was trained with")
     place = READERS.place(model)
     if isinstance(place, Path) and not is_checkpoint(place):
         given = str(getattr(given, "name_or_path", given))

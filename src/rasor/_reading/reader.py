@@ -9,9 +9,10 @@ from typing import Any, Self
 from rasor._errors import RasorError, require_count, require_probability, warn_user
 from rasor._reading.answers import Answer, Found, found_in
 from rasor._reading.candidates import Evidence, Search, all_evidence
-from rasor._reading.decision import decide
-from rasor._reading.locate import READERS
-from rasor._reading.scorer import ModelScorer, open_scorer
+from rasor._reading.decision import decide, decide_each, views_of
+from rasor._reading.listing import PROPOSALS, all_items
+from rasor._reading.locate import READERS, AnyScorer, load_scorer
+from rasor._reading.queries import Query
 from rasor._text.document import Document
 from rasor._text.words import has_words
 
@@ -21,20 +22,20 @@ Context = str | Document | Sequence[str | Document]
 class Reader:
     """Finds the spans of a text that answer a question. Get one from `Reader.load`; threads may share it."""
 
-    def __init__(self, _scorer: ModelScorer, _how_loaded: tuple[Any, ...]) -> None:
+    def __init__(self, _scorer: AnyScorer, _how_loaded: tuple[Any, ...]) -> None:
         self._scorer, self._how_loaded = _scorer, _how_loaded
 
     @classmethod
     def load(
         cls, model: str | os.PathLike[str] | None = None, *, int8: bool = False, threads: int | None = None
     ) -> Self:
-        """Open the default model, a bundled one by name, a model folder, or a Hugging Face "owner/name".
+        """Open the default model, "accurate", a bundled one by name, a model folder, or a Hugging Face "owner/name".
 
         `int8` quantises a model that is not yet quantised. `threads` limits the cores that it uses.
         """
         if threads is not None:
             require_count("threads", threads)
-        return cls(open_scorer(READERS.find(model, int8), threads), (READERS.portable(model), int8, threads))
+        return cls(load_scorer(model, int8, threads), (READERS.portable(model), int8, threads))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_again, self._how_loaded
@@ -75,8 +76,27 @@ class Reader:
         rows = self._find(_each_row(pairs), search, allow_no_answer)
         return ([each.answer for each in found] for found in rows)
 
+    def answer_all(
+        self, question: str, context: Context, *, max_answer_words: int | None = None, min_score: float | None = None
+    ) -> list[Answer]:
+        """Every item of a list answer, in text order. The list is empty if the text has no answer.
+
+        Each item's score is the one that it gets when the other items are hidden, so the scores may add up to more than 1.
+        """
+        search = self._search(1, max_answer_words, False, min_score)
+        return [each.answer for each in self._find_all(*_evidence_for((question, context)), search)]
+
+    def _find_all(
+        self, question: str, evidence: list[Evidence], search: Search, warn: Callable[[str], None] = warn_user
+    ) -> list[Found]:
+        query, search = Query(question, evidence, views_of(evidence)), search._replace(top_k=PROPOSALS)
+        asked = question, query.views, query.decision(self._scorer.config, search)
+        [decision] = decide_each(self._scorer, [asked], search, warn)
+        return [found_in(evidence[span.document], span) for span in all_items(self._scorer, query, decision, search)]
+
     def _reporting_to(self, on_windows_read: Callable[[int], None]) -> Self:
-        return type(self)(replace(self._scorer, on_windows_read=on_windows_read), self._how_loaded)
+        first = replace(self._scorer.first, on_windows_read=on_windows_read)
+        return type(self)(self._scorer.with_first(first), self._how_loaded)
 
     def _search(
         self, top_k: int, max_answer_words: int | None, overlap: bool, min_score: float | None = None

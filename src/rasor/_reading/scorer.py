@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -37,6 +37,14 @@ class ModelScorer:
     network: Network
     on_windows_read: Callable[[int], None] | None = None
 
+    @property
+    def first(self) -> Self:
+        """The model that reads every window, as in a cascade."""
+        return self
+
+    def with_first(self, first: Self) -> Self:
+        return first
+
     def score(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[Candidates | None]:
         waiting: list[_Job | None] = []
         windows = 0
@@ -62,10 +70,17 @@ class ModelScorer:
             question = self._question_tokens(question_text)
             room = passage_room(self.config, self.splitter, question, search.max_words)
             for number, view in enumerate(views):
-                for window in cut_windows(split_blocks(view.text, self.splitter), room):
+                for window in cut_windows(self._blocks(view), room):
                     give_way()
                     yield _Job(question, number, view, window)
             yield None
+
+    def _blocks(self, view: View) -> Iterator[tuple[int, Tokens]]:
+        if view.tokens is None:
+            return split_blocks(view.text, self.splitter)
+        if id(self.splitter) not in view.tokens:
+            view.tokens[id(self.splitter)] = list(split_blocks(view.text, self.splitter))
+        return iter(view.tokens[id(self.splitter)])
 
     def _read(self, waiting: list[_Job | None], search: Search) -> Iterator[Candidates | None]:
         jobs = {index: job for index, job in enumerate(waiting) if job}

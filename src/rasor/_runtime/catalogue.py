@@ -8,6 +8,7 @@ from typing import Generic
 from rasor._errors import RasorError
 from rasor._runtime.checkpoints import Checkpoint, is_checkpoint
 from rasor._runtime.conversions import Converter, TaskFolder
+from rasor._runtime.folder import CONFIG
 from rasor._runtime.hub import SAVED_LOGIN, HubAccess, hub_name
 
 ModelName = str | os.PathLike[str] | None
@@ -20,6 +21,7 @@ class Catalogue(Generic[TaskFolder]):
     bundled: Path
     default: str
     converter: Converter[TaskFolder]
+    composites: tuple[str, ...] = ()  # names of several models that work as one, and have no folder
 
     def find(
         self, name: ModelName, int8: bool = False, tokenizer: ModelName = None, access: HubAccess = SAVED_LOGIN
@@ -32,14 +34,20 @@ class Catalogue(Generic[TaskFolder]):
         folder = self.converter.folder_type.open(place)
         return self.converter.quantised(folder) if int8 and folder.config.precision != "int8" else folder
 
+    def is_composite(self, name: ModelName) -> bool:
+        """A model folder of that name in the working folder comes first."""
+        return name in self.composites and not Path(name, CONFIG).is_file()
+
     def place(self, name: ModelName, what: str = "model") -> Path | str:
         """A folder, or a name on the Hub. A `Path` is never a bundled model's name or the Hub's."""
         name = self.default if name is None else name
         if isinstance(name, str) and (on_hub := hub_name(name)):
             return on_hub
+        if self.is_composite(name):
+            raise RasorError(f"{name} is two models that work together, and this needs one; name {self.default}")
         path = self.bundled / name if name in self.bundled_names() else Path(name).expanduser()
         if not name or not path.is_dir():
-            choices = ", ".join(self.bundled_names())
+            choices = ", ".join([*self.bundled_names(), *self.composites])
             raise RasorError(
                 f"there is no {what} {name}; give a model folder, a Hugging Face OWNER/NAME or one of: {choices}"
             )
@@ -47,7 +55,7 @@ class Catalogue(Generic[TaskFolder]):
 
     def portable(self, name: ModelName) -> ModelName:
         """A name that means the same in another process, which may have another working folder or installation."""
-        if name is None or name in self.bundled_names():
+        if name is None or name in self.bundled_names() or self.is_composite(name):
             return name
         place = self.place(name)
         return f"hf:{place}" if isinstance(place, str) else place.resolve()

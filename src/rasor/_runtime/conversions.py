@@ -1,6 +1,6 @@
 """The cache of converted models, and the child process that fills it.
 
-Converting needs torch. In a process of its own, torch's memory and threads never stay in the one that answers.
+In a process of its own, a conversion's memory, and torch's threads if it needs torch, never stay in the one that answers.
 """
 
 import hashlib
@@ -16,7 +16,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from rasor._errors import RasorError, require_extra
-from rasor._runtime.checkpoints import Checkpoint
+from rasor._runtime.bert_checkpoints import reads_without_torch
+from rasor._runtime.checkpoints import Checkpoint, CheckpointFiles
 from rasor._runtime.config import Precision
 from rasor._runtime.folder import Folder
 from rasor._runtime.hub import cache_folder
@@ -39,6 +40,7 @@ class Job(msgspec.Struct, frozen=True):
 @dataclass(frozen=True)
 class Converter(Generic[TaskFolder]):
     module: str  # run with `python -m`; it calls `serve_job`
+    light_module: str  # the same, for the checkpoints that need no torch
     folder_type: type[TaskFolder]
     cache_name: str
 
@@ -63,12 +65,16 @@ class Converter(Generic[TaskFolder]):
         out = cache_folder() / self.cache_name / key
         with suppress(RasorError):
             return self.folder_type.open(out)
-        require_extra("train", "torch", "transformers", "onnx")
         job = job_for(out)
+        is_light = job.tokenizer and reads_without_torch(
+            CheckpointFiles(job.name, Path(job.source), Path(job.tokenizer))
+        )
+        if not is_light:
+            require_extra("train", "torch", "transformers")
         with _only_converter_of(out, job.name):
             with suppress(RasorError):  # another process may have made it while this one waited
                 return self.folder_type.open(out)
-            run_job(self.module, job)
+            run_job(self.light_module if is_light else self.module, job)
         return self.folder_type.open(out)
 
 
@@ -115,7 +121,7 @@ def _cause(job: Job, status: int, printed: str) -> str:
     if status < 0:
         return f"converting {job.name} was stopped by signal {-status}, perhaps for lack of memory; free some and retry"
     last = lines[-1].strip()[:200] if lines else f"exit status {status}"
-    return f"converting {job.name} failed ({last}); check the disk space and the train extra, or name another model"
+    return f"converting {job.name} failed ({last}); check the disk space, or name another model"
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """A passage as a model reads it: stretches of the document that it may quote, among context that it may not."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import groupby, zip_longest
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class View(NamedTuple):
     origins: np.ndarray
     blanks: tuple[int, ...] = ()  # where a word stands in for the value of a field that was left blank
     note_marks: tuple[int, ...] = ()  # the start and the end of each, in turn
+    tokens: dict[int, Any] | None = None  # where scorers keep its tokens, if it is asked several questions
 
     @classmethod
     def plain(cls, text: str, origin: int = 0) -> Self:
@@ -44,6 +46,32 @@ class View(NamedTuple):
         holding = np.flatnonzero((self.origins <= start) & (end <= self.origins + self.ends - self.starts))
         shift = int(self.shifts_of(holding)[0]) if len(holding) else None
         return None if shift is None else (start - shift, end - shift)
+
+    def is_quotable(self, start: int, end: int) -> bool:
+        return bool(self.stretches_of(np.array([start]), np.array([end]))[0] >= 0)
+
+    def quotable(self) -> Iterator[tuple[str, int]]:
+        """The text of each stretch, and its offset in the document."""
+        for start, end, origin in zip(self.starts.tolist(), self.ends.tolist(), self.origins.tolist(), strict=True):
+            yield self.text[start:end], origin
+
+    def without(self, cuts: Iterable[tuple[int, int]]) -> Self:
+        """With these pieces of its text left out. No answer runs across a cut."""
+        text, stretches, position = "", [np.zeros((1, 3), dtype=np.int64)], 0
+        blanks: list[int] = []
+        marks: list[int] = []
+        for left, right in [*sorted(cut for cut in cuts if cut[0] < cut[1]), (len(self.text), len(self.text))]:
+            if position < left:
+                starts, ends, shift = self.starts.clip(min=position), self.ends.clip(max=left), len(text) - position
+                moved = np.column_stack([starts + shift, ends + shift, self.origins + starts - self.starts])
+                stretches.append(moved[starts < ends])
+                blanks += [blank + shift for blank in self.blanks if position <= blank < left]
+                for start, end in zip(self.note_marks[::2], self.note_marks[1::2], strict=True):
+                    marks += [start + shift, end + shift] if position <= start and end <= left else []
+                text += self.text[position:left]
+            position = max(position, right)
+        starts, ends, origins = np.concatenate(stretches).T
+        return type(self)(text, starts, ends, origins, tuple(blanks), tuple(marks))
 
 
 class _Writer:

@@ -41,6 +41,7 @@ _PARAGRAPH_BREAK = regex.compile(
 )
 SENTENCE_REACH = 400
 _WORD_REACH = 64
+_LEAST_WORDS_A_LINE = 4
 
 
 def word_offsets(text: str) -> np.ndarray:
@@ -86,6 +87,12 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
             break
     sentence = text[left:right]
     return min(start, right - len(sentence.lstrip())), max(end, left + len(sentence.rstrip()))
+
+
+def is_prose(sentence: str) -> bool:
+    """Whether it runs on as a sentence does, unlike the short lines of a receipt or a form."""
+    words, lines = sentence.split(), sentence.count("\n") + 1
+    return len(words) >= _LEAST_WORDS_A_LINE * lines and 4 * sum(word[0].islower() for word in words) >= len(words)
 
 
 def encodable(text: str) -> str:

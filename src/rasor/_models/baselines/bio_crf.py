@@ -4,9 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from rasor._models.baselines.membership import PRIOR_LOG_ODDS
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, by_width
+from rasor._models.encoded import Encoded, Targets, by_width
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Objective, ObjectiveConfig
+from rasor._reading.span_graph import EncodedValues, SpanValues
 from rasor._reading.span_table import IMPOSSIBLE
 
 OUTSIDE, BEGIN, INSIDE = range(3)

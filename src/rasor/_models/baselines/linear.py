@@ -6,12 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, Tensors
+from rasor._models.encoded import Encoded, Targets, Tensors
 from rasor._models.encoders.word_inputs import every_word
-from rasor._models.export.graph import FLOAT, INT64, Graph
+from rasor._models.export.graph import Graph
 from rasor._models.parts import Encoder, EncoderConfig, Objective, ObjectiveConfig
 from rasor._reading.baselines.parse_features import WIDEST
+from rasor._reading.span_graph import EncodedValues, SpanValues
 from rasor._reading.span_table import IMPOSSIBLE
+from rasor._runtime.graphs.graph import FLOAT, INT64
 
 
 class FeaturesConfig(EncoderConfig, tag="features", frozen=True):

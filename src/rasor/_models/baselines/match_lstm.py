@@ -7,11 +7,12 @@ from torch import Tensor, nn
 
 from rasor._models.baselines.cells import emit_lstm_step
 from rasor._models.baselines.match_recurrence import MatchRecurrence
-from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, length_mask
+from rasor._models.encoded import Encoded, Targets, Tensors, length_mask
 from rasor._models.encoders.lstm import drop_across_time
 from rasor._models.encoders.word_inputs import emit_word_inputs, every_word
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Encoder, EncoderConfig
+from rasor._reading.span_graph import EncodedValues
 from rasor._reading.span_table import IMPOSSIBLE
 
 _DIFFERENCE_GAIN, _ATTENTION_GAIN, _GATE_GAIN = 8.0, 30.0, 4.0

@@ -4,9 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, by_width
+from rasor._models.encoded import Encoded, Targets, by_width
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Objective, ObjectiveConfig
+from rasor._reading.span_graph import EncodedValues, SpanValues
 
 PRIOR_LOG_ODDS = -3.5  # about one word in 35 is part of the answer
 

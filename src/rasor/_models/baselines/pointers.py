@@ -7,10 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rasor._models.baselines.cells import emit_lstm_step, lstm_step
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, unbroken
-from rasor._models.export.graph import FLOAT, Graph
+from rasor._models.encoded import Encoded, Targets, unbroken
+from rasor._models.export.graph import Graph
 from rasor._models.parts import Objective, ObjectiveConfig
+from rasor._reading.span_graph import EncodedValues, SpanValues
 from rasor._reading.span_table import IMPOSSIBLE
+from rasor._runtime.graphs.graph import FLOAT
 
 _GREEDY_LEAD = 1e-3
 _STOPPED = 1e6  # more than any width

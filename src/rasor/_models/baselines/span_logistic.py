@@ -4,10 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets
+from rasor._models.encoded import Encoded, Targets
 from rasor._models.export.graph import Graph
 from rasor._models.heads.span import SpanConfig, SpanObjective
 from rasor._models.parts import Objective
+from rasor._reading.span_graph import EncodedValues, SpanValues
 
 _PRIOR_LOG_ODDS = -8.0  # about one span in 3,000 is the answer
 

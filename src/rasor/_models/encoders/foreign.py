@@ -11,10 +11,13 @@ import torch
 from torch import Tensor, nn
 
 from rasor._errors import RasorError, first_line, require_extra
-from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors
-from rasor._models.encoders.transformer import emit_subword_inputs, passage_rows
-from rasor._models.export.graph import INT64, OPSET, Graph
+from rasor._models.encoded import Encoded, Targets, Tensors
+from rasor._models.encoders.transformer import passage_rows
+from rasor._models.export.graph import Graph
 from rasor._models.parts import Encoder, EncoderConfig
+from rasor._reading.span_graph import EncodedValues
+from rasor._runtime.graphs.bert import emit_subword_inputs
+from rasor._runtime.graphs.graph import INT64, OPSET
 
 
 class ForeignConfig(EncoderConfig, tag="foreign", frozen=True):

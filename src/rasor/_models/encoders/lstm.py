@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from rasor._models.export.graph import INT32, Graph
+from rasor._models.export.graph import Graph
+from rasor._runtime.graphs.graph import INT32
 
 _SHUT = -1e4  # an input gate with this pre-activation lets nothing in
 

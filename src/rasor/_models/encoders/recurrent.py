@@ -8,11 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, length_mask
+from rasor._models.encoded import Encoded, Targets, Tensors, length_mask
 from rasor._models.encoders.lstm import BiLstm, drop_across_time, dropout_mask
 from rasor._models.encoders.word_inputs import emit_word_inputs, every_word
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Encoder, EncoderConfig
+from rasor._reading.span_graph import EncodedValues
 from rasor._reading.span_table import IMPOSSIBLE
 
 

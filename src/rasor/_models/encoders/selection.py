@@ -6,8 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from rasor._models.encoded import Targets
-from rasor._models.export.graph import FLOAT, INT64, Graph
+from rasor._models.export.graph import Graph
 from rasor._reading.span_table import IMPOSSIBLE
+from rasor._runtime.graphs.bert import RowValues
+from rasor._runtime.graphs.graph import FLOAT, INT64
 
 _REACH = 4.0  # a likely answer token's merit falls by e over this many tokens
 _RESCUE_MARGIN = 12
@@ -22,16 +24,6 @@ class Rows:
     positions: Tensor  # [batch, rows], counted from the passage's first token
     real: Tensor  # [batch, rows]
     in_passage: Tensor  # [batch, rows]
-
-
-@dataclass
-class RowValues:
-    """The same, as names in an ONNX graph."""
-
-    states: str
-    positions: str
-    real: str
-    in_passage: str
 
 
 class TokenSelector(nn.Module):

@@ -7,12 +7,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rasor._errors import RasorError
-from rasor._models.encoded import Encoded, EncodedValues, Targets, Tensors, length_mask
+from rasor._models.encoded import Encoded, Targets, Tensors, length_mask
 from rasor._models.encoders.gate import WindowGate
-from rasor._models.encoders.selection import Rows, RowValues, TokenSelector
-from rasor._models.export.graph import INT32, INT64, Graph
+from rasor._models.encoders.selection import Rows, TokenSelector
+from rasor._models.export.graph import Graph
 from rasor._models.parts import Encoder, EncoderConfig
+from rasor._reading.span_graph import EncodedValues
 from rasor._reading.span_table import IMPOSSIBLE
+from rasor._runtime.graphs import bert
+from rasor._runtime.graphs.graph import INT64
 from rasor._runtime.layout import LAYOUT_ROWS
 
 _IMITATION_WEIGHT, _GATE_WEIGHT = 3.0, 0.3
@@ -53,18 +56,6 @@ def passage_rows(states: Tensor, inputs: Tensors) -> Rows:
     positions = torch.arange(states.shape[1], device=states.device) - inputs["passage_starts"][:, None]
     in_passage = (positions >= 0) & (positions < inputs["passage_lengths"][:, None])
     return Rows(states, positions, length_mask(inputs["lengths"], states.shape[1]), in_passage)
-
-
-def emit_subword_inputs(graph: Graph) -> tuple[str, str, RowValues]:
-    """Token ids, segment ids, and rows whose states are still to be filled in."""
-    op = graph.op
-    token_ids, segment_ids = (graph.input(name, INT64, ["batch", "tokens"]) for name in ("token_ids", "segment_ids"))
-    lengths, starts, passage_lengths = (
-        graph.input(name, INT64, ["batch"]) for name in ("lengths", "passage_starts", "passage_lengths")
-    )
-    positions = op("Sub", graph.steps(token_ids), op("Unsqueeze", starts, [1]))
-    in_passage = op("And", op("Greater", positions, -1), op("Less", positions, op("Unsqueeze", passage_lengths, [1])))
-    return token_ids, segment_ids, RowValues("", positions, graph.mask(token_ids, lengths), in_passage)
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, real: Tensor) -> Tensor:
@@ -117,20 +108,8 @@ class TransformerLayer(nn.Module):
         return padded(self.output_norm(rows + self.dropout(self.contract(activate(self.expand(rows))))))
 
     def emit(self, graph: Graph, states: str, lengths: str) -> str:
-        def add_and_norm(update: str, residual: str, norm: nn.LayerNorm) -> str:
-            weights = graph.weight(norm.weight), graph.weight(norm.bias)
-            # Sum, because ONNX Runtime would fuse an Add into SkipLayerNormalization, which is far slower on a CPU.
-            return graph.op("LayerNormalization", graph.op("Sum", update, residual), *weights, epsilon=norm.eps)
-
-        def linear(values: str, layer: nn.Linear) -> str:
-            return graph.linear(values, layer, even_small=bool(self._config.pruned))  # many small ones add up
-
-        attended = graph.attention(linear(states, self.query_key_value), lengths, self._heads)
-        states = add_and_norm(linear(attended, self.mix), states, self.attention_norm)
-        gelu = "FastGelu" if graph.precision == "int8" else "Gelu"  # int8 rounds more than the approximation errs
-        activation = f"com.microsoft.{gelu}" if self._config.activation == "gelu" else "Relu"
-        hidden = graph.op(activation, linear(states, self.expand))
-        return add_and_norm(linear(hidden, self.contract), states, self.output_norm)
+        shape = bert.LayerShape(self._heads, self._config.epsilon, self._config.activation, bool(self._config.pruned))
+        return bert.emit_layer(graph, graph.name_of(self), states, lengths, shape)
 
 
 class TransformerEncoder(Encoder):
@@ -190,20 +169,16 @@ class TransformerEncoder(Encoder):
 
     def emit(self, graph: Graph) -> EncodedValues:
         op = graph.op
-        token_ids, segment_ids, rows = emit_subword_inputs(graph)
-        states = op("Add", graph.embed(token_ids, self.tokens), graph.embed(graph.steps(token_ids), self.positions))
+        token_ids, segment_ids, rows = bert.emit_subword_inputs(graph)
+        layout = None
         if self.layout:
             layout = graph.embed(graph.input("layout_ids", INT64, ["batch", "tokens", 3]), self.layout)
-            states = op("Add", states, op("Mul", op("ReduceSum", layout, [2], keepdims=0), _LAYOUT_GAIN))
-        if self.segments:
-            states = op("Add", states, graph.embed(segment_ids, self.segments))
-        weights = graph.weight(self.norm.weight), graph.weight(self.norm.bias)
-        states = op("LayerNormalization", states, *weights, epsilon=self.norm.eps)
-        rows.states = graph.linear(states, self.widen) if self.widen else states
+            layout = op("Mul", op("ReduceSum", layout, [2], keepdims=0), _LAYOUT_GAIN)
+        rows.states = bert.emit_embeddings(graph, graph.name_of(self), token_ids, segment_ids, self.norm.eps, layout)
         lengths = ""
         for depth, layer in enumerate(self.layers):
             if str(depth) in self.selectors:
                 rows, lengths = self.selectors[str(depth)].emit(graph, rows), ""  # type: ignore[operator]
-            lengths = lengths or op("ReduceSum", op("Cast", rows.real, to=INT32), [1], keepdims=0)
+            lengths = lengths or bert.emit_lengths(graph, rows)
             rows.states = layer.emit(graph, rows.states, lengths)  # type: ignore[operator]
         return EncodedValues(rows.states, rows.positions, rows.in_passage, op("Gather", rows.states, 0, axis=1))

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from rasor._models.encoded import Encoded, EncodedValues, length_mask
-from rasor._models.export.graph import FLOAT, INT64, Graph
+from rasor._models.encoded import Encoded, length_mask
+from rasor._models.export.graph import Graph
+from rasor._reading.span_graph import EncodedValues
 from rasor._reading.span_table import IMPOSSIBLE
+from rasor._runtime.graphs.graph import FLOAT, INT64
 
 
 def every_word(states: Tensor, lengths: Tensor) -> Encoded:

@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets, by_width
+from rasor._models.encoded import Encoded, Targets, by_width
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Objective, ObjectiveConfig
+from rasor._reading.span_graph import EncodedValues, SpanValues, emit_endpoints
 from rasor._reading.span_table import IMPOSSIBLE
 
 
@@ -42,7 +43,4 @@ class EndpointsObjective(Objective):
         return of_start + targets.cross_entropy(ends, no_end, targets.ends - 1, abstains)
 
     def emit(self, graph: Graph, encoded: EncodedValues, spans: SpanValues) -> tuple[str, str]:
-        op = graph.op
-        starts, ends = graph.ops("Split", 2, graph.linear(encoded.states, self.score), axis=2, num_outputs=2)
-        table = op("Add", starts, op("Gather", op("Squeeze", ends, [2]), spans.last_rows, axis=1))
-        return table, op("ReduceSum", graph.linear(encoded.summary, self.score), [1], keepdims=0)
+        return emit_endpoints(graph, graph.name_of(self.score), encoded, spans)

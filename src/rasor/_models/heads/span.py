@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasor._models.encoded import Encoded, EncodedValues, SpanValues, Targets
+from rasor._models.encoded import Encoded, Targets
 from rasor._models.encoders.lstm import drop_across_time
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Objective, ObjectiveConfig
+from rasor._reading.span_graph import EncodedValues, SpanValues
 from rasor._reading.span_table import IMPOSSIBLE
 
 

@@ -1,0 +1,28 @@
+"""A question with the views that it is asked of, and the type that its answer must have."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from rasor._reading.candidates import Evidence, Search
+from rasor._reading.config import ModelConfig
+from rasor._reading.decision import Decision
+from rasor._reading.masking import MaskedDecision
+from rasor._text.values.mentions import Mention
+from rasor._text.views import View
+
+
+class Query(NamedTuple):
+    question: str
+    evidence: Sequence[Evidence]
+    views: Sequence[View]
+    mentions: Sequence[list[Mention]] | None = None  # in each view; None: any span may be the answer
+
+    def decision(self, config: ModelConfig, search: Search) -> Decision:
+        if self.mentions is None:
+            return Decision(config, search, self.evidence)
+        return MaskedDecision(config, search, self.evidence, self.mentions)
+
+    def narrowed(self, number: int, view: View) -> Self:
+        """The same question, of a part of the view with this number."""
+        mentions = self.mentions and [self.mentions[number]]
+        return type(self)(self.question, [self.evidence[number]], [view], mentions)

@@ -1,0 +1,1 @@
+"""Writing a network as ONNX, from weights that are plain arrays."""
