@@ -17,14 +17,13 @@ from machine import describe_cpu
 
 from rasor._data.squad import read_squad
 from rasor._evaluation.metrics import score_predictions
-from rasor._models.export.graph import Graph
 from rasor._models.span_model import TorchNetwork
 from rasor._progress import track
 from rasor._reading.candidates import Search
 from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
 from rasor._reading.scorer import ModelScorer
-from rasor._runtime.graphs.graph import FLOAT
+from rasor._runtime.graphs.graph import FLOAT, NamedGraph
 from rasor._training.setup import load_trainable
 
 MEASURES = ("a_second", "batched_a_second", "first_answer_seconds", "first_answer_megabytes")
@@ -47,9 +46,9 @@ def measure(systems, pairs, rounds):
 
 def int8_matrix_rate():
     """Operations a second in one large int8 product on all cores: the best of ten."""
-    layer = torch.nn.Linear(2048, 2048)
-    graph = Graph(layer, "int8")
-    product = graph.linear(graph.input("x", FLOAT, [2048, 2048]), layer)
+    weights = np.random.default_rng(0).standard_normal((2048, 2048), dtype=np.float32)
+    graph = NamedGraph({"layer.weight": weights, "layer.bias": weights[0]}, "int8")
+    product = graph.linear(graph.input("x", FLOAT, [2048, 2048]), "layer")
     session = onnxruntime.InferenceSession(graph.serialize({"y": (product, FLOAT, 2)}))
     values, seconds = {"x": np.random.default_rng(0).random((2048, 2048), dtype=np.float32)}, []
     for _ in range(10):

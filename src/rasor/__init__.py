@@ -13,6 +13,8 @@ _switch_off_telemetry()
 
 if TYPE_CHECKING:
     from rasor._documents.read import read_document
+    from rasor._fields.extraction import extract
+    from rasor._fields.records import Record
     from rasor._reading.answers import Answer
     from rasor._reading.pipeline import pipeline
     from rasor._reading.reader import Reader
@@ -29,6 +31,8 @@ __all__ = [
     "RasorError",
     "RasorWarning",
     "Reader",
+    "Record",
+    "extract",
     "finetune",
     "pipeline",
     "read_document",
@@ -40,6 +44,8 @@ _HOMES = {
     "Document": "rasor._text.document",
     "Index": "rasor._search.index",
     "Reader": "rasor._reading.reader",
+    "Record": "rasor._fields.records",
+    "extract": "rasor._fields.extraction",
     "finetune": "rasor._training.finetuning",
     "pipeline": "rasor._reading.pipeline",
     "read_document": "rasor._documents.read",

@@ -13,7 +13,7 @@ from typer import style
 from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, printable
 from rasor._files import replacing
-from rasor._reading.answers import Found
+from rasor._reading.answers import Found, place_of
 
 _FIRST_COLUMNS = (
     "file",
@@ -68,13 +68,7 @@ def _describe(found: Found) -> str:
     before, quoted, after = map(_one_line, (before, answer.text, after))
     place = [
         answer.source and printable(answer.source.removeprefix(f"{Path.cwd()}{os.sep}")),
-        f"page {answer.page}" if answer.page else None,
-        f"slide {answer.slide}" if answer.slide else None,
-        f"sheet {_one_line(answer.sheet)}" if answer.sheet else None,
-        f"cell {answer.cell}" if answer.cell else None,
-        f"line {answer.line}" if answer.line else None,
-        f'under "{_one_line(answer.section[-1])}"' if answer.section else None,
-        f"characters {answer.start}..{answer.end}",
+        _one_line(place_of(answer)),
     ]
     return (
         f"{style(quoted, bold=True)}  (score {answer.score:.2f}; {', '.join(filter(None, place))})\n"

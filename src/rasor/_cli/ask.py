@@ -41,6 +41,7 @@ def ask(
     model: Model = None,
     int8: Int8 = False,
     top_k: Annotated[int, Option(min=1, metavar="N", help="How many answers to show.")] = 1,
+    every_item: Annotated[bool, Option("--all", help="Show every item of a list answer, in text order.")] = False,
     max_answer_words: Annotated[
         int | None, Option(min=1, metavar="N", help="The longest answer. Default: the model's limit.")
     ] = None,
@@ -70,6 +71,8 @@ def ask(
         raise RasorError("--per-file, --out and text on standard input need a QUESTION or --questions FILE; add one")
     if require_probability("--min-score", min_score) is not None and always_answer:
         raise RasorError("--min-score withholds answers and --always-answer never does; leave one out")
+    if every_item and (top_k != 1 or always_answer):
+        raise RasorError("--all decides how many answers there are, as --top-k and --always-answer do; leave one out")
     if out and as_json:
         raise RasorError("--out writes a table and --json prints; leave one out")
 
@@ -78,7 +81,7 @@ def ask(
     from rasor._search.collection import Options
 
     asked = read_questions(questions) if questions else [question] if question else []
-    options = Options(top_k, not always_answer, max_answer_words, passages, min_score)
+    options = Options(top_k, not always_answer, max_answer_words, passages, min_score, every_item)
     asking = Asking(Sources(paths, text, index, encoding, ocr, without=[out, questions]), model, int8, options)
     if prompts:
         asking.prompt(as_json)

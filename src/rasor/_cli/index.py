@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from rasor._cli.ask import Encoding, Ocr
+from rasor._cli.options import counted
 from rasor._cli.wildcards import expanded
 from rasor._errors import printable
 
@@ -29,8 +30,4 @@ def index(
     counts = build_index(expanded(paths), out, encoding, ocr, force)
     store = Index.open(out)._store
     changes = ", ".join(f"{counts[state]} {state}" for state in STATES if state != "kept" or counts[state])
-    echo(printable(f"{out}: {_counted(store.passages, 'passage')} of {_counted(store.documents, 'file')} ({changes})"))
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    echo(printable(f"{out}: {counted(store.passages, 'passage')} of {counted(store.documents, 'file')} ({changes})"))

@@ -21,3 +21,7 @@ MinScore = Annotated[
     Option(metavar="S", help="Withhold answers that score under S, from 0 to 1. Default: the model's threshold."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

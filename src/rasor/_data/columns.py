@@ -1,9 +1,10 @@
 """Which column of a table, or key of a record, holds which field."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from rasor._data.cells import plain_name
+from rasor._data.extracted import field_names
 from rasor._errors import RasorError
 
 ColumnNames = Mapping[str, str] | Iterable[str] | None  # {"question": "Frage"}, or ["question=Frage"]
@@ -21,10 +22,6 @@ _USUAL_NAMES = {
 _NAMES_SHOWN = 12
 
 
-def plain_name(name: object) -> str:
-    return re.sub(r"[\s_.\-\ufeff]+", "", str(name)).casefold()
-
-
 class Columns:
     def __init__(self, names: ColumnNames = None) -> None:
         pairs = names.items() if isinstance(names, Mapping) else (each.partition("=")[::2] for each in names or ())
@@ -38,6 +35,7 @@ class Columns:
                 )
             self.named[fields[plain_name(field)]] = name
         self.match = lru_cache(maxsize=64)(self._match)
+        self.is_extracted = lru_cache(maxsize=64)(self._is_extracted)
 
     def _match(self, names: tuple[object, ...]) -> dict[str, int]:
         """The position among `names` of each field that is there."""
@@ -55,9 +53,16 @@ class Columns:
             found.setdefault("answer", plain.index("text"))
         return found
 
+    def _is_extracted(self, names: tuple[object, ...]) -> bool:
+        """Whether `rasor extract` wrote a table with these names."""
+        is_plain = {"question", "context"} <= self.match(names).keys() and "readwith" not in map(plain_name, names)
+        return not self.named and not is_plain and bool(field_names(names))
+
     def lacking(self, names: tuple[object, ...]) -> str | None:
         """What keeps these names from being a header, with the cure; None if nothing does."""
         found = self.match(names)
+        if self.is_extracted(names):
+            return None
         for field in ("question", "context", *self.named):
             if field not in found:
                 shown = ", ".join([str(name)[:40] for name in names if str(name).strip()][:_NAMES_SHOWN])

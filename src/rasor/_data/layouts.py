@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from typing import Any
 
-from rasor._data import label_studio
+from rasor._data import extracted, label_studio
 from rasor._data.answers import ShapeError, as_text, mrqa_references, references
 from rasor._data.columns import Columns
 from rasor._data.examples import Reference
@@ -37,7 +37,7 @@ class Row:
 
 def read_rows(records: Iterable[Record], name: str, columns: Columns) -> Iterator[Row]:
     """A row that cannot be read carries its fault; data that starts with nothing else is refused."""
-    walk = _Walk(columns)
+    walk = _Walk(columns, name)
     rows = (
         Row(record.place, row.id, fault=record.fault) if record.fault else row
         for record in records
@@ -54,8 +54,8 @@ def read_rows(records: Iterable[Record], name: str, columns: Columns) -> Iterato
 
 
 class _Walk:
-    def __init__(self, columns: Columns) -> None:
-        self._columns = columns
+    def __init__(self, columns: Columns, name: str) -> None:
+        self._columns, self._name = columns, name
         self._articles = count()
 
     def rows(self, value: Any, place: str, depth: int) -> Iterator[Row]:
@@ -66,6 +66,12 @@ class _Walk:
                 yield from self.rows(item, f"{place}[{index}]", depth + 1)
         elif not isinstance(value, Mapping):
             yield Row(place, fault=f"a value of type {type(value).__name__} stands where a record should")
+        elif self._columns.is_extracted(tuple(value)):
+            for cell in extracted.read_cells(value, self._name):
+                asked = cell.question, cell.context, cell.references
+                yield Row(
+                    f"{place}, {cell.field}", f"{cell.source}:{cell.field}", *asked, cell.source, fault=cell.fault
+                )
         elif "paragraphs" in value:
             yield from self._article(value, place)
         elif "qas" in value:

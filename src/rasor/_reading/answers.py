@@ -40,6 +40,20 @@ class Answer:
             object.__setattr__(self, each.name, state[index] if index < len(state) else each.default)
 
 
+def place_of(answer: Answer) -> str:
+    """Where it stands in its document, for a person to read."""
+    parts = [
+        f"page {answer.page}" if answer.page else None,
+        f"slide {answer.slide}" if answer.slide else None,
+        f"sheet {answer.sheet}" if answer.sheet else None,
+        f"cell {answer.cell}" if answer.cell else None,
+        f"line {answer.line}" if answer.line else None,
+        f'under "{answer.section[-1]}"' if answer.section else None,
+        f"characters {answer.start}..{answer.end}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
 class Found(NamedTuple):
     """An answer, the passage that holds it, and the offset at which its sentence starts."""
 

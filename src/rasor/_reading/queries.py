@@ -17,6 +17,10 @@ class Query(NamedTuple):
     views: Sequence[View]
     mentions: Sequence[list[Mention]] | None = None  # in each view; None: any span may be the answer
 
+    @property
+    def may_have_answer(self) -> bool:
+        return self.mentions is None or any(self.mentions)
+
     def decision(self, config: ModelConfig, search: Search) -> Decision:
         if self.mentions is None:
             return Decision(config, search, self.evidence)

@@ -27,6 +27,7 @@ class Options:
     max_answer_words: int | None = None
     passages: int | None = None  # read exactly this many
     min_score: float | None = None
+    every_item: bool = False
 
 
 class Collection:
@@ -56,6 +57,8 @@ class Collection:
             raise RasorError("the question is empty; give a string with at least one word")
         search = reader._search(options.top_k, options.max_answer_words, overlap=False, min_score=options.min_score)
         evidence = self._evidence(question.strip()[:_QUESTION_CHARACTERS], options.passages)
+        if options.every_item:
+            return reader._find_all(question, evidence, search, warn)
         [found] = reader._find([(question, evidence)], search, options.allow_no_answer, warn)
         return found
 

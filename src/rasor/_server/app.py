@@ -16,7 +16,19 @@ from rasor._search.index import Index
 from rasor._search.store import DamagedIndex
 from rasor._server import service
 from rasor._server.guard import Guard, Rules, refusal
-from rasor._server.messages import Answers, Ask, AskFile, AskText, Health, Inference, InferenceAnswer, Refusal
+from rasor._server.messages import (
+    Answers,
+    Ask,
+    AskFile,
+    AskText,
+    Extract,
+    ExtractFile,
+    Health,
+    Inference,
+    InferenceAnswer,
+    Records,
+    Refusal,
+)
 from rasor._server.reference import reference_page
 from rasor._server.workers import Workers
 from rasor._text.json_faults import json_fault
@@ -82,6 +94,17 @@ def _add_questions(app: FastAPI, workers: Workers, index: Index | None, ocr: boo
         if index is None:
             raise HTTPException(404, "this server has no index; start it with --index DIR")
         return await workers.run(lambda reader: service.ask(reader, Collection(store=index._store), body))
+
+    @app.post("/extract", responses=refusals, openapi_extra=security)
+    async def extract_texts(body: Extract) -> Records:
+        """Fill the same fields from each of the given texts."""
+        return await workers.run(lambda reader: service.extract_texts(reader, body))
+
+    @app.post("/extract/file", responses=refusals, openapi_extra=security | {"requestBody": _FILE_BODY})
+    async def extract_file(request: Request, query: Annotated[ExtractFile, Query()]) -> Records:
+        """Fill fields from the file that is the request's body."""
+        content = await request.body()
+        return await workers.run(lambda reader: service.extract_file(reader, content, query, ocr))
 
     @app.post("/", responses=refusals, openapi_extra=security)
     async def hugging_face_inference(body: Inference) -> InferenceAnswer | list[InferenceAnswer]:

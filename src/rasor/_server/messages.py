@@ -1,5 +1,6 @@
 """The bodies of requests and replies. Their descriptions make the OpenAPI document."""
 
+import json
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, model_validator
@@ -8,6 +9,9 @@ from rasor._reading.answers import Answer
 
 Question = Annotated[str, Field(max_length=20_000, examples=["Who wrote the manual?"])]
 Context = Annotated[str, Field(description="The text to read.", examples=["Mara wrote the manual in May."])]
+FileName = Annotated[
+    str, Field(max_length=255, description="Its ending says what kind of file the body is. Nothing is opened.")
+]
 
 
 class _Request(BaseModel):
@@ -21,11 +25,14 @@ class Ask(_Request):
     max_answer_words: int | None = Field(None, ge=1, le=100, description="Default: the model's limit.")
     passages: int | None = Field(None, ge=1, le=200, description="Of a long text, read this many of the best passages.")
     min_score: float | None = Field(None, ge=0, le=1, description="Return only answers with at least this score.")
+    all: bool = Field(False, description="Return every item of a list answer, in text order.")
 
     @model_validator(mode="after")
     def _has_one_threshold(self) -> Self:
         if self.min_score is not None and not self.allow_no_answer:
             raise ValueError("min_score withholds answers, and allow_no_answer=false forbids that; leave one out")
+        if self.all and (self.top_k != 1 or not self.allow_no_answer):
+            raise ValueError("all decides how many answers there are, as top_k and allow_no_answer do; leave one out")
         return self
 
 
@@ -48,7 +55,38 @@ class AskText(Ask):
 
 
 class AskFile(Ask):
-    name: str = Field(max_length=255, description="Its ending says what kind of file the body is. Nothing is opened.")
+    name: FileName
+
+
+_FIELDS = "Each name with its question, or with an object that has the keys question, type and many."
+_EXAMPLE = {"author": "Who wrote the manual?", "written": {"question": "When was it written?", "type": "date"}}
+
+
+class Extract(_Request):
+    fields: dict[str, str | dict[str, Any]] = Field(description=_FIELDS, examples=[_EXAMPLE])
+    documents: list[Context | GivenDocument] = Field(
+        max_length=1000, description="Each gives a record.", examples=[["Mara wrote the manual on 4 May 2030."]]
+    )
+    min_score: float | None = Field(None, ge=0, le=1, description="Leave a field empty under this score.")
+
+
+class ExtractFile(_Request):
+    fields: str = Field(description=f"A JSON object. {_FIELDS}", examples=[json.dumps(_EXAMPLE)])
+    name: FileName
+    min_score: float | None = Field(None, ge=0, le=1, description="Leave a field empty under this score.")
+
+
+class FilledRecord(BaseModel):
+    source: str | None
+    id: str | int | None
+    metadata: dict[str, Any] | None
+    error: str | None = Field(description="Why the document could not be read.")
+    warnings: list[str]
+    fields: dict[str, Answer | list[Answer] | None] = Field(description="Dates and amounts have a text as their value.")
+
+
+class Records(BaseModel):
+    records: list[FilledRecord] = Field(description="One for each document, in order.")
 
 
 class Excerpt(BaseModel):

@@ -1,0 +1,47 @@
+"""`rasor extract`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+from rasor._cli.ask import Encoding, Ocr
+from rasor._cli.options import Int8, MinScore, Model, counted
+from rasor._cli.wildcards import expanded
+from rasor._errors import RasorError, printable, require_probability
+
+
+def extract(
+    fields: Annotated[
+        Path, Argument(metavar="FIELDS", help='A TOML file with lines such as: total = "What is the total?"')
+    ],
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH", help="Folders and files. Each file is a row.", readable=False)
+    ],
+    out: Annotated[Path, Option(metavar="TABLE", help="A .csv, .xlsx, .jsonl or .parquet file.")],
+    encoding: Encoding = None,
+    ocr: Ocr = False,
+    model: Model = None,
+    int8: Int8 = False,
+    min_score: MinScore = None,
+    force: Annotated[bool, Option("--force", help="Replace TABLE even if it has been edited.")] = False,
+) -> None:
+    """Fill a table with the same fields from each document. Run it again to go on after an interruption."""
+    from rasor._documents.folders import find_files
+    from rasor._documents.read import require_settings
+    from rasor._fields.extraction import Extractor
+    from rasor._fields.fields import read_fields
+    from rasor._fields.tabulating import Tabulation
+    from rasor._reading.reader import Reader
+
+    checked, least = read_fields(fields), require_probability("--min-score", min_score)
+    require_settings(encoding, ocr)
+    files = find_files(expanded(paths), without=[fields, out])
+    if not files:
+        raise RasorError(f"there is no document in {', '.join(map(str, paths))}; name a folder that has files")
+    tabulation = Tabulation(checked, files, out, encoding, ocr)
+    if not force:
+        tabulation.require_replaceable()
+    counts = tabulation.run(Extractor(checked, Reader.load(model, int8=int8), least, encoding, ocr), force)
+    summary = f"{counted(counts['to check'], 'cell')} to check, {counted(counts['failed'], 'document')} not read"
+    echo(printable(f"wrote {counted(counts['rows'], 'row')} to {out}: {summary}"), err=True)

@@ -1,0 +1,1 @@
+"""The same questions, asked of many documents, and the table that they fill."""

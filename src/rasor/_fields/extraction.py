@@ -1,0 +1,172 @@
+"""Filling fields from documents. Each is read, viewed and tokenised once, however many fields there are."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from rasor._documents import read
+from rasor._documents.file import File
+from rasor._documents.folders import Skipped, find_files
+from rasor._errors import RasorError, first_line, require_probability, warn_user
+from rasor._fields.fields import Field, Fields, read_fields
+from rasor._fields.records import Filled, Record
+from rasor._pausing import give_way
+from rasor._progress import Progress, track
+from rasor._reading.answers import found_in
+from rasor._reading.candidates import Search, all_evidence
+from rasor._reading.decision import FOREIGN, Decision, decide_each, views_of
+from rasor._reading.listing import PROPOSALS, all_items
+from rasor._reading.queries import Query
+from rasor._reading.reader import Reader
+from rasor._text.document import Document
+from rasor._text.words import has_words
+
+Source = str | os.PathLike[str] | Document
+Warn = Callable[[str], None]
+
+# A batch is large enough to give each core windows of its own, and small enough that a killed run loses little.
+_DOCUMENTS_A_BATCH, _CHARACTERS_A_BATCH = 8, 50_000
+_CHARACTERS_WORTH_A_BAR = 2_000_000  # times the number of fields
+
+
+def extract(
+    fields: Fields,
+    documents: Source | Iterable[Source],
+    reader: Reader | None = None,
+    *,
+    min_score: float | None = None,
+    encoding: str | None = None,
+    ocr: bool = False,
+) -> Iterator[Record]:
+    """A record for each document: lazy, and in order. `documents` holds paths of files and folders, or `Document`s.
+
+    `fields` maps each name to a question, or to a dict with the keys `question`, `type` and `many`. It may also be the
+    path of a TOML file of that shape. A document that cannot be read gives a record with its `error`.
+    """
+    checked, least = read_fields(fields), require_probability("min_score", min_score)
+    read.require_settings(encoding, ocr)
+    if not isinstance(reader, Reader | None):
+        raise RasorError(f"reader is a Reader, not {type(reader).__name__}; get one from Reader.load")
+    is_one = isinstance(documents, str) or not isinstance(documents, Iterable)
+    sources = _each_source([documents] if is_one else documents)  # type: ignore[arg-type]
+    extractor = Extractor(checked, reader or Reader.load(), least, encoding, ocr)
+    return track(extractor.records(sources), "documents", None)
+
+
+def _each_source(given: Iterable[object]) -> Iterator[Document | Path | Skipped]:
+    for each in given:
+        if isinstance(each, Document):
+            yield each
+        elif not isinstance(each, str | os.PathLike):
+            raise RasorError(f"extract reads paths and documents, not {type(each).__name__}")
+        elif os.path.exists(each):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+            yield from find_files([Path(each)]) or [Skipped(Path(each), f"the folder {each} holds no files")]
+        else:
+            name = os.fspath(each)[:300]
+            yield Skipped(
+                Path(name), f"there is no file or folder {name}; check the path, or give a text as a Document"
+            )
+
+
+@dataclass
+class _Job:
+    """A document that is ready for the model. It has no queries if it failed."""
+
+    document: Document
+    queries: list[Query] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Extractor:
+    fields: Sequence[Field]
+    reader: Reader
+    min_score: float | None = None
+    encoding: str | None = None
+    ocr: bool = False
+    warn: Warn | None = warn_user  # None: warnings are only recorded, and no progress is shown
+
+    def records(self, sources: Iterable[Document | Path | Skipped]) -> Iterator[Record]:
+        batch: list[_Job] = []
+        for source in sources:
+            batch.append(self._job(source))
+            if len(batch) >= _DOCUMENTS_A_BATCH or _characters(batch) >= _CHARACTERS_A_BATCH:
+                yield from self._filled(batch)
+                batch = []
+        yield from self._filled(batch)
+
+    def _job(self, source: Document | Path | Skipped) -> _Job:
+        if isinstance(source, Skipped):
+            return _Job(Document("", str(source.path)), error=source.reason)
+        job = _Job(source if isinstance(source, Document) else Document("", str(source)))
+        try:
+            if isinstance(source, Path):
+                content = read.read_content(source, self.encoding)
+                job.document = read.extract(File(content, str(source), self.encoding, self.ocr, job.warnings.append))
+            job.queries = self._queries(job.document)
+        except RasorError as error:
+            job.error = str(error)
+        except Exception as error:  # whatever one odd file does to a library, the other documents still get their rows
+            job.error = f"cannot read this document ({type(error).__name__}: {first_line(error)})"
+        return job
+
+    def _queries(self, document: Document) -> list[Query]:
+        evidence = all_evidence([document])
+        views = [view._replace(tokens={}) for view in views_of(evidence)]
+        queries = []
+        for each in self.fields:
+            give_way()
+            queries.append(Query(each.settings.question, evidence, views, each.type and each.type.mentions(views)))
+        return queries
+
+    def _search(self, of: Field) -> Search:
+        least = self.min_score if of.settings.min_score is None else of.settings.min_score
+        return self.reader._search(PROPOSALS if of.settings.many else 1, None, False, least)
+
+    def _filled(self, batch: list[_Job]) -> Iterator[Record]:
+        with ExitStack() as stack:
+            reader = self.reader
+            if self.warn and _characters(batch) * len(self.fields) > _CHARACTERS_WORTH_A_BAR:
+                reader = reader._reporting_to(stack.enter_context(Progress("windows read", None)).advance)
+            config = reader._scorer.config
+            asked = (
+                (query.question, query.views if query.may_have_answer else (), query.decision(config, self._search(of)))
+                for job in batch
+                for query, of in zip(job.queries, self.fields, strict=False)
+            )
+            decisions = decide_each(reader._scorer, asked, reader._search(1, None, False), None)
+            for job in batch:
+                yield self._record(job, [next(decisions) for _ in job.queries])
+
+    def _record(self, job: _Job, decisions: list[Decision]) -> Record:
+        answers: dict[str, Filled] = {of.name: [] if of.settings.many else None for of in self.fields}
+        for of, query, decision in zip(self.fields, job.queries, decisions, strict=False):
+            listed = partial(all_items, self.reader._scorer, query, decision, self._search(of))
+            spans = listed() if of.settings.many else decision.best(allow_no_answer=True)
+            found = [found_in(query.evidence[span.document], span).answer for span in spans]
+            answers[of.name] = found if of.settings.many else next(iter(found), None)
+        document, read = job.document, next((each for each in decisions if each.windows), None)
+        name = document.source or "a document"
+        if read and read.reads_foreign_text:
+            job.warnings.append(f"{name}: {FOREIGN}")
+        if not job.error and not has_words(document.text):
+            job.warnings.append(f"{name} has no text")
+        if self.warn:
+            for message in job.warnings:
+                self.warn(message)
+        return Record(
+            _answers=answers,
+            source=document.source,
+            id=document.id,
+            metadata=document.metadata,
+            error=job.error,
+            warnings=tuple(job.warnings),
+        )
+
+
+def _characters(batch: list[_Job]) -> int:
+    return sum(len(job.document.text) for job in batch)

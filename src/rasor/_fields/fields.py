@@ -1,0 +1,117 @@
+"""The fields to fill, from a dict or a TOML file."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from rasor._errors import RasorError, first_line
+from rasor._text.files import read_text
+from rasor._text.values.strings import choice_finder, pattern_finder
+from rasor._text.values.types import FINDERS, NUMERIC, ValueType
+from rasor._text.words import encodable, has_words
+
+Fields = Mapping[str, str | Mapping[str, Any]] | str | os.PathLike[str]
+
+TYPES = ("text", *FINDERS, "choice", "pattern")
+MOST_FIELDS = 500
+_LARGEST_FILE = 2**20
+_OTHER_NAMES = {"regex": "pattern", "choices": "choice"}
+_Choice = Annotated[str, Meta(pattern=r"\S", max_length=200)]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    question: Annotated[str, Meta(max_length=20_000)]
+    type: str | None = None
+    many: bool = False
+    choices: Annotated[list[_Choice], Meta(min_length=1, max_length=1000)] | None = None
+    pattern: Annotated[str, Meta(min_length=1)] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    decimal: Literal[".", ","] | None = None
+    min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
+
+
+class Field(NamedTuple):
+    name: str
+    settings: Settings
+    type: ValueType | None  # None: any span
+
+    @property
+    def type_name(self) -> str:
+        return self.type.name if self.type else "text"
+
+
+def read_fields(given: Fields) -> list[Field]:
+    if isinstance(given, str | os.PathLike):
+        described = _read_toml(Path(given))
+        try:
+            return read_fields(described)
+        except RasorError as error:
+            raise RasorError(f"{given}: {error}") from None
+    if not isinstance(given, Mapping):
+        raise RasorError(f"the fields are a dict or the path of a TOML file, not {type(given).__name__}")
+    if not 0 < len(given) <= MOST_FIELDS:
+        raise RasorError(
+            f'there are {len(given)} fields; give 1 to {MOST_FIELDS}, such as total = "What is the total?"'
+        )
+    fields = []
+    for name, settings in given.items():
+        if not isinstance(name, str) or not has_words(name) or len(name) > 200 or not name.isprintable():
+            raise RasorError(f"{str(name)[:60]!r} cannot be a field's name; give a short text on one line")
+        try:
+            fields.append(_field(name, settings))
+        except RasorError as error:
+            raise RasorError(f"field {name}: {error}") from None
+    return fields
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    example = 'the fields come first, in a TOML file with lines such as total = "What is the total?"'
+    if os.path.isdir(path) or len(text := read_text(path)) > _LARGEST_FILE:  # noqa: PTH112 (it never raises)
+        raise RasorError(f"{path} is a folder, or is over 1 MiB; {example}")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise RasorError(f"{path} is not TOML ({first_line(error)}); {example}") from error
+
+
+def _field(name: str, given: object) -> Field:
+    if not isinstance(given, str | Mapping):
+        raise RasorError(f"it is {type(given).__name__}; give a question, or a table with the key question")
+    options = {"question": given} if isinstance(given, str) else {str(key).lower(): each for key, each in given.items()}
+    if "regex" in options:
+        options.setdefault("pattern", options.pop("regex"))
+    options |= {key: options[key].lower() for key in ("type", "date_order") if isinstance(options.get(key), str)}
+    try:
+        settings = msgspec.convert(options, Settings)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise RasorError(f"{first_line(error)}; its keys are {', '.join(Settings.__struct_fields__)}") from error
+    if not has_words(settings.question):
+        raise RasorError("the question is empty; give at least one word")
+    return Field(name, msgspec.structs.replace(settings, question=encodable(settings.question)), _type(settings))
+
+
+def _type(settings: Settings) -> ValueType | None:
+    name = settings.type or ("choice" if settings.choices else "pattern" if settings.pattern else "text")
+    name = _OTHER_NAMES.get(name, name)
+    if name not in TYPES:
+        raise RasorError(f"there is no type {name[:60]!r}; name one of: {', '.join(TYPES)}")
+    for key, owners in {
+        "choices": ["choice"],
+        "pattern": ["pattern"],
+        "date_order": ["date"],
+        "decimal": NUMERIC,
+    }.items():
+        if getattr(settings, key) is not None and name not in owners:
+            raise RasorError(f"{key} does not go with the type {name}; leave it out, or set type to {owners[0]}")
+    if settings.choices:
+        return ValueType(name, choice_finder(settings.choices))
+    if settings.pattern:
+        return ValueType(name, pattern_finder(settings.pattern))
+    if name in ("choice", "pattern"):
+        raise RasorError(f"the type {name} needs the key {'choices' if name == 'choice' else name}; add it")
+    return None if name == "text" else ValueType(name, FINDERS[name], settings.date_order or settings.decimal)

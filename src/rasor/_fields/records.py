@@ -1,0 +1,33 @@
+"""One document's fields."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rasor._reading.answers import Answer
+
+Filled = Answer | list[Answer] | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record(Mapping[str, Filled]):
+    """`record[name]` is a field's `Answer`, or None if the document has none. With `many` it is a list.
+
+    If the document could not be read, `error` says why and every field is empty.
+    """
+
+    _answers: Mapping[str, Filled]
+    source: str | None = None
+    id: str | int | None = None
+    metadata: Mapping[str, Any] | None = None
+    error: str | None = None
+    warnings: tuple[str, ...] = ()  # such as pages that were left out
+
+    def __getitem__(self, name: str) -> Filled:
+        return self._answers[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._answers)
+
+    def __len__(self) -> int:
+        return len(self._answers)

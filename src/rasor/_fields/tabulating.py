@@ -1,0 +1,81 @@
+"""From files and folders to a table on disk, in a run that can be killed and taken up again."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from rasor._data.extracted import reading_flags
+from rasor._documents.folders import Skipped
+from rasor._errors import RasorError, warn_user
+from rasor._fields.extraction import Extractor
+from rasor._fields.fields import Field
+from rasor._fields.journal import open_journal
+from rasor._fields.rows import Layout, Row
+from rasor._fields.writers import writer_for
+from rasor._files import replacing
+from rasor._progress import Progress, console
+from rasor._runtime.hub import cache_folder
+
+
+class Tabulation:
+    """What is wrong with the table's name or columns is refused here, before any slow work."""
+
+    def __init__(
+        self, fields: Sequence[Field], files: Sequence[Path | Skipped], table: Path, encoding: str | None, ocr: bool
+    ) -> None:
+        self._files, self._table = files, table
+        self._write, self._layout = writer_for(table, len(files)), Layout(fields, reading_flags(encoding, ocr))
+
+    def require_replaceable(self) -> None:
+        """A table that has changed since it was written may hold someone's corrections."""
+        table = self._table
+        if table.is_dir():
+            raise RasorError(f"cannot write {table}: it is a folder; name a file")
+        if table.is_file() and table.stat().st_size and not os.path.exists(_receipt(table)):  # noqa: PTH110
+            raise RasorError(f"{table} was edited, or comes from elsewhere; name another file, or add --force")
+
+    def run(self, extractor: Extractor, force: bool = False) -> Counter[str]:
+        """Counts the "rows", the "failed" ones and the cells "to check"."""
+        counts: Counter[str] = Counter()
+        with open_journal(self._table, _settings(extractor)) as journal:
+            keys = [journal.key(each.path if isinstance(each, Skipped) else each) for each in self._files]
+            left = [(key, file) for key, file in zip(keys, self._files, strict=True) if key not in journal]
+            if done := len(keys) - len(left):
+                console.print(f"going on after the {done:,} documents that an earlier run finished")
+            with Progress("documents", len(keys), done) as progress:
+                for (key, _), record in zip(left, extractor.records(file for _, file in left), strict=True):
+                    journal.add(key, Row.of(record))
+                    if record.error:
+                        warn_user(f"not read: {record.error}")
+                    progress.advance()
+
+            def rows() -> Iterator[Row]:
+                for row in map(journal.row, keys):
+                    counts.update({"rows": 1, "failed": bool(row.error), "to check": len(row.doubts)})
+                    yield row
+
+            if not force:  # it may have been edited during the run
+                self.require_replaceable()
+            with replacing(self._table) as scratch:
+                self._write(scratch, self._layout, rows())
+        with suppress(OSError):
+            _receipt(self._table).parent.mkdir(parents=True, exist_ok=True)
+            _receipt(self._table).touch()
+        return counts
+
+
+def _settings(extractor: Extractor) -> str:
+    fields = [(field.name, msgspec.structs.astuple(field.settings)) for field in extractor.fields]
+    model = extractor.reader._how_loaded[:2], extractor.reader._scorer.config
+    return repr((fields, model, extractor.min_score, extractor.encoding, extractor.ocr))
+
+
+def _receipt(table: Path) -> Path:
+    """An empty file in the cache, whose name says that rasor wrote a table with exactly this content."""
+    with table.open("rb") as stream:
+        return cache_folder() / "tables" / hashlib.file_digest(stream, "sha256").hexdigest()[:32]
