@@ -15,7 +15,7 @@ _LEAST_SCORE = 0.1  # for a model with no min_score of its own
 
 
 def shares(spans: np.ndarray, mentions: np.ndarray) -> np.ndarray:
-    """`[spans, mentions]`: the part of each span's probability that goes to each mention. A row adds up to at most 1."""
+    """`[spans, mentions]`: the part of each span's probability that goes to each mention. A row's sum is <= 1."""
     shared = np.minimum(spans[:, 1:], mentions[:, 1]) - np.maximum(spans[:, :1], mentions[:, 0])
     shared = shared.clip(min=0)
     return shared / np.maximum(shared.sum(axis=1, keepdims=True), _LEAST_FILL * (spans[:, 1:] - spans[:, :1]))

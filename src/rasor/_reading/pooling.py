@@ -32,7 +32,7 @@ def pooled_answers(
         return numbers.setdefault(text, len(numbers))
 
     texts = np.full(len(places), -1)
-    texts[pools] = [text_number(row) for row in np.flatnonzero(pools)]
+    texts[pools] = [text_number(row) for row in np.flatnonzero(pools).tolist()]
     left, given, most = np.arange(len(places)), set(), 1.0
     while len(left):
         copies, pooled = left[:1], left[pools[left]]

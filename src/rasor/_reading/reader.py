@@ -81,7 +81,7 @@ class Reader:
     ) -> list[Answer]:
         """Every item of a list answer, in text order. The list is empty if the text has no answer.
 
-        Each item's score is the one that it gets when the other items are hidden, so the scores may add up to more than 1.
+        Each item is scored with the other items hidden, so the scores may add up to more than 1.
         """
         search = self._search(1, max_answer_words, False, min_score)
         return [each.answer for each in self._find_all(*_evidence_for((question, context)), search)]

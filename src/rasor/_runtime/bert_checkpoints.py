@@ -95,7 +95,7 @@ def _read_tokenizer(folder: Path) -> Tokenizer:
     else:
         built = ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"))
         tokenizer = Tokenizer.from_str(built.to_str())
-        closing, opening = ((token, tokenizer.token_to_id(token)) for token in ("</s>", "<s>"))
+        closing, opening = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
         tokenizer.post_processor = processors.RobertaProcessing(closing, opening, add_prefix_space=False)
     # As in transformers, these options win over what the tokenizer's own file says.
     if "do_lower_case" in options and hasattr(tokenizer.normalizer, "lowercase"):

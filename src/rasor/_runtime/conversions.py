@@ -1,6 +1,6 @@
 """The cache of converted models, and the child process that fills it.
 
-In a process of its own, a conversion's memory, and torch's threads if it needs torch, never stay in the one that answers.
+In a process of its own, a conversion's memory and threads never stay in the one that answers.
 """
 
 import hashlib

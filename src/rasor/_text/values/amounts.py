@@ -22,9 +22,11 @@ _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "
 _AMOUNT = regex.compile(
     rf"""
     (?P<minus> (?<![\w.)-])[-−] )?
-    (?: (?P<sign>{_SIGN}) \.?(?<!\p{{Sc}}\.) [ \u00a0]{{0,3}} (?P<minus>[-−])? (?P<bracket>\()? | (?<!\w)(?<![0-9][.,:/]) )
+    (?: (?P<sign>{_SIGN}) \.?(?<!\p{{Sc}}\.) [ \u00a0]{{0,3}} (?P<minus>[-−])? (?P<bracket>\()?
+      | (?<!\w)(?<![0-9][.,:/]) )
     (?: (?P<digits>{DIGITS}) (?![:/][0-9]) | (?P<spelled>{SPELLED}) )
-    (?: \s?(?P<scale>(?i:{"|".join(SCALES)}|bn|mn))\b | (?P<scale>[kK]|(?(sign)(?:MM|[mMbB])|(?!)))\b )?
+    (?: \s?(?P<scale>(?i:{"|".join(SCALES)}|bn|mn))\b
+      | (?P<scale>[kK]|(?(sign)(?:MM|[mMbB])|(?!)))\b )?
     (?(bracket)\)|)
     (?: \s?(?P<percent> %|(?i:per\s?cent|pct)\b )
       | (?(sign)(?!)|) [ \u00a0]?(?: (?P<cents>¢|(?i:cents?|pence)\b) | (?P<after>{_SIGN}(?!\ ?[0-9])|{_NAMES}) )
@@ -36,7 +38,10 @@ _LOSS_OPENS = regex.compile(r"(?<=(?:^|[\n\t|:]|  ) ?\()")  # accounts put a los
 _BARE_NUMBER = regex.compile(rf"[(−-]?{DIGITS}(?!(?i:st|nd|rd|th)\b)")
 _LINE_ENDS = regex.compile(r"[^\S\n]{0,80}(?:\n|$)")
 
-_COUNT = rf"(?:(?P<count>{SPELLED})(?:\s?\([0-9.]{{1,6}}\))?|\(?(?<![\w.,])(?P<count>{DIGITS})\)?|\b(?P<count>half\san?|an?)\s)"
+_COUNT = (
+    rf"(?:(?P<count>{SPELLED})(?:\s?\([0-9.]{{1,6}}\))?"
+    rf"|\(?(?<![\w.,])(?P<count>{DIGITS})\)?|\b(?P<count>half\san?|an?)\s)"
+)
 _TIME_UNITS = {"yr": "year", "mo": "month", "wk": "week", "hr": "hour", "h": "hour", "min": "minute", "sec": "second"}
 _PERIOD = (
     rf"{_COUNT}[\s-]{{0,3}}(?:(?:calendar|full|consecutive|additional)\s{{1,3}})?(?P<unit>(?:business|working)\s{{1,3}}day"
@@ -120,7 +125,10 @@ def _period(count: Decimal, unit: str) -> str:
 
 def find_durations(text: str) -> list[Mention]:
     """Months and years have no fixed length, so a duration's value is a text such as "1 year 6 months"."""
-    found = [plain(*match.span(), _period(_count(match["count"]), "year")) for match in _ANNIVERSARY.finditer(text)]
+    found = [
+        plain(match.start(), match.end(), _period(_count(match["count"]), "year"))
+        for match in _ANNIVERSARY.finditer(text)
+    ]
     position = 0
     while match := _DURATION.search(text, position):
         units = [" ".join(unit.casefold().split()) for unit in match.captures("unit")]

@@ -60,11 +60,15 @@ def _worded(text: str) -> Iterator[Mention]:
         day, month, year = parts.get("day"), parts["month"], parts["year"]
         if not day or not year:
             if month != "may":
-                yield Mention(*match.span(), {}, f"the date has no {'year' if day else 'day'}")
+                yield Mention(match.start(), match.end(), {}, f"the date has no {'year' if day else 'day'}")
             continue
         number = _SHORT_MONTHS.index(month[:3].casefold()) + 1
         found = _date(year, number, int(day if day.isdigit() else spelled_value(day)))
-        yield plain(*match.span(), found) if found else Mention(*match.span(), {}, "there is no such day")
+        yield (
+            plain(match.start(), match.end(), found)
+            if found
+            else Mention(match.start(), match.end(), {}, "there is no such day")
+        )
 
 
 def _numeric(text: str) -> Iterator[Mention]:
@@ -75,4 +79,4 @@ def _numeric(text: str) -> Iterator[Mention]:
             common = [order for order in readings if order != "ymd"]
             is_surely_a_date = match["mark"] == "/" or (match["mark"] and len(c) == 4)  # 1.13.20 may be a version
             shows = common[0] if len(common) == 1 and is_surely_a_date else None
-            yield Mention(*match.span(), readings, "the day and the month may be either way round", shows)
+            yield Mention(match.start(), match.end(), readings, "the day and the month may be either way round", shows)

@@ -28,7 +28,8 @@ _URL = regex.compile(
 )
 _PHONE = regex.compile(
     r"""(?<![\w+])(?<![0-9][.,/-])
-    (?P<number> (?:\+\ ?)? (?:\(\+?[0-9]{1,5}\)|[0-9]{1,15}+) (?: (?:\ ?[-–]\ ?|[.\ \u00a0/])? (?:\([0-9]{1,5}\)|[0-9]{1,12}+) ){0,6} )
+    (?P<number> (?:\+\ ?)? (?:\(\+?[0-9]{1,5}\)|[0-9]{1,15}+)
+      (?: (?:\ ?[-–]\ ?|[.\ \u00a0/])? (?:\([0-9]{1,5}\)|[0-9]{1,12}+) ){0,6} )
     (?: ,?\ ?(?i:ext\.?|extension|x)\ ?(?P<extension>[0-9]{1,6}) )? (?!\w|[:,][0-9])""",
     regex.VERBOSE,
 )
@@ -37,11 +38,11 @@ _PHONE_DIGITS = range(7, 16)  # E.164 allows 15
 
 
 def find_emails(text: str) -> list[Mention]:
-    return [plain(*match.span(), match[0]) for match in _EMAIL.finditer(text)] if "@" in text else []
+    return [plain(match.start(), match.end(), match[0]) for match in _EMAIL.finditer(text)] if "@" in text else []
 
 
 def find_urls(text: str) -> list[Mention]:
-    return [plain(*match.span(), match[0]) for match in _URL.finditer(text)]
+    return [plain(match.start(), match.end(), match[0]) for match in _URL.finditer(text)]
 
 
 def find_phones(text: str) -> list[Mention]:
@@ -52,7 +53,11 @@ def find_phones(text: str) -> list[Mention]:
         number, plus = match["number"], "+" * ("+" in match["number"])
         digits = regex.sub(r"\D", "", number.replace("(0)", "") if plus else number)
         if len(digits) in _PHONE_DIGITS and match.start() not in dates and not _NOT_A_PHONE.fullmatch(number):
-            found.append(plain(*match.span(), plus + digits + (f"x{match['extension']}" if match["extension"] else "")))
+            found.append(
+                plain(
+                    match.start(), match.end(), plus + digits + (f"x{match['extension']}" if match["extension"] else "")
+                )
+            )
     return found
 
 
@@ -68,7 +73,7 @@ def choice_finder(choices: Sequence[str]) -> Finder:
     ]
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(f'({form})' for form in cased)})(?!\w)")
     return lambda text: [
-        plain(*match.span(), longest_first[(match.lastindex or 1) - 1]) for match in pattern.finditer(text)
+        plain(match.start(), match.end(), longest_first[(match.lastindex or 1) - 1]) for match in pattern.finditer(text)
     ]
 
 
@@ -90,7 +95,7 @@ def pattern_finder(source: str) -> Finder:
     def find(text: str) -> list[Mention]:
         matches = pattern.finditer(text, timeout=_PATTERN_SECONDS + _PATTERN_SECONDS_A_CHARACTER * len(text))
         try:
-            return [plain(*match.span(), match[0]) for match in matches if match[0].strip()]
+            return [plain(match.start(), match.end(), match[0]) for match in matches if match[0].strip()]
         except TimeoutError:
             raise RasorError(f"the pattern {source[:60]} takes too long on this text; simplify it") from None
 

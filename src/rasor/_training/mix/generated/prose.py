@@ -44,10 +44,10 @@ def _facts(topic: Topic, values: Values, draft: Draft, most: int) -> list[str]:
     facts = list(topic.facts.values())
     draft.wordings |= {fact.key: fact.questions.split("|") for fact in facts}
     stated = values.chance.sample(facts, values.chance.randint(1, min(most, len(facts) - 2)))
-    halves = [(fact, *values.pick(fact.texts).split("@")) for fact in stated]
+    halves = [(fact, values.pick(fact.texts).split("@")) for fact in stated]
     return [
         values.fill(before) + marked(fact.key, values.make(fact.kind)) + values.fill(after)
-        for fact, before, after in halves
+        for fact, (before, after) in halves
     ]
 
 

@@ -1,0 +1,183 @@
+"""`rasor extract`: its four formats, going on after an interruption, and a corrected table as labelled data."""
+
+import csv
+import json
+from datetime import date, datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+from document_files import write_text
+from pyarrow import parquet
+
+from rasor import RasorWarning
+from rasor._data.labelled import read_examples
+from rasor._documents import read
+from rasor._fields.journal import journal_path
+
+FIELDS = """
+tenant = "Who is the tenant?"
+rent = { question = "What is the rent?", type = "money" }
+ends = { question = "When does the lease end?", type = "date" }
+keys = { question = "Which people have keys?", many = true }
+"""
+LEASES = {
+    "a.txt": "The tenant is Mara Keane. The rent is $1,850. The deposit is $2,000. The lease began on 1 May 2029. "
+    "The lease ends on 31 March 2030. The people who have keys are Tom Reed, Ann Holt and Ivo Marsh.",
+    "b.txt": "The tenant is Omar Diaz. The lease ends on 03/04/2030.",
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    write_text(Path("fields.toml"), FIELDS)
+    for name, text in LEASES.items():
+        write_text(Path("in", name), text)
+    Path("in", "c.pdf").write_bytes(b"%PDF-1.4 damaged")
+
+
+@pytest.fixture
+def run(rasor):
+    return lambda out, *flags: rasor("extract", "fields.toml", "in", "--out", out, *flags)
+
+
+def csv_rows(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def xlsx_rows(book):
+    header, *rows = book.active.iter_rows()
+    return [{name.value: cell for name, cell in zip(header, row, strict=True)} for row in rows]
+
+
+def labels(path):
+    with pytest.warns(RasorWarning, match="c.pdf is left out"):
+        examples = read_examples(path)
+    assert all(each.context.startswith(span.text, span.start) for each in examples for span in each.references)
+    return {Path(each.id).name: [span.text for span in each.references] for each in examples}
+
+
+def test_csv_has_a_value_a_quote_a_score_and_a_place_for_each_field(run):
+    outcome = run("t.csv")
+    assert (outcome.status, outcome.out) == (0, "")
+    assert "wrote 3 rows" in outcome.err
+    a, b, c = csv_rows("t.csv")
+    assert (a["rent"], a["rent_quote"], a["ends"]) == ("1850", "$1,850", "2030-03-31")
+    assert a["rent_place"] == "line 1, characters 38..44"
+    assert 0.5 < float(a["rent_score"]) <= 1
+    assert a["keys"].splitlines() == ["Tom Reed", "Ann Holt", "Ivo Marsh"]
+    assert (b["rent"], b["ends"], "ends: the day and the month" in b["check"]) == ("", "03/04/2030", True)
+    assert "c.pdf" in c["error"]
+    assert sorted(path.name for path in Path().iterdir()) == ["fields.toml", "in", "t.csv"]
+
+
+def test_xlsx_has_real_dates_and_amounts_and_marks_what_to_check(run):
+    run("t.xlsx")
+    a, b, c = xlsx_rows(openpyxl.load_workbook("t.xlsx"))
+    assert (a["rent"].value, a["ends"].value, b["ends"].value) == (1850, datetime(2030, 3, 31), "03/04/2030")
+    assert [cell.fill.fill_type for cell in (a["ends"], b["ends"], c["source"])] == [None, "solid", "solid"]
+
+
+def test_json_lines_and_parquet_have_typed_values_and_lists(run):
+    run("t.jsonl"), run("t.parquet")
+    a, b, _ = map(json.loads, Path("t.jsonl").read_text(encoding="utf-8").splitlines())
+    assert (a["rent"], a["ends"], len(a["keys"]), b["rent"], b["keys"]) == (1850, "2030-03-31", 3, None, [])
+    a, b, _ = parquet.read_table("t.parquet").to_pylist()
+    assert (a["rent"], a["ends"], len(a["keys"])) == (1850, date(2030, 3, 31), 3)
+    assert (b["ends"], b["ends_quote"]) == (None, "03/04/2030")
+
+
+def test_no_cell_is_a_formula(rasor):
+    write_text(Path("fields.toml"), '"=name" = { question = "=What is the code?", pattern = "=\\\\S+", min_score = 0 }')
+    write_text(Path("=sum.txt"), "The code is =cmd|_x0041_\x01 today")
+    for out in ("t.csv", "t.xlsx"):
+        assert rasor("extract", "fields.toml", "=sum.txt", "--out", out).status == 0
+    [row] = csv_rows("t.csv")
+    assert row["'=name"].startswith("'=cmd")
+    assert not any(text.startswith("=") for pair in row.items() for text in pair)
+    cells = [cell for row in openpyxl.load_workbook("t.xlsx").active.iter_rows() for cell in row]
+    assert {cell.data_type for cell in cells if str(cell.value).startswith("=")} == {"s"}
+    assert [each.references[0].start for out in ("t.csv", "t.xlsx") for each in read_examples(out)] == [12, 12]
+
+
+def test_an_interrupted_run_goes_on_and_gives_the_same_table(run, monkeypatch):
+    for number in range(20):
+        write_text(Path("in", f"d{number:02}.txt"), f"The rent is ${number + 100}.")
+    run("whole.csv")
+    read_content, opened, stops_at = read.read_content, [], ["d15.txt"]
+
+    def watched(path, encoding):
+        if path.name in stops_at:
+            raise KeyboardInterrupt
+        opened.append(path.name)
+        return read_content(path, encoding)
+
+    monkeypatch.setattr(read, "read_content", watched)
+    assert run("t.csv").status == 130
+    with journal_path(Path("t.csv")).open("ab") as journal:
+        journal.write(b'{"key": "half a li')
+    write_text(Path("in", "a.txt"), LEASES["a.txt"] + " ")
+    opened.clear(), stops_at.clear()
+    assert "going on after the 14 documents" in run("t.csv").err
+    assert opened == ["a.txt", "c.pdf", *(f"d{number}.txt" for number in range(13, 20))]
+    assert csv_rows("t.csv") == csv_rows("whole.csv")
+
+
+def test_an_edited_table_is_replaced_only_by_force(run):
+    assert run("in/t.csv").status == run("in/t.csv").status == 0
+    assert len(csv_rows("in/t.csv")) == 3
+    Path("in/t.csv").write_bytes(edited := Path("in/t.csv").read_bytes().replace(b"1850", b"1900"))
+    assert run("in/t.csv").refused("--force")
+    assert Path("in/t.csv").read_bytes() == edited
+    assert run("in/t.csv", "--force").status == 0
+
+
+def test_mistakes_get_one_line(rasor, run):
+    assert run("t.txt").refused(".xlsx")
+    assert run("gone/t.csv").refused("cannot write")
+    assert rasor("extract", "in/a.txt", "in", "--out", "t.csv").refused("not TOML")
+    assert rasor("extract", "in", "fields.toml", "--out", "t.csv").refused("the fields come first")
+    assert rasor("extract", "fields.toml", "gone", "--out", "t.csv").refused("no file or folder")
+    write_text(Path("fields.toml"), 'a = "Who?"\na_score = "How many?"')
+    assert run("t.csv").refused("rename the field a_score")
+
+
+@pytest.mark.parametrize("out", ["t.csv", "t.xlsx", "t.jsonl", "t.parquet"])
+def test_a_table_reads_back_as_its_quotes_from_another_folder(run, rasor, out, monkeypatch):
+    run(out)
+    monkeypatch.chdir("in")
+    found = labels(f"../{out}")
+    assert (found["a.txt:rent"], found["a.txt:ends"], found["b.txt:rent"]) == (["$1,850"], ["31 March 2030"], [])
+    assert (found["b.txt:ends"], len(found["a.txt:keys"]), len(found)) == (["03/04/2030"], 3, 8)
+    assert rasor("evaluate", f"../{out}", "--allow-no-answer").status == 0
+
+
+def test_corrections_in_a_workbook_become_labels(run):
+    run("t.xlsx")
+    a, b, _ = xlsx_rows(book := openpyxl.load_workbook("t.xlsx"))
+    a["rent"].value, a["ends"].value, a["tenant"].value, a["keys"].value = 2000, date(2029, 5, 1), None, "ann holt"
+    b["ends"].value = date(2030, 4, 3)
+    book.save("t.xlsx")
+    found = labels("t.xlsx")
+    assert [found[f"a.txt:{name}"] for name in ("rent", "ends", "tenant")] == [["$2,000"], ["1 May 2029"], []]
+    assert (found["a.txt:keys"], found["b.txt:ends"]) == (["Ann Holt"], ["03/04/2030"])
+
+
+def test_a_csv_file_as_a_spreadsheet_saves_it_again(run):
+    run("t.csv")
+    rows = csv_rows("t.csv")
+    rows[0] |= {"rent": "2000,00", "ends": "31.03.2030"}
+    with Path("t.csv").open("w", encoding="cp1252", newline="") as stream:
+        stream.write("Checked leases\r\n\r\n")
+        csv.writer(stream, delimiter=";").writerows([map(str.upper, rows[0]), *(row.values() for row in rows)])
+    found = labels("t.csv")
+    assert (found["a.txt:RENT"], found["a.txt:ENDS"]) == (["$2,000"], ["31 March 2030"])
+
+
+def test_a_document_that_has_gone_is_named(run, rasor):
+    run("t.csv")
+    Path("in/b.txt").unlink()
+    assert "cannot read in" in rasor("check", "t.csv").out
