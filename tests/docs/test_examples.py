@@ -56,6 +56,7 @@ def readers_files(tmp_path_factory):
 @pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run(page, readers_files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "home"))
+    monkeypatch.setattr("rasor._reading.locate.SECOND_MODEL", readers_files / "checkpoint")
     run_page(page)
 
 
