@@ -101,7 +101,7 @@ def run_extract(fields, folder, scratch):
 
 
 def folder():
-    texts = list(dict.fromkeys(example.context for example in generate("invoices", 5000, 0)))[:1000]
+    texts = list(dict.fromkeys(example.context for example in generate("invoices", 5000, "benchmark")))[:1000]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         for count in (100, len(texts)):
