@@ -46,7 +46,9 @@ def judged(config, blend, rows):
 
 
 def blend_of(scale, bias):
-    return BLEND._replace(first=round(scale * FIRST_SHARE, 3), second=round(scale * (1 - FIRST_SHARE), 3), bias=round(bias, 2))
+    return BLEND._replace(
+        first=round(scale * FIRST_SHARE, 3), second=round(scale * (1 - FIRST_SHARE), 3), bias=round(bias, 2)
+    )
 
 
 def main():

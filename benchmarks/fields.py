@@ -90,7 +90,10 @@ def single(reader, examples):
 
 def run_extract(fields, folder, scratch):
     """Seconds and peak megabytes of the command."""
-    lines = [f"[{name}]\n" + "".join(f"{key} = {json.dumps(each)}\n" for key, each in fields[name].items()) for name in fields]
+    lines = [
+        f"[{name}]\n" + "".join(f"{key} = {json.dumps(each)}\n" for key, each in fields[name].items())
+        for name in fields
+    ]
     (scratch / "fields.toml").write_text("".join(lines))
     command = ["-m", "rasor", "extract", scratch / "fields.toml", folder, "--out", scratch / "out.xlsx", "--force"]
     began = time.perf_counter()

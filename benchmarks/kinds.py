@@ -25,7 +25,9 @@ def measure(scorer, examples):
     began = time.perf_counter()
     pairs = list(track(predict_with_guesses(scorer, examples, True, None), "questions", len(examples)))
     rate = len(examples) / (time.perf_counter() - began)
-    given, guessed = (score_questions(examples, {row.id: row.answer for row in rows}) for rows in zip(*pairs, strict=True))
+    given, guessed = (
+        score_questions(examples, {row.id: row.answer for row in rows}) for rows in zip(*pairs, strict=True)
+    )
     answerable = np.array([bool(example.references) for example in examples])
     withheld = np.array([not row.answer for row, _ in pairs])[answerable].mean()
     scores = np.array([guess.score or 0.0 for _, guess in pairs])

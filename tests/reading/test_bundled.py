@@ -77,9 +77,7 @@ def test_special_tokens_in_a_passage_are_read_as_text(reader):
     assert (exact.text, exact.score) == ("Mara", spaced.score)
 
 
-@pytest.mark.parametrize(
-    "gap", ["\n\n", pytest.param(" ", marks=pytest.mark.xfail(strict=True, reason='fast answers "Blue. Mara"'))]
-)
+@pytest.mark.parametrize("gap", ["\n\n", "\n", " "])
 def test_a_lone_word_before_a_name_is_not_part_of_it(reader, gap):
     assert reader.answer(MANUAL[0], f"Blue.{gap}{MANUAL[1]}")[0].text == "Mara"
 
@@ -125,3 +123,24 @@ def test_every_way_in_abstains(reader, rasor, tmp_path):
     rasor("predict", data, "--out", tmp_path / "p.json", "--allow-no-answer")
     assert json.loads((tmp_path / "p.json").read_text()) == {"q": ""}
     assert json.loads(rasor("evaluate", data, "--allow-no-answer", "--json").out)["f1"] == 100
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "right"),
+    [
+        ("How many sick days do I get?", "Employees get 25 days of paid holiday a year.", None),
+        ("What is the phone number?", "Our office is at 12 Mill Street, Leeds, LS1 4AP.", None),
+        ("Who is the spouse?", "Name: Ivo Lang\nSpouse:\nEmergency contact: Maria Lopez", None),
+        ("What is the policy number?", "Policy number: PX-99812\nSpouse:\nEmergency contact: Maria Lopez", "PX-99812"),
+    ],
+)
+def test_near_misses_and_forms(reader, question, text, right):
+    assert [each.text for each in reader.answer(question, text, allow_no_answer=True)] == [right] * bool(right)
+
+
+def test_copies_never_lower_a_score(reader):
+    scores = [
+        reader.answer("Where does the boat go?", ["The ferry leaves for Oslo."] * count)[0].score
+        for count in (1, 2, 10)
+    ]
+    assert scores == sorted(scores)

@@ -42,14 +42,15 @@ class Prefers:
             yield None
 
 
-def preferring(word):
+def preferring(word, **blend):
     second = Prefers(word)
-    return Reader(replace(Reader.load("accurate")._scorer, second=second), ()), second.read
+    cascade = replace(Reader.load("accurate")._scorer, second=second, blend=locate.BLEND._replace(**blend))
+    return Reader(cascade, ()), second.read
 
 
 @pytest.mark.parametrize("word", ["Mara", "Tom", "Ann"])
 def test_the_second_model_settles_a_doubt_from_a_few_sentences(word):
-    reader, read = preferring(word)
+    reader, read = preferring(word, sure=1.0)
     [answer] = reader.answer("Who wrote the manual?", UNSURE)
     assert (answer.text, answer.start) == (word, UNSURE.index(word))
     assert sum(map(len, read)) < len(UNSURE) / 8
@@ -87,7 +88,9 @@ def test_it_works_wherever_a_model_is_named(rasor, tiny_data):
         pipeline("question-answering", model="accurate")(question="Who left?", context="Mara left.")["answer"] == "Mara"
     )
     assert json.loads(rasor("evaluate", tiny_data, "--model", "accurate", "--json").out)
-    assert rasor("explain", "Who?", "--text", "Mara left.", "--model", "accurate").refused("two models")
+    assert rasor("explain", "Who?", "--text", "Mara left.", "--model", "accurate", "--out", "a.png").refused(
+        "two models"
+    )
 
 
 def test_a_second_model_that_cannot_be_had_is_explained(monkeypatch):

@@ -108,6 +108,6 @@ def test_the_list_around_a_span(marked, parts):
     ],
 )
 def test_the_number_that_a_question_asks_for(number, questions):
-    assert {question: number for question in questions.split("|")} == {
+    assert dict.fromkeys(questions.split("|"), number) == {
         question: number_asked(question) for question in questions.split("|")
     }

@@ -75,10 +75,12 @@ def test_an_at_sign_in_a_path_is_no_revision(tmp_path, monkeypatch, relative):
         load_encoder(str(tmp_path / "jo@corp" / "absent"))
 
 
-def test_only_the_first_load_of_a_checkpoint_needs_the_train_extra(tmp_path, monkeypatch):
-    tiny.write_checkpoint(tmp_path, "bert")
+def test_only_the_first_load_of_another_architecture_needs_the_train_extra(tmp_path, monkeypatch):
+    tiny.write_checkpoint(tmp_path, "deberta-v2")
+    tiny.write_checkpoint(tmp_path / "bert", "bert")
     converted = locate.find_model(tmp_path)
     monkeypatch.setattr("rasor._errors.find_spec", lambda _: None)
     assert locate.find_model(tmp_path) == converted
+    assert locate.find_model(tmp_path / "bert", int8=True).config.precision == "int8"
     with pytest.raises(RasorError, match=r"pip install .*\[train\]"):
         locate.find_model(tmp_path, int8=True)

@@ -63,7 +63,6 @@ def test_a_forms_line_is_quoted_alone_and_a_blank_one_has_no_answer(reader):
     assert reader.answer("Who is the partner?", FORM, allow_no_answer=True) == []
 
 
-@pytest.mark.xfail(reason="the default model was not trained on forms", strict=False)
 def test_a_blank_field_between_two_names(reader):
     form = "Member: Ivo Lang\nPartner:\nNext of kin: Noor Aziz"
     assert reader.answer("Who is the partner?", form, allow_no_answer=True) == []

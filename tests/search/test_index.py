@@ -98,9 +98,14 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
     own = [weighted[each.document, each.start, each.end] for each in answers]
     assert own == pytest.approx(sorted(own, reverse=True), rel=1e-3)
     assert own[0] == max(weighted.values())
-    left, most = weighted, 1.0
+    left, most, pooled = weighted, 1.0, set(weighted)
+    if reader._scorer.config.pools_copies:  # only each window's 20 best, within e^12 of the best of all
+        windows = [[place for place in weighted if place[0] == number][:20] for number in range(len(texts))]
+        pooled = {place for window in windows for place in window if weighted[place] >= own[0] * math.exp(-12)}
     for answer in answers:
-        most = min(most, sum(weight * share(answer, *place) for place, weight in left.items()) / total)
+        chosen = answer.document, answer.start, answer.end
+        support = [place for place in left if place in pooled] if chosen in pooled else [chosen]
+        most = min(most, sum(left[place] * share(answer, *place) for place in support) / total)
         assert answer.score == pytest.approx(most, rel=1e-3)
         left = {place: weight for place, weight in left.items() if not share(answer, *place)}
 
@@ -121,7 +126,6 @@ def test_an_index_that_keeps_every_passage_changes_no_answer(rasor, docs, tmp_pa
         assert rasor("ask", question, "--index", tmp_path / "index", *flagged).out == plain
 
 
-@pytest.mark.xfail(reason="the default model takes a lone word before a name for a title", strict=False)
 def test_a_lone_word_on_the_page_before_is_not_part_of_the_answer(reader, tmp_path):
     manual = write_pdf(tmp_path / "manual.pdf", column("Blue."), column(MANUAL[1]))
     write_text(tmp_path / "more.txt", filler(20))

@@ -204,7 +204,15 @@ def test_a_token_guards_every_question(client, start_server, index, inference_cl
 
 
 def test_the_documentation_names_every_route(client):
-    assert set(client.get("/openapi.json").json()["paths"]) == {"/", "/ask", "/ask/file", "/ask/index", "/health"}
+    assert set(client.get("/openapi.json").json()["paths"]) == {
+        "/",
+        "/ask",
+        "/ask/file",
+        "/ask/index",
+        "/extract",
+        "/extract/file",
+        "/health",
+    }
     page = client.get("/docs").text
     assert all(part in page for part in ("POST /ask/index", "max_answer_words", "<code>sentence</code>"))
 

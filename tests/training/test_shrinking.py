@@ -55,7 +55,9 @@ def test_a_pruned_student_learns_from_its_mentor_alone(distil, rasor, tiny_data,
 
 def test_an_early_validation_does_not_bring_back_the_larger_model(distil, tmp_path, monkeypatch):
     scores = iter(range(99, 0, -1))
-    monkeypatch.setattr("rasor._training.run.score_predictions", lambda *_: {"exact_match": 0, "f1": next(scores)})
+    monkeypatch.setattr(
+        "rasor._training.validation.score_predictions", lambda *_: {"exact_match": 0, "f1": next(scores)}
+    )
     assert distil(tmp_path / "once", epochs=2, validate_steps=1, weight_average=0.9).status == 0
     encoder = sizes(tmp_path / "once")
     assert encoder["pruned"] != [[encoder["heads"], encoder["feed_forward"]]] * encoder["layers"]

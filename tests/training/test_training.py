@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from training_runs import f1, weights, write_useless_labels
 
 from rasor import Reader
-from rasor._training import loop, run
+from rasor._training import loop
 from rasor._training.settings import OptimizerSettings
 
 
@@ -36,7 +36,9 @@ def test_a_transformer_learns_to_answer_and_to_abstain(train, rasor, bert_encode
 def test_the_best_checkpoint_is_kept(train, tmp_path, monkeypatch):
     assert train(tmp_path / "short", epochs=1, validate_steps=6).status == 0
     scores = iter([90, 10, 50])
-    monkeypatch.setattr(run, "score_predictions", lambda *_: {"exact_match": 0, "f1": next(scores)})
+    monkeypatch.setattr(
+        "rasor._training.validation.score_predictions", lambda *_: {"exact_match": 0, "f1": next(scores)}
+    )
     assert train(tmp_path / "long", epochs=3, validate_steps=6).status == 0
     assert weights(tmp_path / "long") == weights(tmp_path / "short")
 

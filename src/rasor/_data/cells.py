@@ -2,7 +2,13 @@
 
 import re
 
+from rasor._errors import printable
+
 _FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def spreadsheet_text(text: str) -> str:

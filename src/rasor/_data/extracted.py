@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rasor._data.answers import ShapeError, as_text
-from rasor._data.cells import plain_name, unguarded
+from rasor._data.cells import one_line, plain_name, unguarded
 from rasor._data.examples import Reference, TypedValue
 from rasor._documents.read import read_document
 from rasor._errors import RasorError, warn_user
@@ -96,7 +96,7 @@ def _reference(cell: Any, kind: str, places: list[tuple[int, int]], context: str
     text, values = " ".join(_text(cell).split()), _values(cell, kind)
     for start, end in places:
         quoted = context[start:end]
-        if " ".join(quoted.split()).casefold() == text.casefold() or values & _values(quoted, kind):
+        if one_line(quoted).casefold() == text.casefold() or values & _values(quoted, kind):
             return Reference(quoted, start)
     for mention in FINDERS[kind](context) if values else ():
         if values & set(mention.readings.values()):

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import msgspec
 
 from rasor._data import extracted
-from rasor._data.cells import plain_name
-from rasor._errors import RasorError, printable
+from rasor._data.cells import one_line, plain_name
+from rasor._errors import RasorError
 from rasor._fields.fields import Field
 from rasor._fields.records import Record
 from rasor._reading.answers import Answer, place_of
@@ -62,10 +62,6 @@ class Row(msgspec.Struct, frozen=True):
     @property
     def doubts(self) -> dict[str, str]:
         return {name: item.doubt for name, items in self.items.items() for item in items if item.doubt}
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 class Column(NamedTuple):

@@ -36,7 +36,7 @@ class Blend(NamedTuple):
         """The spans of both. They are in one view, and the first's include those that the second did not read."""
         places = np.concatenate([np.column_stack([each.starts, each.ends]) for each in (first, second)])
         keys, rows = np.unique(places[:, 0] * (places[:, 1].max() + 1) + places[:, 1], return_inverse=True)
-        spans, total = np.empty((len(keys), 2), dtype=np.int64), np.full(len(keys), self.bias)
+        spans, total = np.empty((len(keys), 2), dtype=np.int64), np.full(len(keys), float(self.bias))
         spans[rows] = places
         for weight, own, part in zip(self[:2], (first, second), np.split(rows, [len(first.starts)]), strict=True):
             odds = np.full(len(keys), -math.inf)

@@ -11,7 +11,7 @@ from rasor._reading.candidates import Scorer, Search
 from rasor._reading.decision import Decision, Span, decide_each
 from rasor._reading.queries import Query
 from rasor._text.blocks import Block, block_at
-from rasor._text.enumerations import Enumeration, Number, Place, enumeration_around, number_asked
+from rasor._text.enumerations import Enumeration, Number, Place, enumeration_around, number_asked, without_marks
 from rasor._text.views import View
 from rasor._text.words import sentence_around
 
@@ -31,6 +31,7 @@ class _Group(NamedTuple):
     place: Place
     enumeration: Enumeration
     hidden: Place  # what a later reading leaves out
+    is_bulleted: bool = False
 
 
 def all_items(scorer: Scorer, query: Query, first: Decision, search: Search) -> list[Span]:
@@ -68,7 +69,7 @@ class _Listing:
         read = self._read([(group.span.document, self._only(group, part)) for group, part in parts[lone_best:]])
         accepted = [self._groups[0]] if lone_best and self._keep(self._groups[0].span) else []
         for (group, part), spans in zip(parts[lone_best:], read, strict=True):
-            item = self._within(part, spans)
+            item = self._within(group, part, spans)
             if item and item.probability >= self._least(group, part) and self._keep(item):
                 accepted.append(group)
         if not self.items:
@@ -89,10 +90,10 @@ class _Listing:
     def _group(self, span: Span, place: Place) -> _Group:
         view = self._query.views[span.document]
         lines = _list_items(self._query.evidence[span.document].passage.blocks, span)
-        places = [found for item in lines if (found := view.place_of(item.start, item.end))]
+        places = [without_marks(view.text, *found) for item in lines if (found := view.place_of(item.start, item.end))]
         if len(places) > 1:
             whole = view.text.rfind("\n", 0, places[0][0]) + 1, places[-1][1]
-            return _Group(span, place, Enumeration(places, whole), whole)
+            return _Group(span, place, Enumeration(places, whole), whole, is_bulleted=True)
         enumeration = enumeration_around(view.text, *place)
         if self._number == "one" and len(enumeration.parts) == 2:  # such as "Trinidad and Tobago"
             enumeration = Enumeration([place], place)
@@ -122,11 +123,17 @@ class _Listing:
             decision.windows = max(decision.windows, self._windows)  # a long text offers more wrong items
             yield [span._replace(document=document) for span in decision.proposals()]
 
-    def _within(self, part: Place, spans: list[Span]) -> Span | None:
+    def _within(self, group: _Group, part: Place, spans: list[Span]) -> Span | None:
+        """The best span in this part. One that is most of a bulleted item stands for the whole item."""
         for span in spans:
             place = self._query.views[span.document].place_of(span.start, span.end)
-            if place and part[0] <= place[0] and place[1] <= part[1]:
-                return span
+            if place and _overlap(place, part):
+                if span.mention:
+                    return span
+                start, end, shift = max(place[0], part[0]), min(place[1], part[1]), span.start - place[0]
+                if group.is_bulleted and 2 * (end - start) >= part[1] - part[0]:
+                    start, end = part
+                return span._replace(start=start + shift, end=end + shift)
         return None
 
     def _least(self, group: _Group, part: Place) -> float:

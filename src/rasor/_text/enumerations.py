@@ -22,15 +22,19 @@ _SEPARATOR = regex.compile(
 )
 _OPENING = r"""(?:(?:the|by|both|later|then|\(\w{1,3}\))\s+|["“'‘`]+\s*)*"""
 _NAME_OPENS, _NUMBER_OPENS = regex.compile(rf"{_OPENING}\p{{Lu}}"), regex.compile(rf"{_OPENING}\p{{Sc}}?\d")
-_NAME = r"[\p{Lu}\d][\w.'’-]*(?:\s(?:(?:of|the|de|van|von|da|del|la)\s){0,2}\p{Lu}[\w.'’-]*){0,6}"
+_NAME = r"[\p{Lu}\d][\w.'’-]*(?:\s(?:(?:of|the|de|van|von|da|del|la)\s){0,2}[\p{Lu}\d][\w.'’-]*){0,6}"
 _CLOSING_NAME = regex.compile(rf"(?<!\w){_NAME}(?:\s\([^()]*\))?$")
 _LEADING_NAME = regex.compile(rf"{_OPENING}\p{{Sc}}?{_NAME}(?<!\w\w\.)")
 _DESCRIBES = regex.compile(r"(?:who|which|whose|where|with|including|such as|but|while|although|as|in|on|at)\b")
+_MARKER = regex.compile(r"\s*(?:[^\w\s]|\(?\w{1,4}[.)]|(?:\d+\.)+\d+)\s+(?:\[.\]\s+)?")
+_CLOSING = regex.compile(r"(?r)(?:[,;](?:\s+(?:and|or))?|(?<!\b(?:\p{L}|Inc|Ltd|Co|Corp|Jr|Sr))\.)\s*$")
 _WORDS = regex.compile(r"\w[\w.'’-]*")
 
 _ASKS_FOR_SEVERAL = regex.compile(
     r"""^\W*(?:list|name\ (?:all|the|some))\b | \b(?:all|every|each|some|examples|two|three|four|five|six|seven)\b
       | \b(?:who|what|which|where)\ (?:are|were|have)\b
+      | \b(?:what|which)\ (?!(?:was|does|has|caus|happen|mak|mean|come|goe|giv|hold|keep)e?s?\b)\w+[^\Wsui]s
+        \ (?!(?:an?|the|to|it|up|is|was)\b)
       | (?:\b(?:what|which)|^)\ ?(?:(?!(?:is|was|does|did|do|has|had|can|of|in|the|a|to|wh\w+|how)\b)[\w-]+\ ){0,2}
         (?:(?!(?:was|does|has|is|its|this|his)\b)\w+[^\Wsui]s|people|children|men|women)
         (?:\ (?:are|were|do|does|did|have|has|can|must|will|should|may|of|in|is|was|\w+ed)\b|\W*$)""",
@@ -45,6 +49,13 @@ _ASKS_FOR_ONE = regex.compile(
 class Enumeration(NamedTuple):
     parts: list[Place]
     whole: Place
+
+
+def without_marks(text: str, start: int, end: int) -> Place:
+    """An item without its bullet or number, and without the punctuation or the "and" that closes it."""
+    opening, closing = _MARKER.match(text, start, end), _CLOSING.search(text, start, end)
+    left, right = opening.end() if opening else start, closing.start() if closing else end
+    return (left, right) if left < right else (start, end)
 
 
 def number_asked(question: str) -> Number:
@@ -129,7 +140,7 @@ def _earlier(text: str, parts: list[_Part], kind: str) -> list[_Part]:
 def _without_descriptions(text: str, parts: list[_Part], kind: str) -> list[Place]:
     """In "Acme, a maker of anvils, and Birch", the second part only describes the first."""
     return [
-        (part.start, part.end)
+        (part.start, without_marks(text, part.start, part.end)[1])
         for number, part in enumerate(parts)
         if not number
         or part.follows_and
