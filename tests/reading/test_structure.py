@@ -15,7 +15,6 @@ from rasor._text.views import view_of
 TABLE = "# Depots\n\n| Depot | 2031 | 2030 |\n| --- | --- | --- |\n| Lima | 410 | 385 |\n| Perth | 96 | 122 |\n"
 YEARS = TABLE, "What was Perth in 2030?"
 VANS = TABLE.replace("2031", "Staff").replace("2030", "Vans"), "How many vans does Perth have?"
-NEXT_COLUMN = pytest.mark.xfail(reason="the default model nearly ties this cell with its neighbour", strict=False)
 FORM = "Member number: KT-20417\nPartner:\nNext of kin: Noor Aziz\n"
 
 
@@ -35,7 +34,7 @@ def reader():
     return Reader.load()
 
 
-@pytest.mark.parametrize(("table", "question"), [VANS, pytest.param(*YEARS, marks=NEXT_COLUMN)], ids=["words", "years"])
+@pytest.mark.parametrize(("table", "question"), [VANS, YEARS], ids=["words", "years"])
 def test_a_cell_is_found_by_its_row_and_column(reader, table, question):
     [answer] = reader.answer(question, table, allow_no_answer=True)
     assert (answer.text, answer.start, answer.section) == ("122", table.index("122"), ("Depots",))
@@ -88,7 +87,6 @@ def test_a_retrieved_row_still_has_its_headings():
     assert "Vans of Perth is 122" in shown
 
 
-@NEXT_COLUMN
 @pytest.mark.parametrize(("table", "question"), [VANS, YEARS], ids=["words", "years"])
 def test_a_cell_of_a_long_table(reader, tmp_path, table, question):
     assert Index.build(lengthened(table), tmp_path).ask(question, reader)[0].text == "122"

@@ -4,24 +4,39 @@ In one softmax the items of a list take probability from each other. So the best
 neighbours in a sentence or in a bulleted list, and each is then read again with its rivals hidden.
 """
 
+import math
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from rasor._reading.candidates import Scorer, Search
 from rasor._reading.decision import Decision, Span, decide_each
 from rasor._reading.queries import Query
 from rasor._text.blocks import Block, block_at
-from rasor._text.enumerations import Enumeration, Number, Place, enumeration_around, number_asked, without_marks
+from rasor._text.enumerations import Enumeration, Number, Place, enumeration_around, is_name, is_one_phrase, number_asked, without_marks
 from rasor._text.views import View
 from rasor._text.words import sentence_around
 
 PROPOSALS = 10  # of each reading
-_LEAST_PROPOSED = 1e-3
 _MOST_ROUNDS = 20
 _CONTEXT_BEFORE, _CONTEXT_AFTER = 450, 150  # characters, widened to whole sentences
-# The score that an item needs if it is neither in the best span nor the only one.
-_LEAST_BESIDE: dict[Number, float] = {"several": 0.1, "unknown": 0.3, "one": 0.7}
-_LEAST_APART: dict[Number, float] = {"several": 0.6, "unknown": 0.9, "one": 1.1}
+_BESIDE_A_NAME = 0.1
+_HOPELESS = 0.05  # of the proposals together
+
+
+class _Needs(NamedTuple):
+    """What an item outside the best span needs. With its rivals hidden almost anything looks likely, so much."""
+
+    beside: float  # this share of the best span's score, if it is in that span's list
+    apart: float  # its score, if it is elsewhere
+    proposed: float  # and then its share of the best span's probability, while the rivals were there
+
+
+_NEEDS: dict[Number, _Needs] = {
+    "several": _Needs(0.2, 0.6, 0.02),
+    "unknown": _Needs(0.8, 0.8, 0.15),
+    "one": _Needs(math.inf, math.inf, math.inf),
+}
 
 
 class _Group(NamedTuple):
@@ -36,45 +51,67 @@ class _Group(NamedTuple):
 
 def all_items(scorer: Scorer, query: Query, first: Decision, search: Search) -> list[Span]:
     """In text order. `first` is the decision on the whole text, with `PROPOSALS` answers."""
-    if not first.best(allow_no_answer=True):
+    proposed, is_answered = first.proposals(), bool(first.best(allow_no_answer=True))
+    least = search.min_score
+    if least is None and scorer.config.abstention:
+        least = scorer.config.abstention.min_score
+    together = sum(span.probability for span in proposed)  # the items of a list share their probability
+    if not is_answered and (least is None or together < _HOPELESS):
         return []
-    listing = _Listing(scorer, query, first, search)
-    proposed = first.proposals()
+    listing = _Listing(scorer, query, first, search, is_answered)
     for _ in range(_MOST_ROUNDS):
         accepted = listing.check(proposed)
-        if not accepted or not listing.looks_further:
+        if len(listing.items) < 2 or not accepted:  # only a list is likely to go on
             break
         proposed = listing.propose_near(accepted)
-    return sorted(listing.items.values(), key=lambda span: (span.document, span.start))
+    items = [span for span in listing.items.values() if span.probability >= (search.min_score or 0)]
+    if not is_answered and max([together, *(span.probability for span in items)]) < (least or 0):
+        return []
+    return sorted(items, key=lambda span: (span.document, span.start))
 
 
 class _Listing:
-    def __init__(self, scorer: Scorer, query: Query, first: Decision, search: Search) -> None:
+    def __init__(self, scorer: Scorer, query: Query, first: Decision, search: Search, is_answered: bool) -> None:
         self._scorer, self._query, self._windows, self._search = scorer, query, first.windows, search
-        self._quote, self._number = first.quote, number_asked(query.question)
+        self._quote, self._number, self._is_answered = first.quote, number_asked(query.question), is_answered
+        self._needs = _NEEDS[self._number]
         self._groups: list[_Group] = []
         self.items: dict[object, Span] = {}
-        self.looks_further = _LEAST_APART[self._number] <= 1
 
     def check(self, proposed: list[Span]) -> list[_Group]:
         """Those of the new groups that gave an item."""
         known = len(self._groups)
-        for span in proposed if self.looks_further else proposed[:1]:
+        for span in proposed:
             place = self._query.views[span.document].place_of(span.start, span.end)
-            is_likely = span.probability >= _LEAST_PROPOSED or not self._groups
-            if place and is_likely and not any(_overlap(place, each.enumeration.whole) for each in self._in(span)):
+            if place and not any(_overlap(place, each.enumeration.whole) for each in self._in(span)):
                 self._groups.append(self._group(span, place))
-        parts = [(group, part) for group in self._groups[known:] for part in group.enumeration.parts]
-        lone_best = not known and len(self._groups[0].enumeration.parts) == 1
-        read = self._read([(group.span.document, self._only(group, part)) for group, part in parts[lone_best:]])
-        accepted = [self._groups[0]] if lone_best and self._keep(self._groups[0].span) else []
-        for (group, part), spans in zip(parts[lone_best:], read, strict=True):
+        best, accepted = self._groups[0], []
+        least = self._needs.apart if known else self._needs.proposed * best.span.probability
+        likely = [group for group in self._groups[known:] if group is best or group.span.probability >= least]
+        if not known and self._is_answered and best.enumeration.parts == [best.place]:
+            self._keep(best.span)
+            accepted.append(likely.pop(0))
+        parts = [(group, part) for group in likely for part in group.enumeration.parts]
+        read = self._read([(group.span.document, self._only(group, part)) for group, part in parts])
+        for (group, part), spans in zip(parts, read, strict=True):
             item = self._within(group, part, spans)
-            if item and item.probability >= self._least(group, part) and self._keep(item):
+            if item and group is best and _overlap(part, group.place):  # the first reading has vouched for it
+                item = item._replace(probability=max(item.probability, best.span.probability))
+            elif item and item.probability < (self._beside(best) if group is best else self._needs.apart):
+                item = None
+            if item and self._keep(item) and not (accepted and accepted[-1] is group):
                 accepted.append(group)
         if not self.items:
-            self._keep(self._groups[0].span)
-        return list({id(group): group for group in accepted}.values())
+            self._keep(best.span)
+        del self._groups[known:]
+        self._groups += [best] * (not known) + [group for group in likely if group is not best]
+        return accepted
+
+    def _beside(self, best: _Group) -> float:
+        """Names that are joined in a sentence nearly always play one role. Numbers and clauses often do not."""
+        if not best.is_bulleted and is_name(self._query.views[best.span.document].text, best.place[0]):
+            return _BESIDE_A_NAME * best.span.probability
+        return self._needs.beside * best.span.probability
 
     def propose_near(self, groups: list[_Group]) -> list[Span]:
         """What the model finds around these groups once all the known ones are hidden."""
@@ -95,7 +132,7 @@ class _Listing:
             whole = view.text.rfind("\n", 0, places[0][0]) + 1, places[-1][1]
             return _Group(span, place, Enumeration(places, whole), whole, is_bulleted=True)
         enumeration = enumeration_around(view.text, *place)
-        if self._number == "one" and len(enumeration.parts) == 2:  # such as "Trinidad and Tobago"
+        if self._number != "several" and is_one_phrase(view.text, enumeration, self._number):
             enumeration = Enumeration([place], place)
         return _Group(span, place, enumeration, sentence_around(view.text, *enumeration.whole))
 
@@ -103,9 +140,7 @@ class _Listing:
         """The text around a group, with this part in the place of its list, and without the groups before it."""
         start, end = group.enumeration.whole
         cuts = [(start, part[0]), (part[1], end)]
-        for rival in self._in(group.span):
-            if rival is group:
-                break
+        for rival in takewhile(lambda each: each is not group, self._in(group.span)):
             cuts.append(rival.enumeration.whole if _overlap(rival.hidden, group.hidden) else rival.hidden)
         return self._crop(group, cuts)
 
@@ -135,13 +170,6 @@ class _Listing:
                     start, end = part
                 return span._replace(start=start + shift, end=end + shift)
         return None
-
-    def _least(self, group: _Group, part: Place) -> float:
-        if self._search.min_score is not None:
-            return max(self._search.min_score, 0 if group is self._groups[0] else _LEAST_APART[self._number])
-        if group is not self._groups[0]:
-            return _LEAST_APART[self._number]
-        return _LEAST_PROPOSED if _overlap(part, group.place) else _LEAST_BESIDE[self._number]
 
     def _keep(self, item: Span) -> bool:
         """Whether it is new. "Keane" repeats "Mara Keane"."""

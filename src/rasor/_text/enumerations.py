@@ -25,6 +25,7 @@ _NAME_OPENS, _NUMBER_OPENS = regex.compile(rf"{_OPENING}\p{{Lu}}"), regex.compil
 _NAME = r"[\p{Lu}\d][\w.'’-]*(?:\s(?:(?:of|the|de|van|von|da|del|la)\s){0,2}[\p{Lu}\d][\w.'’-]*){0,6}"
 _CLOSING_NAME = regex.compile(rf"(?<!\w){_NAME}(?:\s\([^()]*\))?$")
 _LEADING_NAME = regex.compile(rf"{_OPENING}\p{{Sc}}?{_NAME}(?<!\w\w\.)")
+_TITLED_NAME = regex.compile(r"(?:(?!(?:an?|in|on|at|of|to|by|from|with|is|was|\w+ed)\b)[\p{Ll}-]+\s){1,4}\p{Lu}")
 _DESCRIBES = regex.compile(r"(?:who|which|whose|where|with|including|such as|but|while|although|as|in|on|at)\b")
 _MARKER = regex.compile(r"\s*(?:[^\w\s]|\(?\w{1,4}[.)]|(?:\d+\.)+\d+)\s+(?:\[.\]\s+)?")
 _CLOSING = regex.compile(r"(?r)(?:[,;](?:\s+(?:and|or))?|(?<!\b(?:\p{L}|Inc|Ltd|Co|Corp|Jr|Sr))\.)\s*$")
@@ -41,7 +42,7 @@ _ASKS_FOR_SEVERAL = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _ASKS_FOR_ONE = regex.compile(
-    r"\b(?:when|why|how|(?:what|which|who|where)(?:'s|\ is|\ was)|(?:what|which)\ (?!d[oi])\w+\ \w+)\b",
+    r"\b(?:when|why|how|(?:what|which)(?:'s|\ is|\ was)|(?:what|which)\ (?!d[oi])\w+\ \w+)\b",
     regex.IGNORECASE,
 )
 
@@ -78,15 +79,32 @@ def enumeration_around(text: str, start: int, end: int) -> Enumeration:
     kind = _kind(text, start)
     chosen = [part._replace(start=max(part.start, start), end=min(part.end, end)) for part in parts[first : last + 1]]
     if len(chosen) == 1 or not chosen[-1].follows_and:
-        later = _later(text, parts[last + 1 :], kind, len(_WORDS.findall(text, end, parts[last].end)))
+        later = _later(text, parts[last + 1 :], kind, _words(text[end : parts[last].end]))
         chosen += later
-    if not _WORDS.search(regex.sub(rf"^{_OPENING}", "", text[parts[first].start : start])):
+    title = _TITLED_NAME.match(text, parts[first].start) if kind == "name" else None
+    if (title and title.end() > start) or regex.fullmatch(_OPENING, text[parts[first].start : start]):
         chosen = _earlier(text, parts[:first], kind) + chosen
     places = _without_descriptions(text, chosen, kind)
     is_closed = any(part.follows_and for part in chosen[1:])
     if len(places) < (2 if is_closed else 3):  # "Austin, Texas" is one place
         return Enumeration([(start, end)], (start, end))
     return Enumeration(places, (chosen[0].start, chosen[-1].end))
+
+
+def is_name(text: str, start: int) -> bool:
+    return _kind(text, start) == "name"
+
+
+def is_one_phrase(text: str, enumeration: Enumeration, number: Number) -> bool:
+    """Whether two parts are likelier one answer, as in "Trinidad and Tobago" or "Office of Trade and Industry"."""
+    if len(enumeration.parts) != 2:
+        return False
+    first, second = (_words(text[start:end]) for start, end in enumeration.parts)
+    kinds = {_kind(text, start) for start, _ in enumeration.parts}
+    are_names = kinds == {"name"}
+    if are_names and {"of", "for"} & set(first) and len(second) == 1:
+        return True
+    return number == "one" and kinds != {"number"} and not (are_names and max(len(first), len(second)) > 1)
 
 
 def _parts(text: str, left: int, right: int) -> list[_Part]:
@@ -99,29 +117,40 @@ def _parts(text: str, left: int, right: int) -> list[_Part]:
     return [part for part in (*parts, _Part(start, right, follows_and)) if part.start < part.end]
 
 
-def _kind(text: str, start: int) -> str:
-    return "name" if _NAME_OPENS.match(text, start) else "number" if _NUMBER_OPENS.match(text, start) else "words"
+def _kind(text: str, start: int, titles: bool = False) -> str:
+    """With `titles`, "the drummer Tom Reed" is a name too."""
+    is_name = _NAME_OPENS.match(text, start) or (titles and _TITLED_NAME.match(text, start))
+    return "name" if is_name else "number" if _NUMBER_OPENS.match(text, start) else "words"
+
+
+def _is_alike(text: str, part: _Part, kind: str) -> bool:
+    return _kind(text, part.start, titles=kind == "name") == kind and not _DESCRIBES.match(text, part.start)
+
+
+def _words(text: str) -> list[str]:
+    return _WORDS.findall(regex.sub(r"\([^()]*\)", "", text))
 
 
 def _is_short(text: str, part: _Part) -> bool:
-    return len(_WORDS.findall(regex.sub(r"\([^()]*\)", "", text[part.start : part.end]))) <= _MOST_WORDS_A_PART
+    return len(_words(text[part.start : part.end])) <= _MOST_WORDS_A_PART
 
 
-def _later(text: str, parts: list[_Part], kind: str, words_between: int) -> list[_Part]:
+def _later(text: str, parts: list[_Part], kind: str, between: list[str]) -> list[_Part]:
     """Those of the same kind up to the one after "and". A name may have a description after it."""
-    if words_between > (0 if kind == "words" else _MOST_WORDS_A_PART):
+    # Words after an item must recur, as in "Ann as Juliet and Tom as Romeo". Otherwise "and" joins two clauses.
+    if between and (kind == "words" or not parts or between[0] not in _words(text[parts[0].start : parts[0].end])):
         return []
     taken: list[_Part] = []
     for part in parts:
-        is_alike = _kind(text, part.start) == kind and not _DESCRIBES.match(text, part.start)
+        is_alike = _is_alike(text, part, kind)
         if is_alike and part.follows_and:
             name = _LEADING_NAME.match(text, part.start, part.end) if kind != "words" else None
             return [*taken, part._replace(end=name.end()) if name and not _is_short(text, part) else part]
-        describes = kind == "name" and not part.follows_and and not (taken and _kind(text, taken[-1].start) != kind)
+        describes = kind == "name" and not part.follows_and and (not taken or _is_alike(text, taken[-1], kind))
         if not (is_alike and _is_short(text, part)) and not (describes and not is_alike):
             break
         taken.append(part)
-    return taken if all(_kind(text, part.start) == kind for part in taken) else []
+    return taken if all(_is_alike(text, part, kind) for part in taken) else []
 
 
 def _earlier(text: str, parts: list[_Part], kind: str) -> list[_Part]:
@@ -130,7 +159,7 @@ def _earlier(text: str, parts: list[_Part], kind: str) -> list[_Part]:
     for part in reversed(parts):
         name = _CLOSING_NAME.search(text, part.start, part.end) if kind != "words" else None
         opens_sentence = part is parts[0]
-        if _kind(text, part.start) == kind and _is_short(text, part) and not opens_sentence and not part.follows_and:
+        if _is_alike(text, part, kind) and _is_short(text, part) and not opens_sentence and not part.follows_and:
             taken.insert(0, part)
         else:
             return [part._replace(start=name.start()), *taken] if name and _kind(text, name.start()) == kind else taken
