@@ -13,14 +13,22 @@ from rasor._reading.candidates import Scorer, Search
 from rasor._reading.decision import Decision, Span, decide_each
 from rasor._reading.queries import Query
 from rasor._text.blocks import Block, block_at
-from rasor._text.enumerations import Enumeration, Number, Place, enumeration_around, is_name, is_one_phrase, number_asked, without_marks
+from rasor._text.enumerations import (
+    Enumeration,
+    Number,
+    Place,
+    enumeration_around,
+    is_one_phrase,
+    is_plain_list,
+    number_asked,
+    without_marks,
+)
 from rasor._text.views import View
 from rasor._text.words import sentence_around
 
 PROPOSALS = 10  # of each reading
 _MOST_ROUNDS = 20
 _CONTEXT_BEFORE, _CONTEXT_AFTER = 450, 150  # characters, widened to whole sentences
-_BESIDE_A_NAME = 0.1
 _HOPELESS = 0.05  # of the proposals together
 
 
@@ -33,7 +41,7 @@ class _Needs(NamedTuple):
 
 
 _NEEDS: dict[Number, _Needs] = {
-    "several": _Needs(0.2, 0.6, 0.02),
+    "several": _Needs(0.2, 0.7, 0.05),
     "unknown": _Needs(0.8, 0.8, 0.15),
     "one": _Needs(math.inf, math.inf, math.inf),
 }
@@ -61,7 +69,7 @@ def all_items(scorer: Scorer, query: Query, first: Decision, search: Search) -> 
     listing = _Listing(scorer, query, first, search, is_answered)
     for _ in range(_MOST_ROUNDS):
         accepted = listing.check(proposed)
-        if len(listing.items) < 2 or not accepted:  # only a list is likely to go on
+        if not accepted or not listing.may_go_on:
             break
         proposed = listing.propose_near(accepted)
     items = [span for span in listing.items.values() if span.probability >= (search.min_score or 0)]
@@ -77,6 +85,10 @@ class _Listing:
         self._needs = _NEEDS[self._number]
         self._groups: list[_Group] = []
         self.items: dict[object, Span] = {}
+
+    @property
+    def may_go_on(self) -> bool:
+        return self._number == "several" or (len(self.items) > 1 and self._number != "one")
 
     def check(self, proposed: list[Span]) -> list[_Group]:
         """Those of the new groups that gave an item."""
@@ -94,11 +106,7 @@ class _Listing:
         parts = [(group, part) for group in likely for part in group.enumeration.parts]
         read = self._read([(group.span.document, self._only(group, part)) for group, part in parts])
         for (group, part), spans in zip(parts, read, strict=True):
-            item = self._within(group, part, spans)
-            if item and group is best and _overlap(part, group.place):  # the first reading has vouched for it
-                item = item._replace(probability=max(item.probability, best.span.probability))
-            elif item and item.probability < (self._beside(best) if group is best else self._needs.apart):
-                item = None
+            item = self._judged(group, part, spans)
             if item and self._keep(item) and not (accepted and accepted[-1] is group):
                 accepted.append(group)
         if not self.items:
@@ -107,11 +115,16 @@ class _Listing:
         self._groups += [best] * (not known) + [group for group in likely if group is not best]
         return accepted
 
-    def _beside(self, best: _Group) -> float:
-        """Names that are joined in a sentence nearly always play one role. Numbers and clauses often do not."""
-        if not best.is_bulleted and is_name(self._query.views[best.span.document].text, best.place[0]):
-            return _BESIDE_A_NAME * best.span.probability
-        return self._needs.beside * best.span.probability
+    def _judged(self, group: _Group, part: Place, spans: list[Span]) -> Span | None:
+        """The item in this part, if there is one. `spans` are the best with its rivals hidden."""
+        best, item = self._groups[0], self._within(group, part, spans)
+        if group is not best:
+            return item if item and item.probability >= self._needs.apart else None
+        if _overlap(part, best.place):  # the first reading has vouched for it
+            item = item or self._within(group, part, [best.span])
+            return item and item._replace(probability=max(item.probability, best.span.probability))
+        is_plain = not best.is_bulleted and is_plain_list(self._query.views[best.span.document].text, best.enumeration)
+        return item if item and (is_plain or item.probability >= self._needs.beside * best.span.probability) else None
 
     def propose_near(self, groups: list[_Group]) -> list[Span]:
         """What the model finds around these groups once all the known ones are hidden."""

@@ -13,7 +13,7 @@ Number = Literal["one", "several", "unknown"]
 _MOST_WORDS_A_PART = 8  # of a part that lies outside the given span
 _SEPARATOR = regex.compile(
     r"""(?: \([^()]{0,200}\) | \[[^\[\]]{0,200}\] | “[^“”]{0,120}” | (?<!\w)"[^"]{0,120}"(?!\w) | ``.{0,120}?''
-          | \bbetween\s(?:\S+\s){1,4}?and\b
+          | \bbetween\s(?=\P{Lu}*?\band\b)(?:\S+\s){1,4}?and\b(?!\s(?:the\s)?\p{Lu})
           | ,\s*(?:Inc|Ltd|LLC|L\.?L\.?[CP]|L\.?P|Jr|Sr|Esq|Ph\.?D|N\.A|S\.A|P\.C|D\.C|etc|respectively)\b
         ) (*SKIP)(*FAIL)
       | \s{0,9}[,;]?\s{1,9} (?P<last>and/or|and|or|as\ well\ as|along\ with|(?<=,[^,]{1,60})&) \s{1,9}
@@ -29,6 +29,7 @@ _TITLED_NAME = regex.compile(r"(?:(?!(?:an?|in|on|at|of|to|by|from|with|is|was|\
 _DESCRIBES = regex.compile(r"(?:who|which|whose|where|with|including|such as|but|while|although|as|in|on|at)\b")
 _MARKER = regex.compile(r"\s*(?:[^\w\s]|\(?\w{1,4}[.)]|(?:\d+\.)+\d+)\s+(?:\[.\]\s+)?")
 _CLOSING = regex.compile(r"(?r)(?:[,;](?:\s+(?:and|or))?|(?<!\b(?:\p{L}|Inc|Ltd|Co|Corp|Jr|Sr))\.)\s*$")
+_YEAR = regex.compile(r"[12]\d{3}")
 _WORDS = regex.compile(r"\w[\w.'’-]*")
 
 _ASKS_FOR_SEVERAL = regex.compile(
@@ -91,8 +92,11 @@ def enumeration_around(text: str, start: int, end: int) -> Enumeration:
     return Enumeration(places, (chosen[0].start, chosen[-1].end))
 
 
-def is_name(text: str, start: int) -> bool:
-    return _kind(text, start) == "name"
+def is_plain_list(text: str, enumeration: Enumeration) -> bool:
+    """Whether it joins nothing but names, or nothing but years. Such items nearly always play one role."""
+    if all(_YEAR.fullmatch(text, start, end) for start, end in enumeration.parts):
+        return True
+    return all(_kind(text, start, titles=True) == "name" for start, _ in enumeration.parts)
 
 
 def is_one_phrase(text: str, enumeration: Enumeration, number: Number) -> bool:
@@ -138,7 +142,7 @@ def _is_short(text: str, part: _Part) -> bool:
 def _later(text: str, parts: list[_Part], kind: str, between: list[str]) -> list[_Part]:
     """Those of the same kind up to the one after "and". A name may have a description after it."""
     # Words after an item must recur, as in "Ann as Juliet and Tom as Romeo". Otherwise "and" joins two clauses.
-    if between and (kind == "words" or not parts or between[0] not in _words(text[parts[0].start : parts[0].end])):
+    if between and (kind == "words" or all(between[0] not in _words(text[slice(*each[:2])]) for each in parts[:2])):
         return []
     taken: list[_Part] = []
     for part in parts:
@@ -147,7 +151,8 @@ def _later(text: str, parts: list[_Part], kind: str, between: list[str]) -> list
             name = _LEADING_NAME.match(text, part.start, part.end) if kind != "words" else None
             return [*taken, part._replace(end=name.end()) if name and not _is_short(text, part) else part]
         describes = kind == "name" and not part.follows_and and (not taken or _is_alike(text, taken[-1], kind))
-        if not (is_alike and _is_short(text, part)) and not (describes and not is_alike):
+        is_parallel = bool(between) and between[0] in _words(text[part.start : part.end])
+        if not (is_alike and (is_parallel or _is_short(text, part))) and not (describes and not is_alike):
             break
         taken.append(part)
     return taken if all(_is_alike(text, part, kind) for part in taken) else []
