@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -82,6 +83,10 @@ def lists(reader, examples):
 
 
 def single(reader, examples):
+    """On questions none of whose references may be a list."""
+    examples = [
+        each for each in examples if not any(re.search(r"[,;] | and | or ", one.text) for one in each.references)
+    ]
     examples = random.Random(0).sample(examples, min(1000, len(examples)))
     found = (reader.answer_all(each.question, each.context) for each in track(examples, "questions", len(examples)))
     counts = Counter(min(len(items), 2) for items in found)

@@ -76,9 +76,15 @@ def test_questions_in_a_batch_get_their_own_answers():
 def test_a_blend_is_the_weighted_sum_with_a_floor_for_a_missing_span():
     first = Candidates(3, np.array([0, 0, 5]), np.array([2, 4, 9]), np.array([1.0, 2.0, -9.0]))
     second = Candidates(0, np.array([7, 0]), np.array([9, 2]), np.array([0.0, 4.0]))
-    found = Blend(first=1, second=10, bias=100, sure=1, hopeless=0, floor=5).of(first, second)
+    found = Blend(first=1, second=10, forgiven=9, sure=1, hopeless=0, floor=5).of(first, second)
     rows = list(zip(found.starts, found.ends, found.log_odds, strict=True))
-    assert (found.view, rows) == (3, [(0, 2, 141), (0, 4, 92), (5, 9, 87), (7, 9, 97)])
+    assert (found.view, rows) == (3, [(0, 2, 41), (0, 4, -8), (5, 9, -13), (7, 9, -3)])
+
+
+@pytest.mark.parametrize(("doubt", "counted"), [(2, 2), (-4, 0), (-12, -3)])
+def test_only_strong_doubt_of_the_second_model_counts(doubt, counted):
+    first, second = (Candidates(0, np.array([0]), np.array([2]), np.array([odds], float)) for odds in (0, doubt))
+    assert Blend(1, 1, forgiven=9, sure=1, hopeless=0, floor=5).of(first, second).log_odds == [counted]
 
 
 def test_it_works_wherever_a_model_is_named(rasor, tiny_data):

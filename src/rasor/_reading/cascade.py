@@ -27,16 +27,17 @@ class Blend(NamedTuple):
 
     first: float
     second: float
-    bias: float
+    forgiven: float  # the second model doubts any text unlike Wikipedia, so only doubt beyond this counts
     sure: float  # the first model's answer stands if its score is at least this
     hopeless: float  # or if it is under this
     floor: float  # a span that one model did not score has that model's best log-odds less this
 
     def of(self, first: Candidates, second: Candidates) -> Candidates:
         """The spans of both. They are in one view, and the first's include those that the second did not read."""
+        forgiven = float(np.clip(-second.log_odds.max(), 0, self.forgiven))
         places = np.concatenate([np.column_stack([each.starts, each.ends]) for each in (first, second)])
         keys, rows = np.unique(places[:, 0] * (places[:, 1].max() + 1) + places[:, 1], return_inverse=True)
-        spans, total = np.empty((len(keys), 2), dtype=np.int64), np.full(len(keys), float(self.bias))
+        spans, total = np.empty((len(keys), 2), dtype=np.int64), np.full(len(keys), self.second * forgiven)
         spans[rows] = places
         for weight, own, part in zip(self[:2], (first, second), np.split(rows, [len(first.starts)]), strict=True):
             odds = np.full(len(keys), -math.inf)

@@ -15,7 +15,7 @@ DEFAULT_MODEL = "fast"
 
 ACCURATE = "accurate"
 SECOND_MODEL = "hf:deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf"
-BLEND = Blend(first=0.4, second=0.6, bias=0.0, sure=0.9, hopeless=0.002, floor=12.0)  # from benchmarks/blend.py
+BLEND = Blend(first=0.7, second=0.3, forgiven=9.0, sure=0.75, hopeless=0.002, floor=12.0)  # see benchmarks/blend.py
 
 _CONVERTER = Converter("rasor._training.conversion", "rasor._reading.conversion", ModelFolder, "models-1")
 READERS = Catalogue(BUNDLED, DEFAULT_MODEL, _CONVERTER, composites=(ACCURATE,))
