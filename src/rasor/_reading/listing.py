@@ -18,6 +18,7 @@ from rasor._text.enumerations import (
     Number,
     Place,
     enumeration_around,
+    has_short_parts,
     is_one_phrase,
     is_plain_list,
     number_asked,
@@ -29,6 +30,7 @@ from rasor._text.words import sentence_around
 PROPOSALS = 10  # of each reading
 _MOST_ROUNDS = 20
 _CONTEXT_BEFORE, _CONTEXT_AFTER = 450, 150  # characters, widened to whole sentences
+_BESIDE_A_NAME = 0.1  # of the best span's score
 _HOPELESS = 0.05  # of the proposals together
 
 
@@ -118,13 +120,18 @@ class _Listing:
     def _judged(self, group: _Group, part: Place, spans: list[Span]) -> Span | None:
         """The item in this part, if there is one. `spans` are the best with its rivals hidden."""
         best, item = self._groups[0], self._within(group, part, spans)
-        if group is not best:
-            return item if item and item.probability >= self._needs.apart else None
-        if _overlap(part, best.place):  # the first reading has vouched for it
+        text = self._query.views[group.span.document].text
+        if group is best and _overlap(part, best.place):  # the first reading has vouched for it
             item = item or self._within(group, part, [best.span])
             return item and item._replace(probability=max(item.probability, best.span.probability))
-        is_plain = not best.is_bulleted and is_plain_list(self._query.views[best.span.document].text, best.enumeration)
-        return item if item and (is_plain or item.probability >= self._needs.beside * best.span.probability) else None
+        is_plain = is_plain_list(text, group.enumeration)
+        is_listed = group.is_bulleted or (group is best and has_short_parts(text, best.enumeration))
+        if item is None or not (self._number == "several" or is_plain or is_listed or item.mention):
+            return None  # a clause beside the answer is seldom another answer
+        if group is not best:
+            return item if item.probability >= self._needs.apart else None
+        share = _BESIDE_A_NAME if is_plain and not best.is_bulleted else self._needs.beside
+        return item if item.probability >= share * best.span.probability else None
 
     def propose_near(self, groups: list[_Group]) -> list[Span]:
         """What the model finds around these groups once all the known ones are hidden."""

@@ -11,12 +11,13 @@ Place = tuple[int, int]
 Number = Literal["one", "several", "unknown"]
 
 _MOST_WORDS_A_PART = 8  # of a part that lies outside the given span
+_MOST_WORDS_A_TERM = 4
 _SEPARATOR = regex.compile(
     r"""(?: \([^()]{0,200}\) | \[[^\[\]]{0,200}\] | “[^“”]{0,120}” | (?<!\w)"[^"]{0,120}"(?!\w) | ``.{0,120}?''
-          | \bbetween\s(?=\P{Lu}*?\band\b)(?:\S+\s){1,4}?and\b(?!\s(?:the\s)?\p{Lu})
+          | \bbetween\s(?:\S+\s){0,3}?\S*\d\S*\s(?:\S+\s)?and\b
           | ,\s*(?:Inc|Ltd|LLC|L\.?L\.?[CP]|L\.?P|Jr|Sr|Esq|Ph\.?D|N\.A|S\.A|P\.C|D\.C|etc|respectively)\b
         ) (*SKIP)(*FAIL)
-      | \s{0,9}[,;]?\s{1,9} (?P<last>and/or|and|or|as\ well\ as|along\ with|(?<=,[^,]{1,60})&) \s{1,9}
+      | \s{0,9}[,;]?\s{1,9} (?P<last>and/or|and|or|as\ well\ as|along\ with) \s{1,9}
       | \s{0,9}(?:,(?!\d{3}\b)|;)\s{1,9}""",
     regex.VERBOSE | regex.DOTALL,
 )
@@ -33,7 +34,8 @@ _YEAR = regex.compile(r"[12]\d{3}")
 _WORDS = regex.compile(r"\w[\w.'’-]*")
 
 _ASKS_FOR_SEVERAL = regex.compile(
-    r"""^\W*(?:list|name\ (?:all|the|some))\b | \b(?:all|every|each|some|examples|two|three|four|five|six|seven)\b
+    r"""^\W*(?:list|name\ (?:all|the|some)|all|every|examples)\b
+      | \b(?:what|which|name|identify)\ (?:the\ )?(?:other\ )?(?:all|two|three|four|five|six|seven|[2-9])\b
       | \b(?:who|what|which|where)\ (?:are|were|have)\b
       | \b(?:what|which)\ (?!(?:was|does|has|caus|happen|mak|mean|come|goe|giv|hold|keep)e?s?\b)\w+[^\Wsui]s
         \ (?!(?:an?|the|to|it|up|is|was)\b)
@@ -87,7 +89,8 @@ def enumeration_around(text: str, start: int, end: int) -> Enumeration:
         chosen = _earlier(text, parts[:first], kind) + chosen
     places = _without_descriptions(text, chosen, kind)
     is_closed = any(part.follows_and for part in chosen[1:])
-    if len(places) < (2 if is_closed else 3):  # "Austin, Texas" is one place
+    is_run = len(places) > 2 and all(_is_short(text, part) for part in chosen)  # "Austin, Texas" is one place
+    if len(places) < 2 or not (is_closed or is_run):
         return Enumeration([(start, end)], (start, end))
     return Enumeration(places, (chosen[0].start, chosen[-1].end))
 
@@ -99,6 +102,10 @@ def is_plain_list(text: str, enumeration: Enumeration) -> bool:
     return all(_kind(text, start, titles=True) == "name" for start, _ in enumeration.parts)
 
 
+def has_short_parts(text: str, enumeration: Enumeration) -> bool:
+    return all(len(_words(text[start:end])) <= _MOST_WORDS_A_TERM for start, end in enumeration.parts)
+
+
 def is_one_phrase(text: str, enumeration: Enumeration, number: Number) -> bool:
     """Whether two parts are likelier one answer, as in "Trinidad and Tobago" or "Office of Trade and Industry"."""
     if len(enumeration.parts) != 2:
@@ -106,6 +113,8 @@ def is_one_phrase(text: str, enumeration: Enumeration, number: Number) -> bool:
     first, second = (_words(text[start:end]) for start, end in enumeration.parts)
     kinds = {_kind(text, start) for start, _ in enumeration.parts}
     are_names = kinds == {"name"}
+    if not are_names and "or" in _words(text[enumeration.parts[0][1] : enumeration.parts[1][0]]):
+        return True  # the second is mostly another word for the first
     if are_names and {"of", "for"} & set(first) and len(second) == 1:
         return True
     return number == "one" and kinds != {"number"} and not (are_names and max(len(first), len(second)) > 1)
