@@ -15,7 +15,8 @@ from pathlib import Path
 from machine import peak_megabytes
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
-PIPELINE, INT8_PEER = "transformers pipeline", "fused int8 ONNX"
+PIPELINE, INT8_PEER, ROBERTA = "transformers pipeline", "fused int8 ONNX", "RoBERTa-base pipeline"
+PIPELINE_MODELS = {PIPELINE: DISTILBERT, ROBERTA: "deepset/roberta-base-squad2"}
 HOME = Path(os.environ.get("RASOR_CACHE", Path.home() / ".cache" / "rasor")) / "benchmarks"
 PACKAGES, INT8_FOLDER = HOME / "transformers-4.57", HOME / "distilbert-int8"
 
@@ -23,7 +24,7 @@ PACKAGES, INT8_FOLDER = HOME / "transformers-4.57", HOME / "distilbert-int8"
 def run(system, pairs, batched=False):
     """`system` is a peer above, a rasor model, or `pipeline:` and a rasor model."""
     environment = dict(os.environ)
-    if system in (PIPELINE, INT8_PEER):
+    if system in (*PIPELINE_MODELS, INT8_PEER):
         if not PACKAGES.exists():
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", PACKAGES, "transformers==4.57.6"]
             subprocess.run(pip, check=True)
@@ -115,12 +116,12 @@ def open_system(system):
     """A function for one question, and one for many if the system has it."""
     if system == INT8_PEER:
         return int8_peer()
-    if system == PIPELINE or system.startswith("pipeline:"):
-        if system == PIPELINE:
+    if system in PIPELINE_MODELS or system.startswith("pipeline:"):
+        if system in PIPELINE_MODELS:
             from transformers import pipeline
         else:
             from rasor import pipeline
-        ask = pipeline("question-answering", model=DISTILBERT if system == PIPELINE else system.partition(":")[2])
+        ask = pipeline("question-answering", model=PIPELINE_MODELS.get(system) or system.partition(":")[2])
         return lambda question, context: ask(question=question, context=context)["answer"], None
     from rasor import Reader
 

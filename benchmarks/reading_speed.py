@@ -21,13 +21,18 @@ from rasor._models.span_model import TorchNetwork
 from rasor._progress import track
 from rasor._reading.candidates import Search
 from rasor._reading.decision import decide
-from rasor._reading.locate import find_model
+from rasor._reading.locate import READERS, find_model
 from rasor._reading.scorer import ModelScorer
 from rasor._runtime.graphs.graph import FLOAT, NamedGraph
 from rasor._training.setup import load_trainable
 
 MEASURES = ("a_second", "batched_a_second", "first_answer_seconds", "first_answer_megabytes")
 COLUMNS = ("exact_match", "f1", *MEASURES)
+PEER_LABELS = {
+    peers.INT8_PEER: "DistilBERT,\nfused int8 ONNX",
+    peers.PIPELINE: "DistilBERT,\ntransformers",
+    peers.ROBERTA: "RoBERTa-base,\ntransformers",
+}
 
 
 def measure(systems, pairs, rounds):
@@ -74,10 +79,10 @@ def plot(results, questions, path):
 
     figure, axes = pyplot.subplots(figsize=(6.4, 3.4), layout="constrained")
     for system, result in results.items():
-        is_peer = system in (peers.PIPELINE, peers.INT8_PEER)
-        place, label = (result["a_second"], result["f1"]), f"DistilBERT,\n{system}" if is_peer else f"rasor {system}"
+        is_peer = system in PEER_LABELS
+        place, label = (result["a_second"], result["f1"]), PEER_LABELS.get(system, f"rasor {system}")
         axes.scatter(*place, s=60, color="0.5" if is_peer else "tab:blue")
-        below = system == peers.INT8_PEER
+        below = system in (peers.INT8_PEER, peers.PIPELINE)
         axes.annotate(label, place, (0, -26 if below else 8), textcoords="offset points", ha="center", fontsize=9)
     axes.set(xscale="log", xlabel="questions a second, one at a time", ylabel=f"F1 on {questions} SQuAD dev questions")
     axes.xaxis.set_major_locator(pyplot.matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
@@ -92,7 +97,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--questions", type=int, default=500)
-    parser.add_argument("--systems", nargs="+", default=["fast", "paper", peers.INT8_PEER, peers.PIPELINE])
+    parser.add_argument("--systems", nargs="+", default=["fast", "accurate", "paper", *PEER_LABELS])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
@@ -109,7 +114,8 @@ def main():
         print("|", " | ".join([system, *(f"{result[key]:.2f}" if key in result else "" for key in COLUMNS)]), "|")
     for system, result in results.items():
         print(f"{system}, questions/s in each round:", *(f"{rate:.1f}" for rate in result["rounds"]))
-        if "batched_a_second" in result and (folder := find_model(system)).config.precision == "int8":
+        is_one_model = "batched_a_second" in result and not READERS.is_composite(system)
+        if is_one_model and (folder := find_model(system)).config.precision == "int8":
             reached, peak = int8_operations(folder, pairs) * result["batched_a_second"], int8_matrix_rate()
             print(f"{system}, batched: {reached / peak:.0%} of the machine's {peak / 1e9:.0f} int8 GOP/s")
     if arguments.plot:
