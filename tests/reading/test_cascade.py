@@ -50,7 +50,7 @@ def preferring(word, **blend):
 
 @pytest.mark.parametrize("word", ["Mara", "Tom", "Ann"])
 def test_the_second_model_settles_a_doubt_from_a_few_sentences(word):
-    reader, read = preferring(word, sure=1.0)
+    reader, read = preferring(word, sure=1.0, first=0.1, second=0.9)
     [answer] = reader.answer("Who wrote the manual?", UNSURE)
     assert (answer.text, answer.start) == (word, UNSURE.index(word))
     assert sum(map(len, read)) < len(UNSURE) / 8
