@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from rasor._documents import read
@@ -145,13 +144,15 @@ class Extractor:
     def _record(self, job: _Job, decisions: list[Decision]) -> Record:
         answers: dict[str, Filled] = {of.name: [] if of.settings.many else None for of in self.fields}
         for of, query, decision in zip(self.fields, job.queries, decisions, strict=False):
-            listed = partial(all_items, self.reader._scorer, query, decision, self._search(of))
-            spans = listed() if of.settings.many else decision.best(allow_no_answer=True)
+            if of.settings.many:
+                spans = all_items(self.reader._scorer, query, decision, self._search(of))
+            else:
+                spans = decision.best(allow_no_answer=True)
             found = [found_in(query.evidence[span.document], span).answer for span in spans]
             answers[of.name] = found if of.settings.many else next(iter(found), None)
-        document, read = job.document, next((each for each in decisions if each.windows), None)
+        document, first_read = job.document, next((each for each in decisions if each.windows), None)
         name = document.source or "a document"
-        if read and read.reads_foreign_text:
+        if first_read and first_read.reads_foreign_text:
             job.warnings.append(f"{name}: {FOREIGN}")
         if not job.error and not has_words(document.text):
             job.warnings.append(f"{name} has no text")

@@ -64,8 +64,9 @@ class Tabulation:
             with replacing(self._table) as scratch:
                 self._write(scratch, self._layout, rows())
         with suppress(OSError):
-            _receipt(self._table).parent.mkdir(parents=True, exist_ok=True)
-            _receipt(self._table).touch()
+            receipt = _receipt(self._table)
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.touch()
         return counts
 
 

@@ -14,9 +14,9 @@ class Graph(NamedGraph):
     """It takes a module or a tensor wherever a name would do."""
 
     def __init__(self, model: nn.Module, precision: Precision) -> None:
-        self._tensors = model.state_dict(keep_vars=True)
-        super().__init__({name: tensor.detach().cpu().numpy() for name, tensor in self._tensors.items()}, precision)
-        parts = [*self._tensors.items(), *model.named_modules(remove_duplicate=False)]
+        tensors = model.state_dict(keep_vars=True)
+        super().__init__({name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}, precision)
+        parts = [*tensors.items(), *model.named_modules(remove_duplicate=False)]
         self._names = {id(part): name for name, part in parts}
 
     def name_of(self, part: Any) -> str:
