@@ -1,6 +1,6 @@
 """Scores settings of the blend of `accurate` on the questions that the training of `fast` held out.
 
-python benchmarks/blend.py FOLDER     # the folder that the recipe fast-mix trains on
+python benchmarks/blend.py FOLDER     # the folder that the recipe fast-near trains on
 
 The second model has seen SQuAD's training set, so that source flatters it. A good setting gains there and loses
 little on the others.
@@ -19,7 +19,7 @@ from rasor._reading.candidates import Search
 from rasor._reading.cascade import Reading, blended
 from rasor._reading.decision import views_of
 from rasor._reading.locate import BLEND, load_scorer
-from rasor._training.calibration import outcomes
+from rasor._training.calibration import NoAnswer, outcomes
 from rasor._training.recipe import load_recipe
 from rasor._training.samples.held_out import read_split
 from rasor._training.trials import _likeliest, short_trials
@@ -41,14 +41,14 @@ def judged(config, blend, rows):
     """The outcomes, and their scores."""
     trials = [trial._replace(windows=blended(blend, first, second)) for trial, first, second in rows]
     found, rule = outcomes(msgspec.structs.replace(config, abstention=None), trials), config.abstention
-    return found, found.scores(rule.threshold / config.temperature, rule.per_log_window / config.temperature)
+    return found, found.scores(NoAnswer.of(rule, config.temperature))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     cascade = load_scorer("accurate")
-    parts = read_split(parser.parse_args().data, None, None, load_recipe("fast-mix", [])).judged
+    parts = read_split(parser.parse_args().data, None, None, load_recipe("fast-near", [])).judged
     rows = read_twice(replace(cascade, blend=BLEND._replace(sure=1.0)), short_trials(cascade.first, parts))
     _, alone = judged(cascade.config, BLEND, [(trial, first, []) for trial, first, _ in rows])
     for weight, forgiven, sure in [(0, 0, 0), *product((0.2, 0.3, 0.4), (0, 5, 9, 12), (0.65, 0.75, 0.9))]:

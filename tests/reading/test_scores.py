@@ -10,13 +10,13 @@ from rasor._reading.config import Abstention, ModelConfig
 from rasor._reading.decision import Decision
 from rasor._runtime.config import SubwordInputs
 
-TEMPERATURE, THRESHOLD = 1.5, 2.0
+TEMPERATURE, THRESHOLD, NEAR_MISS = 1.5, 2.0, -0.7
 SPANS = [(3 * first, 3 * last + 2) for first in range(6) for last in (first, first + 1) if last < 6]
 TEXTS = st.lists(st.sampled_from(["aa", "AA", "bb", "cc", "dd"]), min_size=6, max_size=6).map(" ".join)
 SETTINGS = settings(derandomize=True, max_examples=100, deadline=None)
 
 
-def decided(texts, log_odds, growth=0.5, min_score=None):
+def decided(texts, log_odds, growth=0.5, min_score=None, near_misses=()):
     config = ModelConfig(
         inputs=SubwordInputs(99),
         network={},
@@ -24,14 +24,14 @@ def decided(texts, log_odds, growth=0.5, min_score=None):
         overlap_tokens=10,
         max_question_tokens=4,
         max_answer_words=2,
-        abstention=Abstention(THRESHOLD, growth * TEMPERATURE, 0.2),
+        abstention=Abstention(THRESHOLD, growth * TEMPERATURE, 0.2, NEAR_MISS),
         temperature=TEMPERATURE,
         pools_wordings=True,
         pools_copies=True,
     )
     decision = Decision(config, Search(3, 2, min_score=min_score), texts)
     for view, row in enumerate(log_odds):
-        decision.add(Candidates(view, *np.array(SPANS).T, row))
+        decision.add(Candidates(view, *np.array(SPANS).T, row, *near_misses[view : view + 1]))
     return decision
 
 
@@ -39,9 +39,10 @@ def noise(seed, texts):
     return np.random.default_rng(seed).uniform(-6, 6, (texts, len(SPANS)))
 
 
-def enumerated_best(texts, log_odds):
+def enumerated_best(texts, log_odds, near_misses):
     """The text with the most probability, and each span's probability times its F1 with the nearest copy."""
     total = np.exp(log_odds / TEMPERATURE).sum() + np.exp(THRESHOLD / TEMPERATURE) * len(texts) ** 0.5
+    total += np.exp((near_misses + NEAR_MISS) / TEMPERATURE).sum()
     spans = [
         (text[start:end].lower(), {(number, at) for at in range(start, end)}, np.exp(score / TEMPERATURE) / total)
         for number, text in enumerate(texts)
@@ -58,8 +59,9 @@ def enumerated_best(texts, log_odds):
 @SETTINGS
 @given(st.lists(TEXTS, min_size=1, max_size=4), st.integers(0, 999))
 def test_the_best_answer_and_its_score_equal_enumeration(texts, seed):
-    decision = decided(texts, noise(seed, len(texts)))
-    text, score = enumerated_best(texts, noise(seed, len(texts)))
+    near_misses = 2 * noise(seed + 1, len(texts))[:, 0]
+    decision = decided(texts, noise(seed, len(texts)), near_misses=near_misses)
+    text, score = enumerated_best(texts, noise(seed, len(texts)), near_misses)
     answers = decision.best(allow_no_answer=False)
     quotes = [decision.quote(*answer[:3]).lower() for answer in answers]
     assert (quotes[0], answers[0].probability) == (text, pytest.approx(score))

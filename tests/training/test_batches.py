@@ -69,6 +69,14 @@ def test_a_text_that_is_asked_the_same_question_is_no_negative():
     assert {negative.text for negative in negatives if negative} == {"Nobody came."}
 
 
+def test_negatives_never_repeat_an_unanswerable_question_on_its_own_short_text():
+    facts = [("Who signed?", "Ann signed.", "Ann"), ("Who left?", "Nobody came.", ""), ("Who ran?", "Tom ran.", "Tom")]
+    pool = make_pool(read_examples([{"question": each[0], "context": each[1], "answer": each[2]} for each in facts]))
+    plan = make_plan(pool, epochs=1, negatives=20)
+    asked = [sample.example.question for step in range(plan.steps) for sample in plan.batch(step)]
+    assert (len(asked), asked.count("Who left?")) == (63, 1)
+
+
 def test_hard_negatives_share_the_question_s_rare_words_and_lack_its_answer():
     texts = ["Ann sold the kettle.", "Ann sold the red kettle.", "Tom sold a kettle.", "So the end.", "So the sea."]
     rows = [Example(text, f"Where is {text}", text, (Reference(text[:2], 0),), 0) for text in texts[1:]]

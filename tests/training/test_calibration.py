@@ -11,7 +11,7 @@ from rasor._reading.config import Abstention
 from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
 from rasor._reading.scorer import open_scorer
-from rasor._training.calibration import Outcomes, best_min_score, calibrate, fitted
+from rasor._training.calibration import NoAnswer, Outcomes, best_min_score, calibrate, fitted
 from rasor._training.mix.sources import Part
 from rasor._training.trials import Trial
 
@@ -38,9 +38,25 @@ def test_the_fit_recovers_the_temperature_and_the_weight_of_no_answer_at_each_le
     assert against == pytest.approx([1.0, 1.0 + 0.6 * np.log(8)], abs=0.5)
 
 
+def trials_with_near_misses(count, log_no_answer, near_miss):
+    random = np.random.default_rng(0)
+    for _ in range(count):
+        log_odds, near = random.normal(0, 3, 2) + random.normal(0, 2), random.normal(0, 4)
+        masses = np.exp([*log_odds, log_no_answer, near + near_miss])
+        truth = ["a0", "b0"][random.choice(4, p=masses / masses.sum()) :][:1]
+        example = Example("", "Which?", "", tuple(Reference(word, 0) for word in truth), 0)
+        yield Trial(example, ["a0 b0"], 0, windows=[Candidates(0, np.array([0, 3]), np.array([2, 5]), log_odds, near)])
+
+
+def test_the_fit_gives_a_near_miss_a_weight_of_its_own():
+    config = fitted(find_model("fast").config, list(trials_with_near_misses(700, 1.0, -2.0)), [])
+    weights = NoAnswer.of(config.abstention, config.temperature)
+    assert (weights.elsewhere, weights.near_miss) == pytest.approx((1.0, -2.0), abs=0.6)
+
+
 def outcomes_of(answerable, source):
     ones = np.ones(len(answerable))
-    return Outcomes(ones, ones, ones, answerable * 1.0, answerable * 1.0, answerable, source, ones)
+    return Outcomes(ones, ones, ones, ones, answerable * 1.0, answerable * 1.0, answerable, source, ones)
 
 
 def test_the_threshold_parts_the_answers_from_the_guesses_unless_one_source_would_lose_many():

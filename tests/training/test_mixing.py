@@ -7,6 +7,8 @@ import pytest
 import tiny
 
 import rasor as library
+from rasor._reading.candidates import Search
+from rasor._text.views import View
 from rasor._training.recipe import load_recipe
 from rasor._training.samples.batches import Plan, Supply
 from rasor._training.samples.held_out import read_split
@@ -86,3 +88,28 @@ def test_a_model_with_layout_learns_what_its_tokenizer_throws_away(train, rasor,
 
 def test_layout_needs_a_transformer(train, tmp_path):
     assert train(tmp_path, layout="true").refused("can have layout")
+
+
+def near_misses(path):
+    """Each text names one writer. Asking who read its subject is a near miss."""
+    rows = [
+        {"question": f"Who {verb} the {thing}?", "context": f"{name} wrote the {thing}.", "answer": answer}
+        for thing, name in zip(("manual", "song", "letter", "report"), ("Ann", "Tom", "Mara", "Ivo"), strict=True)
+        for verb, answer in (("wrote", name), ("read", ""))
+    ]
+    return tiny.write_json(path, rows)
+
+
+def test_a_near_miss_is_learned_as_a_kind_of_no_answer(train, bert_encoder, tmp_path):
+    settings = {"encoder": bert_encoder, "epochs": 150, "learning_rate": 0.003, "held_out_questions": 0}
+    settings |= {"abstain": "true", "negatives": 0, "sources": "[{near_misses=true}]"}
+    assert train(tmp_path / "out", data=near_misses(tmp_path / "rows.json"), **settings).status == 0
+    reader, text = library.Reader.load(tmp_path / "out"), "Ann wrote the manual."
+    assert reader.answer("Who wrote the manual?", text, allow_no_answer=True)[0].text == "Ann"
+    assert reader.answer("Who read the manual?", text, allow_no_answer=True) == []
+    [window, _] = reader._scorer.score([("Who read the manual?", [View.plain(text)])], Search(1, 5))
+    assert window.near_miss > max(2, window.log_odds.max())
+
+
+def test_near_misses_need_the_span_objective(train, tmp_path):
+    assert train(tmp_path, objective="endpoints", sources="[{near_misses=true}]").refused("only the objective span")

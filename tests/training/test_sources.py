@@ -11,7 +11,7 @@ from rasor._data.labelled import read_examples
 from rasor._training.mix.clauses import clause_questions
 from rasor._training.mix.generated.kinds import GENERATORS, generate
 from rasor._training.mix.lookups import Table, lookups
-from rasor._training.mix.restyle import restyled_prose, restyled_question
+from rasor._training.mix.restyle import restyled_prose, restyled_question, with_its_topic
 
 
 def answers_stand_at_their_offsets(examples):
@@ -36,6 +36,15 @@ def test_restyled_prose_keeps_its_answers():
     pairs = list(zip(examples, restyled, strict=True))
     assert all(old.references[0].text.lower().split() == new.references[0].text.lower().split() for old, new in pairs)
     assert 0.2 < sum(old.context != new.context for old, new in pairs) / len(pairs) < 0.8
+
+
+def test_some_questions_name_their_article_unless_they_do_already():
+    def wordings(question):
+        example = Example("", question, "It lies in Oslo.", (), 0, "Grain_store_(building)")
+        return {with_its_topic(example, Random(seed)).question for seed in range(99)}
+
+    assert {"Where is it?", "Where is it in Grain store?", "Grain store Where is it?"} < wordings("Where is it?")
+    assert wordings("Where is the store?") == {"Where is the store?"}
 
 
 def test_a_questions_style_does_not_tell_whether_it_has_an_answer():

@@ -1,6 +1,6 @@
 """What passes from an encoder to an objective, and from the data to a loss."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
@@ -28,14 +28,20 @@ class Targets:
     ends: Tensor  # [batch, spans]
     weights: Tensor  # [batch, spans]; what they leave of 1 is the weight of "no answer"
     allowed: Tensor  # [batch, passage, width]: the spans of whole words within the length limit
+    near_miss: Tensor | None = None  # [batch]: the window seems to answer the question, and does not
     states: dict[int, Tensor] = field(default_factory=dict)  # a mentor's, for every token, after some layers
 
     def to(self, device: torch.device) -> "Targets":
-        return Targets(self.starts.to(device), self.ends.to(device), self.weights.to(device), self.allowed.to(device))
+        return replace(self, **{name: each.to(device) for name, each in vars(self).items() if torch.is_tensor(each)})
 
     @property
     def no_answer(self) -> Tensor:
         return (1 - self.weights.sum(dim=1)).clamp(min=0)
+
+    @property
+    def elsewhere(self) -> Tensor:
+        """`[batch]`: the part of `no_answer` in which the question is about something else, and is no near miss."""
+        return self.no_answer if self.near_miss is None else self.no_answer * ~self.near_miss
 
     @property
     def widest(self) -> int:
@@ -52,13 +58,15 @@ class Targets:
     def cross_entropy(self, scores: Tensor, no_answer: Tensor, chosen: Tensor, abstains: bool) -> Tensor:
         """The mean loss of one softmax over `scores`, joined by `no_answer` if the model learns to abstain.
 
-        `chosen` `[batch, spans]` says where in `scores` each of the spans lies.
+        `chosen` `[batch, spans]` says where in `scores` each of the spans lies. `no_answer` is `[batch]`, or
+        `[batch, 2]` with a near miss as the second.
         """
         if not abstains:
             return -(scores.log_softmax(dim=1).gather(1, chosen) * self.weights).sum(dim=1).mean()
-        log_probabilities = torch.cat([scores, no_answer[:, None]], dim=1).log_softmax(dim=1)
+        log_probabilities = torch.column_stack([scores, no_answer]).log_softmax(dim=1)
         of_spans = (log_probabilities.gather(1, chosen) * self.weights).sum(dim=1)
-        return -(of_spans + log_probabilities[:, -1] * self.no_answer).mean()
+        of_elsewhere, of_near_miss = log_probabilities[:, scores.shape[1]], log_probabilities[:, -1]
+        return -(of_spans + of_elsewhere * self.elsewhere + of_near_miss * (self.no_answer - self.elsewhere)).mean()
 
 
 def length_mask(lengths: Tensor, longest: int) -> Tensor:

@@ -25,6 +25,12 @@ class Encoder(nn.Module, ABC):
 
 
 class Objective(nn.Module, ABC):
+    near_miss: nn.Module | None  # if it has one, its no-answer scores are `[batch, 2]`, with a near miss's second
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.near_miss = None
+
     @abstractmethod
     def forward(self, encoded: Encoded, width: int) -> tuple[Tensor, Tensor]:
         """Span scores `[batch, rows, width]`, by first row and length less one, and no-answer scores `[batch]`."""

@@ -61,7 +61,8 @@ class SpanModel(nn.Module):
     def to_onnx(self, precision: Precision) -> bytes:
         graph = Graph(self, precision)
         encoded = self.encoder.emit(graph)
-        return with_span_table(graph, encoded, partial(self.objective.emit, graph, encoded))
+        score = partial(self.objective.emit, graph, encoded)
+        return with_span_table(graph, encoded, score, self.objective.near_miss is not None)
 
 
 def _in_rows(targets: Targets, encoded: Encoded) -> Targets:
@@ -74,7 +75,7 @@ def _in_rows(targets: Targets, encoded: Encoded) -> Targets:
     kept = is_start.any(dim=2) & (extras < width) & allowed[every, starts, extras.clamp(max=width - 1)]
     weights = targets.weights * kept
     weights = weights * targets.weights.sum(1, keepdim=True) / weights.sum(1, keepdim=True).clamp(min=1e-9)
-    return Targets(starts, starts + extras * kept + 1, weights, allowed)
+    return Targets(starts, starts + extras * kept + 1, weights, allowed, targets.near_miss)
 
 
 def to_tensors(arrays: Arrays, device: torch.device) -> Tensors:

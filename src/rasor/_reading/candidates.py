@@ -1,7 +1,8 @@
 """What passes from a retriever through a scorer to the decision."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -45,6 +46,10 @@ class Candidates(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
     log_odds: np.ndarray  # against no answer; raw scores if the model was not trained to abstain
+    near_miss: float = -math.inf  # the log-odds that the window is on the question's subject, and yet does not answer
+
+    def shifted(self, by: float) -> Self:
+        return self._replace(log_odds=self.log_odds + by, near_miss=self.near_miss + by)
 
 
 class Scorer(Protocol):

@@ -43,7 +43,7 @@ class Blend(NamedTuple):
             odds = np.full(len(keys), -math.inf)
             odds[part] = own.log_odds
             total += weight * np.maximum(odds, own.log_odds.max() - self.floor)
-        return Candidates(first.view, spans[:, 0], spans[:, 1], total)
+        return Candidates(first.view, spans[:, 0], spans[:, 1], total, self.first * first.near_miss)
 
 
 class Reading(NamedTuple):
@@ -144,13 +144,10 @@ def blended(blend: Blend, windows: list[Candidates], seconds: list[Candidates]) 
     """A window that was not read again falls as far as the best one did, so that it cannot win by default."""
     result = list(windows)
     for number, window in enumerate(windows):
-        if own := [each[1:] for each in seconds if each.view == number and len(each.log_odds)]:
+        if own := [each[1:4] for each in seconds if each.view == number and len(each.log_odds)]:
             result[number] = blend.of(window, Candidates(number, *map(np.concatenate, zip(*own, strict=True))))
     fall = min(0.0, _peak(result[0]) - _peak(windows[0])) if seconds else 0.0
-    return [
-        new._replace(log_odds=new.log_odds + fall) if new is old else new
-        for new, old in zip(result, windows, strict=True)
-    ]
+    return [new.shifted(fall) if new is old else new for new, old in zip(result, windows, strict=True)]
 
 
 def _peak(candidates: Candidates) -> float:

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from rasor._runtime.config import Count, FolderConfig
 
-FORMAT_VERSION = 2  # 2 adds layout, min_score and pools_copies, which a reader of format 1 would ignore
+FORMAT_VERSION = 2  # 2 adds layout, near misses, min_score and pools_copies, which format 1 would ignore
 
 
 class Abstention(msgspec.Struct, frozen=True):
@@ -21,6 +21,7 @@ class Abstention(msgspec.Struct, frozen=True):
     threshold: float = 0.0
     per_log_window: float = 0.0
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
+    near_miss: float = 0.0  # added to a near miss's log-odds: training shows more of them than real use does
 
     def least_log_odds(self, windows: float) -> float:
         return self.threshold + self.per_log_window * math.log(windows)

@@ -46,10 +46,13 @@ class Decision:
         self._ranked = np.empty((0, 5))
         self._supporters: list[np.ndarray] = []
         self.log_mass = -math.inf  # of all spans, at the model's temperature
+        self.log_near_miss = -math.inf  # of all windows, likewise
         self.windows = 0.0  # each counts by its prior
 
     def add(self, candidates: Candidates, log_prior: float = 0.0) -> None:
         self.windows += math.exp(log_prior)
+        near_miss = candidates.near_miss / self._config.temperature + log_prior
+        self.log_near_miss = float(np.logaddexp(self.log_near_miss, near_miss))
         if not len(candidates.log_odds):
             return
         scores = candidates.log_odds + log_prior * self._config.temperature
@@ -80,7 +83,8 @@ class Decision:
         if not rule or not len(self._ranked):
             return False
         if rule.min_score is None:
-            return bool(self._ranked[0, 0] < rule.least_log_odds(max(self.windows, 1.0)))
+            least = rule.least_log_odds(max(self.windows, 1.0))
+            return bool(self._ranked[0, 0] < np.logaddexp(least, self.log_near_miss * self._config.temperature))
         return next(self._answers()).probability < rule.min_score
 
     @property
@@ -88,7 +92,9 @@ class Decision:
         rule = self._config.abstention
         if not rule:
             return -math.inf
-        return 0.0 if rule.min_score is None else rule.least_log_odds(max(self.windows, 1.0)) / self._config.temperature
+        temperature = self._config.temperature
+        elsewhere = 0.0 if rule.min_score is None else rule.least_log_odds(max(self.windows, 1.0)) / temperature
+        return float(np.logaddexp(elsewhere, self.log_near_miss + rule.near_miss / temperature))
 
     @property
     def _log_total(self) -> float:

@@ -91,7 +91,7 @@ class ModelScorer:
         tables: dict[int, SpanTable] = {}
         for batch, (scores, positions, no_answer) in zip(batches, outputs, strict=True):
             for row, index in enumerate(batch):
-                tables[index] = SpanTable(scores[row], positions[row], float(no_answer[row]))
+                tables[index] = SpanTable(scores[row], positions[row], *no_answer[row].ravel().tolist())
         if self.on_windows_read:
             self.on_windows_read(len(jobs))
         for index, job in enumerate(waiting):  # in text order, so that the earlier of two equal spans wins
@@ -128,15 +128,14 @@ class ModelScorer:
             paragraphs = np.searchsorted(fences, tokens.starts, side="right")
             kept &= paragraphs[first] == paragraphs[last]
         scores = table.scores[allowed].astype(np.float64)
-        log_odds = scores[kept]
+        no_answer = 0.0
         if self.config.abstention:
             # To quote a blank field's stand-in is to say that there is no answer.
             is_blank = np.isin(tokens.starts, job.view.blanks)[first] & (first == last) if job.view.blanks else []
-            log_odds -= np.logaddexp.reduce(scores[is_blank], initial=table.no_answer)
+            no_answer = float(np.logaddexp.reduce(scores[is_blank], initial=table.no_answer))
         shifts = job.view.shifts_of(stretches)
-        return Candidates(
-            job.number, (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]], log_odds
-        )
+        starts, ends = (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]]
+        return Candidates(job.number, starts, ends, scores[kept] - no_answer, table.near_miss - no_answer)
 
 
 def open_scorer(folder: ModelFolder, threads: int | None = None, use_cuda: bool = True) -> ModelScorer:

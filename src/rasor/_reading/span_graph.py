@@ -24,8 +24,10 @@ class SpanValues(NamedTuple):
     unbroken: str  # [batch, rows, width]
 
 
-def with_span_table(graph: NamedGraph, encoded: EncodedValues, score: Callable[[SpanValues], tuple[str, str]]) -> bytes:
-    """The whole graph. `score` emits the table and the no-answer score."""
+def with_span_table(
+    graph: NamedGraph, encoded: EncodedValues, score: Callable[[SpanValues], tuple[str, str]], near_misses: bool = False
+) -> bytes:
+    """The whole graph. `score` emits the table and the no-answer score, with a near miss's as a second column."""
     op = graph.op
     extras = op("Range", 0, graph.input("width", INT64, []), 1)
     rows = op("Unsqueeze", graph.steps(encoded.states), [1])
@@ -38,7 +40,7 @@ def with_span_table(graph: NamedGraph, encoded: EncodedValues, score: Callable[[
         {
             "span_scores": (op("Where", spans.unbroken, table, IMPOSSIBLE), FLOAT, 3),
             "positions": (encoded.positions, INT64, 2),
-            "no_answer": (no_answer, FLOAT, 1),
+            "no_answer": (no_answer, FLOAT, 1 + near_misses),
         }
     )
 

@@ -1,5 +1,6 @@
 """The table of span scores that every model yields for a window, and the masks on it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ class SpanTable(NamedTuple):
     scores: np.ndarray
     positions: np.ndarray
     no_answer: float
+    near_miss: float = -math.inf  # if the network tells that from a window about something else
 
 
 def passage_room(config: ModelConfig, splitter: Splitter, question: Tokens, max_words: int) -> Room:

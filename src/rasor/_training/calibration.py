@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -19,9 +19,22 @@ from rasor._training.trials import Trial, long_trials, short_trials
 _LEAST_QUESTIONS = 50
 _TEMPERATURES = np.geomspace(0.25, 4, 29)
 _LOG_NO_ANSWER = np.linspace(-8, 8, 161)
+_NEAR_MISS = np.linspace(-4, 2, 61)
 _GROWTH = np.linspace(0, 1, 21)  # above 1, copies of an answer would lower its score
 _MIN_SCORES = np.linspace(0.01, 0.6, 60)
 _MOST_WITHHELD = 0.08  # of any source's answerable questions
+
+
+class NoAnswer(NamedTuple):
+    """The log-weights of no answer, as in `Abstention` but with the temperature taken out."""
+
+    elsewhere: float = -math.inf
+    near_miss: float = 0.0
+    growth: float = 0.0
+
+    @classmethod
+    def of(cls, rule: Abstention, temperature: float) -> Self:
+        return cls(*(each / temperature for each in (rule.threshold, rule.near_miss, rule.per_log_window)))
 
 
 class Outcomes(NamedTuple):
@@ -29,6 +42,7 @@ class Outcomes(NamedTuple):
 
     share: np.ndarray  # of all the spans' mass
     log_mass: np.ndarray
+    log_near_miss: np.ndarray
     log_windows: np.ndarray
     right: np.ndarray
     f1: np.ndarray
@@ -36,12 +50,17 @@ class Outcomes(NamedTuple):
     source: np.ndarray
     weight: np.ndarray
 
-    def scores(self, log_no_answer: float, growth: float = 0.0) -> np.ndarray:
-        against = log_no_answer + growth * self.log_windows
+    def scores(self, weights: NoAnswer) -> np.ndarray:
+        elsewhere = weights.elsewhere + weights.growth * self.log_windows
+        against = np.logaddexp(elsewhere, self.log_near_miss + weights.near_miss)
         return self.share * np.exp(self.log_mass - np.logaddexp(self.log_mass, against))
 
-    def error(self, log_no_answer: float, growth: float = 0.0) -> float:
-        return float(np.average((self.scores(log_no_answer, growth) - self.right) ** 2, weights=self.weight))
+    def error(self, weights: NoAnswer) -> float:
+        return float(np.average((self.scores(weights) - self.right) ** 2, weights=self.weight))
+
+    def best(self, weights: NoAnswer, name: str, values: np.ndarray) -> NoAnswer:
+        """With the one of these values for the named weight that errs least."""
+        return min((weights._replace(**{name: value}) for value in values.tolist()), key=self.error)
 
 
 def calibrate(scorer: ModelScorer, parts: Sequence[Part]) -> ModelConfig:
@@ -59,17 +78,25 @@ def fitted(config: ModelConfig, short: Sequence[Trial], long: Sequence[Trial]) -
     fits = []
     for temperature in _TEMPERATURES.round(3).tolist():
         found = outcomes(msgspec.structs.replace(plain, temperature=temperature), short)
-        against = min(_LOG_NO_ANSWER, key=found.error) if config.abstention else -math.inf
-        fits.append((found.error(against), temperature, float(against), found))
-    _, temperature, against, found = min(fits, key=lambda fit: fit[0])
+        weights = _short_weights(found) if config.abstention else NoAnswer()
+        fits.append((found.error(weights), temperature, weights, found))
+    _, temperature, weights, found = min(fits, key=lambda fit: fit[0])
     plain = msgspec.structs.replace(plain, temperature=temperature)
     if not config.abstention:
         return plain
     far = outcomes(plain, long) if long else found
-    growth = float(min(_GROWTH, key=lambda each: far.error(against, each)))
-    threshold, per_log_window = round(against * temperature, 3), round(growth * temperature, 3)
-    least = best_min_score(found, found.scores(against, growth))
-    return msgspec.structs.replace(plain, abstention=Abstention(threshold, per_log_window, least))
+    weights = far.best(weights, "growth", _GROWTH)
+    threshold, near_miss, per_log_window = (round(each * temperature, 3) for each in weights)
+    least = best_min_score(found, found.scores(weights))
+    return msgspec.structs.replace(plain, abstention=Abstention(threshold, per_log_window, least, near_miss))
+
+
+def _short_weights(found: Outcomes) -> NoAnswer:
+    """The two kinds of no answer occur in different trials, so fitting them in turn settles at once."""
+    weights = found.best(NoAnswer(), "elsewhere", _LOG_NO_ANSWER)
+    if np.isfinite(found.log_near_miss).any():
+        weights = found.best(found.best(weights, "near_miss", _NEAR_MISS), "elsewhere", _LOG_NO_ANSWER)
+    return weights
 
 
 def outcomes(config: ModelConfig, trials: Sequence[Trial]) -> Outcomes:
@@ -84,7 +111,7 @@ def outcomes(config: ModelConfig, trials: Sequence[Trial]) -> Outcomes:
             exact, f1 = score_answer(decision.quote(*span[:3]), trial.example) if references else (0.0, 0.0)
             # A lone reference rejects wordings that a second one would accept, so there F1 stands in for exact match.
             right = exact if len(references) > 1 else f1
-            read = span.probability, decision.log_mass, math.log(decision.windows)
+            read = span.probability, decision.log_mass, decision.log_near_miss, math.log(decision.windows)
             rows.append((*read, right, f1, bool(references), trial.source, trial.weight))
     return Outcomes(*map(np.array, zip(*rows, strict=True)))
 

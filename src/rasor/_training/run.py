@@ -79,7 +79,7 @@ def train(
 
 
 def _supply(part: Part, start: Trainable) -> Supply:
-    pool = SamplePool(part.training, start.config, start.splitter)
+    pool = SamplePool(part.training, start.config, start.splitter, part.near_misses)
     if not pool.samples:
         raise RasorError(f"{part.name} has no question to train on: {'; '.join(pool.unused.describe())}")
     report_unused(part.name, part.data, pool.unused.counts.total(), pool.unused.describe())

@@ -96,6 +96,7 @@ class MixSource(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     unanswerable: Rate | None = None
     held_out: Whole | None = None
     restyle: bool = False
+    near_misses: bool = False
 
 
 class MixSettings(msgspec.Struct, frozen=True, kw_only=True):

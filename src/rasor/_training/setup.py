@@ -11,6 +11,7 @@ from rasor._models.baselines.match_lstm import MatchLstmConfig
 from rasor._models.encoders.recurrent import RecurrentConfig
 from rasor._models.encoders.transformer import TransformerConfig, TransformerEncoder
 from rasor._models.export.graph import load_weights
+from rasor._models.heads.span import SpanConfig
 from rasor._models.parts import EncoderConfig, ObjectiveConfig
 from rasor._models.pretrained import load_encoder, model_from_checkpoint
 from rasor._models.registry import new_objective
@@ -50,6 +51,8 @@ def set_up(recipe: Recipe) -> Trainable:
     model, inputs, splitter = make(recipe)
     if no_answer.abstain and not model.config.objective.can_abstain:
         raise RasorError("this model's objective has no no-answer candidate; set abstain=false")
+    if any(source.near_misses for source in recipe.mix.sources):
+        model = _with_near_misses(model)
     is_native = isinstance(model.config.encoder, TransformerConfig)
     if recipe.transformer.prune and not is_native:
         raise RasorError(f"only {_NATIVE} can be pruned; set prune=0")
@@ -69,6 +72,18 @@ def set_up(recipe: Recipe) -> Trainable:
         **msgspec.structs.asdict(text),
     )
     return Trainable(model, config, splitter)
+
+
+def _with_near_misses(earlier: SpanModel) -> SpanModel:
+    """A new near-miss score starts as a copy of the no-answer score."""
+    objective = earlier.config.objective
+    if not isinstance(objective, SpanConfig):
+        raise RasorError("only the objective span can learn near misses; leave near_misses out")
+    model = SpanModel(NetworkConfig(earlier.config.encoder, msgspec.structs.replace(objective, near_misses=True)))
+    weights = earlier.state_dict()
+    copies = {name.replace(".no_answer.", ".near_miss."): weight for name, weight in weights.items()}
+    model.load_state_dict(copies | weights)
+    return model
 
 
 def _objective(settings: ModelSettings) -> ObjectiveConfig:

@@ -39,8 +39,8 @@ def short_trials(scorer: ModelScorer, parts: Sequence[Part]) -> list[Trial]:
         own = [_on_its_text(example, source) for example in part.held_out]
         if scorer.config.abstention and part.takes_negatives:
             pool = SamplePool(parts[source].held_out, scorer.config, scorer.splitter)
-            for index in random.permutation(len(pool.samples))[: round(_NEGATIVE_SHARE * len(own))]:
-                if negative := pool.negative(pool.samples[index], random):
+            for index in random.permutation(len(pool.with_negatives))[: round(_NEGATIVE_SHARE * len(own))]:
+                if negative := pool.negative(pool.with_negatives[index], random):
                     own.append(Trial(replace(negative.example, references=()), [negative.text], source))
         trials += [trial._replace(weight=part.weight / len(own)) for trial in own]
     return _read(scorer, trials)
@@ -92,4 +92,5 @@ def _read(scorer: ModelScorer, trials: Sequence[Trial]) -> list[Trial]:
 
 def _likeliest(candidates: Candidates) -> Candidates:
     best = np.argsort(-candidates.log_odds, kind="stable")[:POOLED_SPANS]
-    return Candidates(candidates.view, candidates.starts[best], candidates.ends[best], candidates.log_odds[best])
+    spans = (values[best] for values in (candidates.starts, candidates.ends, candidates.log_odds))
+    return Candidates(candidates.view, *spans, near_miss=candidates.near_miss)

@@ -19,7 +19,7 @@ class WindowGate(nn.Module):
         self.score = nn.Linear(2 * _UNITS, 1)
 
     def forward(self, rows: Rows) -> Tensor:
-        """`[batch]`: the log-odds that the answer is here."""
+        """`[batch]`: the log-odds that the answer is here, or a near miss."""
         features = self.features(rows.states).relu()
         in_question = (rows.real & ~rows.in_passage)[..., None]
         question = (features * in_question).sum(dim=1) / in_question.sum(dim=1)
@@ -27,4 +27,4 @@ class WindowGate(nn.Module):
         return self.score(torch.cat([question, passage], dim=1))[:, 0]
 
     def loss(self, rows: Rows, targets: Targets) -> Tensor:
-        return functional.binary_cross_entropy_with_logits(self(rows).float(), 1 - targets.no_answer)
+        return functional.binary_cross_entropy_with_logits(self(rows).float(), 1 - targets.elsewhere)

@@ -18,6 +18,7 @@ from rasor._reading.span_table import IMPOSSIBLE
 class SpanConfig(ObjectiveConfig, tag="span", frozen=True):
     ffnn_units: int = 100
     dropout: float = 0.1
+    near_misses: bool = False  # it scores two kinds of no answer: a window about something else, and a near miss
 
     @classmethod
     def new(cls, units: int, dropout: float) -> Self:
@@ -69,11 +70,15 @@ class SpanObjective(Objective):
         self.end = nn.Linear(state_width, config.ffnn_units, bias=False)
         self.score = nn.Linear(config.ffnn_units, 1, bias=False)
         self.no_answer = nn.Linear(state_width, 1)
+        self.near_miss = nn.Linear(state_width, 1) if config.near_misses else None
 
     def forward(self, encoded: Encoded, width: int) -> tuple[Tensor, Tensor]:
         states, rate = encoded.states, self._dropout if self.training else 0
         starts, ends = self.start(drop_across_time(states, rate)), self.end(drop_across_time(states, rate))
-        return _SpanFfnn.apply(starts, ends, self.score.weight[0], width), self.no_answer(encoded.summary)[:, 0]
+        no_answer = self.no_answer(encoded.summary)[:, 0]
+        if self.near_miss:
+            no_answer = torch.column_stack([no_answer, self.near_miss(encoded.summary)])
+        return _SpanFfnn.apply(starts, ends, self.score.weight[0], width), no_answer
 
     def loss(self, encoded: Encoded, targets: Targets, abstains: bool) -> Tensor:
         width = targets.allowed.shape[2]
@@ -86,4 +91,7 @@ class SpanObjective(Objective):
         starts = op("Unsqueeze", graph.linear(encoded.states, self.start), [2])
         ends = op("Gather", graph.linear(encoded.states, self.end), spans.last_rows, axis=1)
         table = graph.linear(op("Relu", op("Add", ends, starts)), self.score)
-        return op("Squeeze", table, [3]), op("Squeeze", graph.linear(encoded.summary, self.no_answer), [1])
+        table, no_answer = op("Squeeze", table, [3]), graph.linear(encoded.summary, self.no_answer)
+        if self.near_miss:
+            return table, op("Concat", no_answer, graph.linear(encoded.summary, self.near_miss), axis=1)
+        return table, op("Squeeze", no_answer, [1])

@@ -63,6 +63,7 @@ class Mentor:
         rows = inputs["passage_starts"][:, None] + torch.arange(tokens, device=table.device)
         table = table.gather(1, rows.clamp(max=table.shape[1] - 1)[..., None].expand(-1, -1, width))
         scores, places = table.masked_fill(~allowed, IMPOSSIBLE).flatten(1).topk(min(_SPANS, tokens * width), dim=1)
+        no_answer = no_answer.reshape(len(scores), -1).logsumexp(dim=1)
         if not self._abstains:  # then the label says whether there is an answer
             no_answer = torch.where(labels.no_answer > 0.5, -IMPOSSIBLE, IMPOSSIBLE)
         shares = (torch.cat([scores, no_answer[:, None]], dim=1) / settings.teacher_temperature).softmax(dim=1)[:, :-1]
@@ -72,6 +73,7 @@ class Mentor:
             torch.cat([starts + places % width + 1, labels.ends], dim=1),
             torch.cat([shares * settings.teacher_weight, labels.weights * (1 - settings.teacher_weight)], dim=1),
             allowed,
+            labels.near_miss,
             dict(self._states),
         )
 

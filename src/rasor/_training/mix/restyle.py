@@ -13,6 +13,8 @@ _WORD = re.compile(r"\w+")
 _LEFT_OUT_OF_QUERIES = {"a", "an", "the", "is", "are", "was", "were", "do", "does", "did", "of", "what", "which"}
 _LOWER_CASE, _KEYWORDS, _MISSPELT = 0.2, 0.12, 0.03
 _EXCERPT, _STRAY_NAME, _WRAPPED, _ONE_CASE = 0.5, 0.06, 0.15, 0.03
+_TOPIC = 0.25
+_TOPIC_WORDINGS = ("{question} in {topic}", "{question} of {topic}", "{question} {topic}", "{topic} {question}")
 _STEM = 5
 
 
@@ -29,6 +31,15 @@ def restyled_question(example: Example, chance: Random) -> Example:
         place = chance.randrange(1, len(word) - 2)
         words[at] = word[:place] + word[place + 1] + word[place] + word[place + 2 :]
     return replace(example, question=" ".join(words) or example.question)
+
+
+def with_its_topic(example: Example, chance: Random) -> Example:
+    """Some name their article, as a query does, though the passage may take it for granted."""
+    topic = re.sub(r"\(.*\)|%\w\w", "", example.title.replace("_", " ")).strip()
+    if chance.random() >= _TOPIC or not topic or _stems(topic) & _stems(example.question):
+        return example
+    question = chance.choice(_TOPIC_WORDINGS).format(question=example.question.strip(" ?"), topic=topic)
+    return replace(example, question=question + "?")
 
 
 def restyled_prose(example: Example, chance: Random) -> Example:

@@ -13,7 +13,7 @@ from rasor._data.sources import Source
 from rasor._errors import RasorError, require_extra
 from rasor._training.mix.clauses import clause_questions
 from rasor._training.mix.lookups import lookups, read_tables
-from rasor._training.mix.restyle import restyled_prose, restyled_question
+from rasor._training.mix.restyle import restyled_prose, restyled_question, with_its_topic
 from rasor._training.settings import GeneratedKind, MixSource, Recipe
 
 _GENERATED_QUESTIONS, _GENERATED_HELD_OUT = 2000, 200
@@ -29,6 +29,7 @@ class Part:
     weight: float = 1.0
     data: LabelledData | None = None  # what was read, for a report of its flaws
     takes_negatives: bool = True  # False: it comes with its own texts that lack the answer
+    near_misses: bool = False  # its unanswerable questions were written to look answerable
 
 
 def read_parts(recipe: Recipe, train: Source | None, read: Callable[[Source], LabelledData]) -> list[Part]:
@@ -85,10 +86,11 @@ def _part(
         raise RasorError(f"the source {name} has no question to train on; check its data and its keys")
     if source.restyle:
         if source.kind == "questions":
-            training = [restyled_prose(example, chance) for example in training]
+            training = [restyled_prose(with_its_topic(example, chance), chance) for example in training]
         training = [restyled_question(example, chance) for example in training]
         held_out = [restyled_question(example, fixed) for example in held_out]
-    return Part(name, _named(name, training), _named(name, held_out), source.weight, data, source.kind == "questions")
+    halves = _named(name, training), _named(name, held_out)
+    return Part(name, *halves, source.weight, data, source.kind == "questions", source.near_misses)
 
 
 def _named(name: str, examples: Iterable[Example]) -> list[Example]:

@@ -48,7 +48,8 @@ class _Stream:
         if number < len(pool.samples):
             return pool.samples[number]
         hard = number - len(pool.samples) < self._hard_negatives
-        asked = pool.samples[random.integers(len(pool.samples))]
+        choices = pool.with_negatives or pool.samples
+        asked = choices[random.integers(len(choices))]
         return (pool.hard_negative if hard else pool.negative)(asked, random) or asked
 
 
@@ -117,6 +118,7 @@ def collate(
     spans = padded([np.array(weighted_spans(sample)) for sample in samples])
     allowed = [whole_word_spans(row.passage, np.arange(len(row.passage)), width, max_words) for row in samples]
     starts, ends, weights = torch.from_numpy(spans).unbind(dim=-1)
-    targets = Targets(starts.long(), ends.long().clamp(min=1), weights.float(), torch.from_numpy(padded(allowed)))
+    masks = torch.from_numpy(padded(allowed)), torch.tensor([sample.is_near_miss for sample in samples])
+    targets = Targets(starts.long(), ends.long().clamp(min=1), weights.float(), *masks)
     inputs = splitter.inputs([(sample.question, sample.passage) for sample in samples])
     return to_tensors(inputs, torch.device("cpu")), targets

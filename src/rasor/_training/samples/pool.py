@@ -30,6 +30,7 @@ class Sample:
     passage: Tokens
     span: tuple[int, int] | None  # in the passage's tokens; None: the answer is not here
     context: str  # the example's text as a model reads it, to which the passage's offsets refer
+    is_near_miss: bool = False
 
     @property
     def text(self) -> str:
@@ -74,8 +75,10 @@ def _answers_to_standard_questions(examples: Sequence[Example]) -> dict[tuple[st
 class SamplePool:
     """One sample for each usable question, and a supply of windows that do not answer a question."""
 
-    def __init__(self, examples: Sequence[Example], config: ModelConfig, splitter: Splitter) -> None:
-        self._config, self._splitter = config, splitter
+    def __init__(
+        self, examples: Sequence[Example], config: ModelConfig, splitter: Splitter, near_misses: bool = False
+    ) -> None:
+        self._config, self._splitter, self._near_misses = config, splitter, near_misses
         self._tokens: dict[str, Tokens] = {}
         self._views: dict[str, View] = {}
         self.samples: list[Sample] = []
@@ -86,6 +89,8 @@ class SamplePool:
                 self.unused.add(sample, example)
             else:
                 self.samples.append(sample)
+        # An unanswerable question on a short text has no other window that is known to lack an answer.
+        self.with_negatives = [each for each in self.samples if each.span or len(each.text) < len(each.context) / 2]
         articles: dict[int, dict[str, None]] = {}
         for sample in self.samples:
             articles.setdefault(sample.example.article, {})[sample.context] = None
@@ -139,7 +144,7 @@ class SamplePool:
             if not self._config.abstention:
                 return "with no answer, which this recipe does not learn (abstain = false)"
             window = windows[zlib.crc32(example.question.encode()) % len(windows)]
-            return Sample(example, question, window.tokens, None, view.text)
+            return Sample(example, question, window.tokens, None, view.text, self._near_misses)
         places = [self._place(answer, view, windows) for answer in example.spans]
         places = places or ["whose answer is not in its passage"]
         place = next((place for place in places if not isinstance(place, str)), places[0])
