@@ -1,6 +1,6 @@
 """What passes from an encoder to an objective, and from the data to a loss."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -32,7 +32,11 @@ class Targets:
     states: dict[int, Tensor] = field(default_factory=dict)  # a mentor's, for every token, after some layers
 
     def to(self, device: torch.device) -> "Targets":
-        return replace(self, **{name: each.to(device) for name, each in vars(self).items() if torch.is_tensor(each)})
+        starts, ends, weights, allowed = (
+            each.to(device) for each in (self.starts, self.ends, self.weights, self.allowed)
+        )
+        near_miss = None if self.near_miss is None else self.near_miss.to(device)
+        return Targets(starts, ends, weights, allowed, near_miss, self.states)
 
     @property
     def no_answer(self) -> Tensor:

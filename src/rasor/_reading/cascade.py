@@ -145,7 +145,8 @@ def blended(blend: Blend, windows: list[Candidates], seconds: list[Candidates]) 
     result = list(windows)
     for number, window in enumerate(windows):
         if own := [each[1:4] for each in seconds if each.view == number and len(each.log_odds)]:
-            result[number] = blend.of(window, Candidates(number, *map(np.concatenate, zip(*own, strict=True))))
+            starts, ends, log_odds = map(np.concatenate, zip(*own, strict=True))
+            result[number] = blend.of(window, Candidates(number, starts, ends, log_odds))
     fall = min(0.0, _peak(result[0]) - _peak(windows[0])) if seconds else 0.0
     return [new.shifted(fall) if new is old else new for new, old in zip(result, windows, strict=True)]
 

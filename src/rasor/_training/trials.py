@@ -92,5 +92,6 @@ def _read(scorer: ModelScorer, trials: Sequence[Trial]) -> list[Trial]:
 
 def _likeliest(candidates: Candidates) -> Candidates:
     best = np.argsort(-candidates.log_odds, kind="stable")[:POOLED_SPANS]
-    spans = (values[best] for values in (candidates.starts, candidates.ends, candidates.log_odds))
-    return Candidates(candidates.view, *spans, near_miss=candidates.near_miss)
+    return candidates._replace(
+        starts=candidates.starts[best], ends=candidates.ends[best], log_odds=candidates.log_odds[best]
+    )
