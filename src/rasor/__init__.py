@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rasor._documents.read import read_document
     from rasor._fields.extraction import extract
     from rasor._fields.records import Record
-    from rasor._reading.answers import Answer
+    from rasor._reading.answers import Answer, Hit
     from rasor._reading.pipeline import pipeline
     from rasor._reading.reader import Reader
     from rasor._search.index import Index
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Answer",
     "Document",
+    "Hit",
     "Index",
     "RasorError",
     "RasorWarning",
@@ -42,6 +43,7 @@ __all__ = [
 _HOMES = {
     "Answer": "rasor._reading.answers",
     "Document": "rasor._text.document",
+    "Hit": "rasor._reading.answers",
     "Index": "rasor._search.index",
     "Reader": "rasor._reading.reader",
     "Record": "rasor._fields.records",

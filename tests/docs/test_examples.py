@@ -57,6 +57,7 @@ def readers_files(tmp_path_factory):
 def test_a_pages_examples_run(page, readers_files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "home"))
     monkeypatch.setattr("rasor._reading.locate.SECOND_MODEL", readers_files / "checkpoint")
+    monkeypatch.setattr("rasor._search.embedder.MODEL", str(readers_files / "checkpoint"))
     run_page(page)
 
 

@@ -4,7 +4,8 @@ import csv
 import dataclasses
 import os
 import re
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from typer import style
 from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, printable
 from rasor._files import replacing
-from rasor._reading.answers import Found, place_of
+from rasor._reading.answers import Answer, Found, Hit, place_of
 
 _FIRST_COLUMNS = (
     "file",
@@ -27,14 +28,16 @@ _FIRST_COLUMNS = (
     "sentence",
 )  # version 0.1.0 wrote these alone
 _COLUMNS = (*_FIRST_COLUMNS, "section", "sheet", "cell", "slide", "skipped")
+_PASSAGE_CHARACTERS = 600
 
 
 class Result(NamedTuple):
     question: str
     file: str | None  # the one file that was asked, if each is asked apart
     found: list[Found]
-    blank: bool = False
+    nothing_read: str | None = None  # why there was no text to ask
     skipped: str | None = None  # why the file was not read
+    nearest: Callable[[], list[Hit]] | None = None
 
     def answers(self) -> list[dict[str, Any]]:
         return [dataclasses.asdict(each.answer) for each in self.found]
@@ -47,9 +50,12 @@ class Result(NamedTuple):
             return f"Not read: {_one_line(self.skipped)}"
         if self.found:
             return "\n\n".join(map(_describe, self.found))
-        if self.blank:
-            return "No answer: the text is blank."
-        return "No answer found. Add --always-answer to see the best span anyway."
+        if self.nothing_read:
+            return f"No answer: {self.nothing_read}."
+        verdict = "No answer found. Add --always-answer to see the best span anyway."
+        if nearest := self.nearest and self.nearest():
+            return "\n\n".join([f"{verdict}\nThe nearest passages:", *map(_describe_passage, nearest)])
+        return verdict
 
     def heading(self) -> str:
         return style(_one_line(f"{self.file}: {self.question}" if self.file else self.question), underline=True)
@@ -66,14 +72,20 @@ def _describe(found: Found) -> str:
         answer.sentence[answer.end - found.sentence_start :],
     )
     before, quoted, after = map(_one_line, (before, answer.text, after))
-    place = [
-        answer.source and printable(answer.source.removeprefix(f"{Path.cwd()}{os.sep}")),
-        _one_line(place_of(answer)),
-    ]
     return (
-        f"{style(quoted, bold=True)}  (score {answer.score:.2f}; {', '.join(filter(None, place))})\n"
+        f"{style(quoted, bold=True)}  (score {answer.score:.2f}; {_whereabouts(answer)})\n"
         f"  {before}{style(f'[{quoted}]', fg='green', bold=True)}{after}"
     )
+
+
+def _describe_passage(hit: Hit) -> str:
+    return f"{style(_whereabouts(hit), bold=True)}\n  {textwrap.shorten(_one_line(hit.text), _PASSAGE_CHARACTERS)}"
+
+
+def _whereabouts(found: Answer | Hit) -> str:
+    source = found.source and printable(found.source.removeprefix(f"{Path.cwd()}{os.sep}"))
+    name = source or (None if found.id is None else _one_line(f"id {found.id}"))
+    return ", ".join(filter(None, [name, _one_line(place_of(found))]))
 
 
 def require_replaceable(table: Path) -> None:

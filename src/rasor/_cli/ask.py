@@ -1,7 +1,9 @@
 """`rasor ask`"""
 
+import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +33,11 @@ def ask(
     ] = None,
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="The text to read.")] = None,
     index: IndexFolder = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Ask only the documents with this metadata, id or path, such as path=*.pdf."),
+    ] = None,
+    as_typed: Annotated[bool, Option("--as-typed", help="Do not correct the question's spelling.")] = False,
     questions: Annotated[
         Path | None, Option(metavar="FILE", help="Ask each line of a text file, or a table's question column.")
     ] = None,
@@ -75,13 +82,14 @@ def ask(
         raise RasorError("--all decides how many answers there are, as --top-k and --always-answer do; leave one out")
     if out and as_json:
         raise RasorError("--out writes a table and --json prints; leave one out")
+    wanted = _wanted(where or [])
 
     from rasor._cli.asking import Asking, Sources
     from rasor._documents.questions import read_questions
     from rasor._search.collection import Options
 
     asked = read_questions(questions) if questions else [question] if question else []
-    options = Options(top_k, not always_answer, max_answer_words, passages, min_score, every_item)
+    options = Options(top_k, not always_answer, max_answer_words, passages, min_score, every_item, wanted, as_typed)
     asking = Asking(Sources(paths, text, index, encoding, ocr, without=[out, questions]), model, int8, options)
     if prompts:
         asking.prompt(as_json)
@@ -89,3 +97,17 @@ def ask(
         asking.write(asked, per_file, out)
     else:
         asking.show(asked, per_file, as_json, headed=per_file or questions is not None)
+
+
+def _wanted(conditions: list[str]) -> dict[str, list[object]]:
+    """A command line cannot tell 2030 from "2030", so either will do."""
+    wanted: dict[str, list[object]] = {}
+    for condition in conditions:
+        key, is_pair, value = (part.strip() for part in condition.partition("="))
+        if not key or not is_pair:
+            raise RasorError(f"--where {condition[:60]} is not KEY=VALUE; write, for example, --where path=acme")
+        wanted.setdefault(key, []).append(value)
+        with suppress(ValueError, RecursionError):
+            if not isinstance(parsed := json.loads(value), list | dict):
+                wanted[key].append(parsed)
+    return wanted

@@ -89,7 +89,8 @@ class Asking:
                     )
                     continue
                 collection = Collection([document])
-                yield from (self._result(question, collection, document.source) for question in questions)
+                if collection.has_any(self._options.where):
+                    yield from (self._result(question, collection, document.source) for question in questions)
         elif len(questions) == 1:
             yield self._result(questions[0], self._sources.together())
         else:
@@ -105,7 +106,11 @@ class Asking:
                 from rasor._progress import Progress
 
                 reader = reader._reporting_to(stack.enter_context(Progress("windows read", None)).advance)
-            return Result(question, file, collection.find(question, reader, self._options), collection.is_blank)
+            found = collection.find(question, reader, self._options)
+        if not found and not collection.is_blank and not collection.has_any(self._options.where):
+            return Result(question, file, [], "no document matches --where")
+        nearest = None if found or file else partial(collection.nearest, question, self._options)
+        return Result(question, file, found, "the text is blank" if collection.is_blank else None, nearest=nearest)
 
 
 def _typed_lines() -> Iterator[str]:

@@ -17,6 +17,9 @@ def index(
         Argument(metavar="PATH", help="All the files and folders that the index is to hold.", readable=False),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The index's folder. A rerun extracts only what changed.")],
+    semantic: Annotated[
+        bool, Option("--semantic", help="Also find passages by their meaning. A small model is downloaded once.")
+    ] = False,
     encoding: Encoding = None,
     ocr: Ocr = False,
     force: Annotated[
@@ -27,7 +30,7 @@ def index(
     from rasor._search.building import STATES, build_index
     from rasor._search.index import Index
 
-    counts = build_index(expanded(paths), out, encoding, ocr, force)
+    counts = build_index(expanded(paths), out, encoding, ocr, force, semantic)
     store = Index.open(out)._store
     changes = ", ".join(f"{counts[state]} {state}" for state in STATES if state != "kept" or counts[state])
     echo(printable(f"{out}: {counted(store.passages, 'passage')} of {counted(store.documents, 'file')} ({changes})"))

@@ -19,7 +19,8 @@ Fields = Mapping[str, str | Mapping[str, Any]] | str | os.PathLike[str]
 
 TYPES = ("text", *FINDERS, "choice", "pattern")
 MOST_FIELDS = 500
-_LARGEST_FILE = 2**20
+LARGEST_FILE = 2**20
+_TOML_EXAMPLE = 'the fields come first, in a TOML file with lines such as total = "What is the total?"'
 _OTHER_NAMES = {"regex": "pattern", "choices": "choice"}
 _Choice = Annotated[str, Meta(pattern=r"\S", max_length=200)]
 
@@ -70,13 +71,16 @@ def read_fields(given: Fields) -> list[Field]:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
-    example = 'the fields come first, in a TOML file with lines such as total = "What is the total?"'
-    if os.path.isdir(path) or len(text := read_text(path)) > _LARGEST_FILE:  # noqa: PTH112 (it never raises)
-        raise RasorError(f"{path} is a folder, or is over 1 MiB; {example}")
+    if os.path.isdir(path) or len(text := read_text(path)) > LARGEST_FILE:  # noqa: PTH112 (it never raises)
+        raise RasorError(f"{path} is a folder, or is over 1 MiB; {_TOML_EXAMPLE}")
+    return parse_toml(text, str(path))
+
+
+def parse_toml(text: str, name: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise RasorError(f"{path} is not TOML ({first_line(error)}); {example}") from error
+        raise RasorError(f"{name} is not TOML ({first_line(error)}); {_TOML_EXAMPLE}") from error
 
 
 def _field(name: str, given: object) -> Field:

@@ -1,4 +1,4 @@
-"""An answer, with its place in its document."""
+"""An answer or a passage, with its place in its document."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -40,7 +40,27 @@ class Answer:
             object.__setattr__(self, each.name, state[index] if index < len(state) else each.default)
 
 
-def place_of(answer: Answer) -> str:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit:
+    """`text` is the passage at `start:end` of a document; `score` is its share of all passages' match, out of 1."""
+
+    text: str
+    start: int
+    end: int
+    score: float
+    document: int = 0
+    source: str | None = None
+    page: int | None = None
+    line: int | None = None
+    section: tuple[str, ...] = ()
+    sheet: str | None = None
+    cell: str | None = None
+    slide: int | None = None
+    id: str | int | None = None
+    metadata: Mapping[str, Any] | None = field(default=None, hash=False)
+
+
+def place_of(answer: Answer | Hit) -> str:
     """Where it stands in its document, for a person to read."""
     parts = [
         f"page {answer.page}" if answer.page else None,

@@ -91,8 +91,7 @@ def write_checkpoint_copy(job: Job, network: dict[str, Any], longest: int, graph
 
 
 def write_copy(job: Job, config: ModelConfig, graph: bytes, splitter: Splitter) -> None:
-    card = f"# {job.name}\n\nA {job.precision} copy made by rasor. The original's licence and model card apply.\n"
-    write_folder(Path(job.out), msgspec.structs.replace(config, precision=job.precision), graph, splitter, card)
+    write_folder(Path(job.out), msgspec.structs.replace(config, precision=job.precision), graph, splitter, job.card)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,10 @@ class Job(msgspec.Struct, frozen=True):
     precision: Precision
     out: str
 
+    @property
+    def card(self) -> str:
+        return f"# {self.name}\n\nA {self.precision} copy made by rasor. The original's licence and model card apply.\n"
+
 
 @dataclass(frozen=True)
 class Converter(Generic[TaskFolder]):

@@ -17,8 +17,10 @@ from rasor._documents.read import extract, is_blank, read_content, require_setti
 from rasor._errors import RasorError, first_line, warn_user
 from rasor._files import replacing
 from rasor._progress import Progress
+from rasor._search import embedder
 from rasor._search.index_files import current_file, next_file, remove_earlier_files
-from rasor._search.store import FORMAT_VERSION, DamagedIndex, Entry, Store, write_store
+from rasor._search.semantic import embedded
+from rasor._search.store import FORMAT_VERSION, DamagedIndex, Entry, Store, stored_texts, write_store, write_vectors
 from rasor._text.document import Document
 from rasor._text.passages import Passage, cut_passages
 
@@ -26,13 +28,20 @@ STATES = ("new", "changed", "unchanged", "removed", "skipped", "kept")
 
 
 def build_index(
-    sources: Sequence[Path | Document], out: Path, encoding: str | None = None, ocr: bool = False, force: bool = False
+    sources: Sequence[Path | Document],
+    out: Path,
+    encoding: str | None = None,
+    ocr: bool = False,
+    force: bool = False,
+    semantic: bool = False,
 ) -> Counter[str]:
     """Returns how many files are in each of `STATES`. A "kept" file could not be read, and keeps its old text."""
     require_settings(encoding, ocr)
     documents = [source for source in sources if isinstance(source, Document)]
     paths = [source for source in sources if isinstance(source, Path)]
     files = find_files(paths)
+    if semantic:
+        embedder.open_embedder(embedder.MODEL)  # a failed download should not come after the slow work
     with _claimed(out):
         with replacing(next_file(out)) as scratch, closing(_Update(out, encoding, ocr, force)) as update:
             if not force:
@@ -40,8 +49,10 @@ def build_index(
             none_is_fine = bool(documents) or (force and update.has_earlier)
             entries = chain(map(Entry.of, documents), update.entries(files, none_is_fine))
             try:
-                with closing(sqlite3.connect(scratch)) as database, Progress("passages", None) as bar:
-                    write_store(database, (each._replace(passages=_counted(each.passages, bar)) for each in entries))
+                with closing(sqlite3.connect(scratch)) as database:
+                    with Progress("passages", None) as bar:
+                        write_store(database, (one._replace(passages=_counted(one.passages, bar)) for one in entries))
+                    update.finish(database, semantic)
             except sqlite3.OperationalError as error:
                 raise RasorError(f"cannot write the index in {out}: {first_line(error)}; free some space") from error
         remove_earlier_files(out)
@@ -80,6 +91,8 @@ class _Update:
                 self._old = Store.open(file)
                 self.known = self._old.fingerprints()
             except DamagedIndex:
+                self.close()
+                self._old = None
                 warn_user(f"the index in {out} is damaged, so every file is read again")
 
     @property
@@ -148,6 +161,14 @@ class _Update:
         with suppress(DamagedIndex):
             return self._old.passages_of(document) if self._old else None
         return None
+
+    def finish(self, database: sqlite3.Connection, semantic: bool) -> None:
+        old = self._old
+        if semantic:
+            earlier = old.vectors_by_digest() if old and old.embedder == embedder.MODEL else {}
+            write_vectors(database, embedder.MODEL, embedded(*stored_texts(database), earlier))
+        elif old and old.embedder:
+            warn_user(f"the index in {self._out} has lost its embeddings; --semantic (semantic=True) makes them again")
 
     def close(self) -> None:
         if self._old:

@@ -1,23 +1,33 @@
 """What a question is asked of: some documents, or an index's store. Both give the same answers."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
+import numpy as np
+
 from rasor._errors import RasorError, require_count, warn_user
-from rasor._reading.answers import Found
+from rasor._reading.answers import Found, Hit
 from rasor._reading.candidates import Evidence, all_evidence
 from rasor._reading.reader import Reader
-from rasor._search.retrieval import retrieve, weighed_by_name
-from rasor._search.store import Entry, Store
+from rasor._search import spelling
+from rasor._search.filters import Where, require_where
+from rasor._search.hits import hits
+from rasor._search.paths import name_terms, short_names
+from rasor._search.retrieval import MARGIN, MOST_PASSAGES, retrieve, weighed_by_name
+from rasor._search.store import Entry, Store, passage_terms
 from rasor._text.document import Document
-from rasor._text.passages import cut_passages, joined
+from rasor._text.passages import Passage, cut_passages, joined
 from rasor._text.words import has_words
 
 _MOST_READ_WHOLE = 16  # passages
 _QUESTION_CHARACTERS = 2000
+_NEAREST = 3
+
+Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,8 @@ class Options:
     passages: int | None = None  # read exactly this many
     min_score: float | None = None
     every_item: bool = False
+    where: Where | None = None
+    as_typed: bool = False
 
 
 class Collection:
@@ -35,13 +47,15 @@ class Collection:
 
     def __init__(self, documents: Iterable[Document] = (), store: Store | None = None) -> None:
         self._documents: list[Document] = []
+        self._few: list[list[Passage]] = []  # each document's passages
         self._passages = 0
         documents = iter(documents)
         for document in documents:
             self._documents.append(document)
-            self._passages += len(list(islice(cut_passages(document), _MOST_READ_WHOLE + 1)))
+            self._few.append(list(islice(cut_passages(document), _MOST_READ_WHOLE + 1)))
+            self._passages += len(self._few[-1])
             if self._passages > _MOST_READ_WHOLE:
-                everything, self._documents = chain(self._documents, documents), []
+                everything, self._documents, self._few = chain(self._documents, documents), [], []
                 store = _in_memory(everything)
         if store:
             self._store, self._passages = store, store.passages
@@ -50,37 +64,87 @@ class Collection:
     def is_blank(self) -> bool:
         return not self._passages
 
-    def find(
-        self, question: str, reader: Reader, options: Options, warn: Callable[[str], None] = warn_user
-    ) -> list[Found]:
+    def has_any(self, where: Where | None) -> bool:
+        allowed = self._allowed(where, lambda _: None)
+        return allowed is None or bool(allowed.any())
+
+    def as_read(self, question: str, options: Options, warn: Warn) -> str:
+        """With its misspelt words mended, unless the caller wants it as typed."""
         if not isinstance(question, str) or not question.strip():
             raise RasorError("the question is empty; give a string with at least one word")
+        if options.as_typed or self.is_blank:
+            return question
+        meant = spelling.corrected(question[:_QUESTION_CHARACTERS], self._frequencies)
+        if not question.startswith(meant):
+            warn(f'the spelling was corrected, to "{" ".join(meant.split())}"')
+        return meant + question[_QUESTION_CHARACTERS:]
+
+    def find(self, question: str, reader: Reader, options: Options, warn: Warn = warn_user) -> list[Found]:
         search = reader._search(options.top_k, options.max_answer_words, overlap=False, min_score=options.min_score)
-        evidence = self._evidence(question.strip()[:_QUESTION_CHARACTERS], options.passages)
+        question = self.as_read(question, options, warn)
+        evidence = self._evidence(_searched(question), options.passages, self._allowed(options.where, warn))
         if options.every_item:
             return reader._find_all(question, evidence, search, warn)
         [found] = reader._find([(question, evidence)], search, options.allow_no_answer, warn)
         return found
 
-    def _evidence(self, question: str, passages: int | None) -> list[Evidence]:
-        if self._passages <= (_MOST_READ_WHOLE if passages is None else require_count("passages", passages)):
-            return weighed_by_name(self._everything(), question)
-        return retrieve(self._store, question, passages, math.inf) if passages else retrieve(self._store, question)
+    def search(self, query: str, options: Options, warn: Warn = warn_user) -> list[Hit]:
+        most, query = require_count("top_k", options.top_k), self.as_read(query, options, warn)
+        allowed = self._allowed(options.where, warn)
+        if self.is_blank or (allowed is not None and not allowed.any()):
+            return []
+        return hits(self._store, _searched(query), most, allowed)
 
-    def _everything(self) -> list[Evidence]:
-        if self._documents or self.is_blank:
+    def nearest(self, question: str, options: Options) -> list[Hit]:
+        """What to show when there is no answer. Whoever gave a single passage has it before them."""
+        near = Options(_NEAREST, where=options.where, as_typed=options.as_typed)
+        return self.search(question, near, lambda _: None) if self._passages > 1 else []
+
+    def _allowed(self, where: Where | None, warn: Warn) -> np.ndarray | None:
+        """For each passage; None allows them all."""
+        if where is None or not require_where(where):
+            return None
+        return self._store.filters.passing(where, warn)[self._store.document_of]
+
+    def _evidence(self, question: str, passages: int | None, allowed: np.ndarray | None = None) -> list[Evidence]:
+        count = self._passages if allowed is None else int(allowed.sum())
+        if count <= (_MOST_READ_WHOLE if passages is None else require_count("passages", passages)):
+            return weighed_by_name(self._everything(allowed), question, lambda: self._store)
+        return retrieve(self._store, question, passages or MOST_PASSAGES, math.inf if passages else MARGIN, allowed)
+
+    def _everything(self, allowed: np.ndarray | None) -> list[Evidence]:
+        if self.is_blank:
+            return []
+        if self._documents and allowed is None:
             return [each for each in all_evidence(self._documents) if has_words(each.passage.text)]
         store = self._store
-        return [
-            Evidence(part, store.origin(number))
-            for number in range(store.documents)
-            for part in joined(store.passages_of(number))
-        ]
+        numbers = np.unique(store.document_of if allowed is None else store.document_of[allowed]).tolist()
+        return [Evidence(part, store.origin(each)) for each in numbers for part in joined(store.passages_of(each))]
+
+    def _frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        if not self._documents:
+            return self._store.frequencies(terms)
+        return {term: self._few_terms[term] for term in terms if term in self._few_terms}
+
+    @cached_property
+    def _few_terms(self) -> Counter[str]:
+        """As a store would count them. Making one would slow down every question on a short text."""
+        names = map(name_terms, short_names([document.source for document in self._documents]))
+        return Counter(
+            term
+            for name, passages in zip(names, self._few, strict=True)
+            for passage in passages
+            for term in {*passage_terms(passage), *name}
+        )
 
     @cached_property
     def _store(self) -> Store:
-        """A few documents get one only when the caller asks for fewer passages than they have."""
+        """A few documents get one only when they must be searched."""
         return _in_memory(self._documents)
+
+
+def _searched(question: str) -> str:
+    return question.strip()[:_QUESTION_CHARACTERS]
 
 
 def _in_memory(documents: Iterable[Document]) -> Store:

@@ -22,6 +22,12 @@ def current_file(folder: Path) -> Path:
     return max(_by_number(folder).items())[1]
 
 
+def version_of(file: Path) -> tuple[int, ...]:
+    """It differs after each build."""
+    status = file.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 def next_file(folder: Path) -> Path:
     number, current = max(_by_number(folder).items())
     return current if _CAN_REPLACE_OPEN_FILES or not current.exists() else folder / f"{INDEX_FILE}.{number + 1}"

@@ -1,12 +1,13 @@
-"""Passages and their BM25 weights in one SQLite database, of which a question reads only the rows that it needs."""
+"""Passages, their BM25 weights and embeddings in one SQLite database. A question reads only the rows that it needs."""
 
 import os
 import sqlite3
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from itertools import count
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, Self
@@ -16,8 +17,10 @@ import msgspec
 import numpy as np
 
 from rasor._errors import RasorError, first_line
+from rasor._search.filters import Filters
 from rasor._search.migration import passage_of_format_1
-from rasor._search.terms import name_terms, terms_of
+from rasor._search.paths import name_terms, short_names
+from rasor._search.terms import terms_of
 from rasor._text.document import Document, Origin
 from rasor._text.passages import Passage, cut_passages
 from rasor._text.views import view_of
@@ -35,6 +38,11 @@ _SCHEMA = f"""
     CREATE INDEX passages_of_document ON passages (document);
     CREATE TABLE terms (term TEXT PRIMARY KEY, passages BLOB, weights BLOB);
 """
+_VECTORS_SCHEMA = """
+    CREATE TABLE embedder (name TEXT);
+    CREATE TABLE vectors (number INTEGER PRIMARY KEY, digest BLOB, vector BLOB);
+"""
+_IN_PATH = "/"  # before a term, for the passages whose document has it in its path
 _NUMBERS, _WEIGHTS = np.dtype("<i4"), np.dtype("<f4")
 _decode_passage = msgspec.json.Decoder(Passage).decode
 
@@ -57,23 +65,59 @@ class Entry(NamedTuple):
         return cls(document.source, cut_passages(document), "", document.id, document.metadata)
 
 
+class StoredVector(NamedTuple):
+    digest: bytes  # of the text
+    vector: bytes  # int8
+
+
+def passage_terms(passage: Passage) -> list[str]:
+    """The view has the headings that the passage stands under."""
+    return terms_of(view_of(passage).text)
+
+
 def write_store(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
     database.executescript(_SCHEMA)
     vocabulary: dict[str, int] = defaultdict(count().__next__)
     corpus: list[list[int]] = []
+    documents: list[tuple[str | None, range]] = []
     for number, entry in enumerate(entries):
         source = entry.source and os.fsencode(entry.source)
         database.execute(
             "INSERT INTO documents VALUES (?, ?, ?, ?)", (number, source, entry.fingerprint, _labels(entry))
         )
-        title = name_terms(entry.source)
+        first = len(corpus)
         for passage in entry.passages:
             database.execute(
                 "INSERT INTO passages VALUES (?, ?, ?)", (len(corpus), number, msgspec.json.encode(passage))
             )
-            corpus.append([vocabulary[term] for term in terms_of(view_of(passage).text) + title])
+            corpus.append([vocabulary[term] for term in passage_terms(passage)])
+        documents.append((entry.source, range(first, len(corpus))))
+    in_paths: dict[str, list[int]] = defaultdict(list)
+    for name, (_, numbers) in zip(short_names([source for source, _ in documents]), documents, strict=True):
+        for term in name_terms(name) if numbers else ():
+            in_paths[_IN_PATH + term] += numbers
+            for number in numbers:
+                corpus[number].append(vocabulary[term])
     if vocabulary:
         database.executemany("INSERT INTO terms VALUES (?, ?, ?)", _postings(corpus, dict(vocabulary)))
+    for term, having in in_paths.items():
+        stored = np.array(having, _NUMBERS).tobytes(), np.ones(len(having), _WEIGHTS).tobytes()
+        database.execute("INSERT INTO terms VALUES (?, ?, ?)", (term, *stored))
+    database.commit()
+
+
+def stored_texts(database: sqlite3.Connection) -> tuple[Iterator[str], int]:
+    """Of a store that is being written: each passage as a model reads it, and how many there are."""
+    [passages] = database.execute("SELECT count(*) FROM passages").fetchone()
+    rows = database.execute("SELECT passage FROM passages ORDER BY number")
+    return (view_of(_decode_passage(stored)).text for [stored] in rows), passages
+
+
+def write_vectors(database: sqlite3.Connection, embedder: str, vectors: Iterable[StoredVector]) -> None:
+    database.executescript(_VECTORS_SCHEMA)
+    database.execute("INSERT INTO embedder VALUES (?)", [embedder])
+    for number, vector in enumerate(vectors):
+        database.execute("INSERT INTO vectors VALUES (?, ?, ?)", (number, *vector))
     database.commit()
 
 
@@ -115,7 +159,7 @@ class Store:
     def __init__(self, database: sqlite3.Connection, name: str, origins: list[Origin] | None = None) -> None:
         self._origins = origins
         self._database, self._name, self._lock = database, name, threading.Lock()
-        self.close = weakref.finalize(self, database.close)
+        self._closing = weakref.finalize(self, database.close)
         with self._reading():
             [application], [version] = (self._row(f"PRAGMA {key}") for key in ("application_id", "user_version"))
         if application == _APPLICATION and version > FORMAT_VERSION:
@@ -126,6 +170,16 @@ class Store:
                 raise ValueError("not an index")
             [self.passages] = self._row("SELECT coalesce(max(number) + 1, 0) FROM passages")
             [self.documents] = self._row("SELECT count(*) FROM documents")
+            has_vectors = self._row("SELECT 1 FROM sqlite_master WHERE name = 'embedder'")
+            self.embedder: str | None = self._row("SELECT name FROM embedder")[0] if has_vectors else None
+
+    def close(self) -> None:
+        with self._lock:
+            self._closing()
+
+    def require_open(self) -> None:
+        if not self._closing.alive:
+            raise RasorError(f"{self._name} is closed; open it again with Index.open")
 
     @classmethod
     def open(cls, file: Path) -> Self:
@@ -157,6 +211,47 @@ class Store:
                 raise ValueError(f"the passages of {term} are not whole")
         return numbers, weights
 
+    def named_by(self, term: str) -> np.ndarray:
+        """The passages whose document has the term in its path."""
+        return self.postings(_IN_PATH + term)[0]
+
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        """How many passages hold each of these terms, if any does."""
+        with self._reading():
+            query = "SELECT term, length(passages) FROM terms WHERE term IN (SELECT value FROM json_each(?))"
+            rows = self._database.execute(query, [msgspec.json.encode(terms).decode()])
+            return {term: size // _NUMBERS.itemsize for term, size in rows}
+
+    @cached_property
+    def document_of(self) -> np.ndarray:
+        """For each passage."""
+        with self._reading():
+            rows = self._database.execute("SELECT document FROM passages ORDER BY document")
+            numbers = np.fromiter((number for [number] in rows), np.int64, self.passages)
+            if not 0 <= numbers.min(initial=0) <= numbers.max(initial=0) < max(self.documents, 1):
+                raise ValueError("a passage has no document")
+            return numbers
+
+    @cached_property
+    def filters(self) -> Filters:
+        with self._reading():
+            rows = self._database.execute("SELECT * FROM documents ORDER BY number")
+            return Filters(self._origins or list(map(_origin, rows)))
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """`[passages, width]`, each of length 1."""
+        with self._reading():
+            rows = self._database.execute("SELECT vector FROM vectors ORDER BY number")
+            stored = np.frombuffer(b"".join(vector for [vector] in rows), np.int8)
+            vectors = stored.reshape(self.passages, -1).astype(np.float32)
+        vectors /= np.sqrt(np.einsum("pw,pw->p", vectors, vectors)).clip(min=1)[:, None]
+        return vectors
+
+    def vectors_by_digest(self) -> dict[bytes, bytes]:
+        with self._reading():
+            return dict(self._database.execute("SELECT digest, vector FROM vectors"))
+
     def passage(self, number: int) -> tuple[Passage, Origin]:
         with self._reading():
             stored, document = self._row("SELECT passage, document FROM passages WHERE number = ?", number)
@@ -167,8 +262,7 @@ class Store:
         if self._origins:
             return self._origins[document]
         with self._reading():
-            _, source, _, *labels = self._row("SELECT * FROM documents WHERE number = ?", document)
-            return Origin(document, source and os.fsdecode(source), *(msgspec.json.decode(*labels) if labels else ()))
+            return _origin(self._row("SELECT * FROM documents WHERE number = ?", document))
 
     def fingerprints(self) -> dict[str, tuple[int, str]]:
         """Each file's number and fingerprint, by its source."""
@@ -188,10 +282,15 @@ class Store:
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        try:
-            with self._lock:
+        with self._lock:
+            self.require_open()
+            try:
                 yield
-        except (sqlite3.DatabaseError, msgspec.DecodeError, ValueError, TypeError, IndexError) as error:
-            raise DamagedIndex(
-                f"{self._name} is a damaged index ({first_line(error)}); run rasor index again"
-            ) from error
+            except (sqlite3.DatabaseError, msgspec.DecodeError, ValueError, TypeError, IndexError) as error:
+                cause = first_line(error)
+                raise DamagedIndex(f"{self._name} is a damaged index ({cause}); run rasor index again") from error
+
+
+def _origin(row: tuple) -> Origin:
+    number, source, _, *labels = row  # format 1 has no labels
+    return Origin(number, source and os.fsdecode(source), *(msgspec.json.decode(*labels) if labels else ()))

@@ -3,7 +3,6 @@
 import re
 import threading
 import unicodedata
-from pathlib import PurePath
 
 import Stemmer
 
@@ -14,18 +13,17 @@ _COMMON = (
     "a an and are as at be been by did do does for from had has have how in is it its many much of on or s that the "
     "their there these they this to was were what when where which who whom whose why with"
 )
-_STOP_WORDS = frozenset(_COMMON.split())
+STOP_WORDS = frozenset(_COMMON.split())
 _local = threading.local()  # threads must not share a stemmer
 
 
 def terms_of(text: str) -> list[str]:
     if not text.isascii():
         text = _ACCENTS_AND_SOFT_HYPHENS.sub("", unicodedata.normalize("NFKD", text))
+    return stems_of([word for word in _TERM.findall(text.casefold()) if word not in STOP_WORDS])
+
+
+def stems_of(words: list[str]) -> list[str]:
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer.Stemmer("english", 100_000)
-    return _local.stemmer.stemWords([word for word in _TERM.findall(text.casefold()) if word not in _STOP_WORDS])
-
-
-def name_terms(source: str | None) -> list[str]:
-    """So that "the Acme lease" finds acme-lease.pdf."""
-    return terms_of(PurePath(source or "").stem)
+    return _local.stemmer.stemWords(words)

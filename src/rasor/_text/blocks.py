@@ -31,6 +31,7 @@ class Block(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc
     cell: str | None = None  # its address in a spreadsheet, such as B3
     row_headings: Headings = ()
     column_headings: Headings = ()
+    columns: tuple[int, int] | None = None  # the first that a cell fills in its table, and the one after its last
 
 
 class Outline:

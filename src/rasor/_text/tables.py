@@ -67,9 +67,8 @@ def cell_blocks(places: dict[Cell, tuple[int, int]], like: Block) -> list[Block]
         for cell, beside, above in headed:
             start, end = places[cell] if cell else (end, end)
             address = cell.address if cell else None
-            blocks.append(
-                Block("cell", start, end, like.section, like.slide, like.sheet, row_start, address, beside, above)
-            )
+            in_table = row_start, address, beside, above, cell and (cell.column, cell.column + cell.columns)
+            blocks.append(Block("cell", start, end, like.section, like.slide, like.sheet, *in_table))
     return blocks
 
 
