@@ -1,9 +1,11 @@
 """The routes for fields and lists."""
 
 import json
+from pathlib import Path
 
 import httpx
 import pytest
+from document_files import write_text
 
 FIELDS = {
     "rent": {"question": "What is the rent?", "type": "money"},
@@ -56,3 +58,33 @@ def test_a_string_is_never_taken_for_a_path(address, tmp_path):
     assert "1,850" not in reply.text
     params = {"name": "a.txt", "fields": json.dumps(str(tmp_path / "f.toml"))}
     assert httpx.post(f"{address}/extract/file", params=params, content=LEASE).status_code == 422
+
+
+def test_records_become_the_table_that_the_command_writes(address, rasor, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    toml = "\n".join(
+        f"{name}.{key} = {json.dumps(value)}" for name, keys in FIELDS.items() for key, value in keys.items()
+    )
+    write_text(tmp_path / "fields.toml", toml)
+    rasor("extract", "fields.toml", write_text(Path("a.txt"), LEASE), "--out", "table.csv")
+    fields = httpx.post(f"{address}/fields", content=b"\xef\xbb\xbf" + toml.encode()).json()["fields"]
+    query = {"name": "a.txt", "fields": json.dumps(fields)}
+    records = httpx.post(f"{address}/extract/file", params=query, content=LEASE).json()["records"]
+    table = httpx.post(f"{address}/table", json={"fields": fields, "records": records})
+    assert table.content == Path("table.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "status", "shown"),
+    [
+        ("rent", {}, 200, "a,1200.50,"),
+        ("ends", {}, 200, "ends: not one date"),
+        ("rent", {"value": "1e999999999"}, 422, "no value"),
+        ("ends", {"value": "soon"}, 422, "no value"),
+        ("other", {}, 422, "not among the fields"),
+    ],
+)
+def test_a_corrected_cell_gets_its_value_from_its_words(address, name, answer, status, shown):
+    answer = {"text": "$1,200.50 a month", "start": 0, "end": 17, "score": 1, "sentence": ""} | answer
+    reply = httpx.post(f"{address}/table", json={"fields": FIELDS, "records": [{"id": "a", "fields": {name: answer}}]})
+    assert (reply.status_code, shown in reply.text) == (status, True)

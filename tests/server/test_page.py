@@ -1,21 +1,45 @@
 """The page in headless Chromium. Skipped where there is none, unless RASOR_REQUIRE_BROWSER is set."""
 
+import csv
+import json
 import os
+import re
 import shutil
+import socket
+import subprocess
+import threading
+import time
+from datetime import datetime
 
+import openpyxl
 import pytest
-from document_files import FERRY, MANUAL, NO_ANSWER, write_docx
+import tiny
+from doc_examples import PROJECT
+from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, filler, write_docx, write_pdf, write_text
 from playwright.sync_api import expect, sync_playwright
 
+from rasor import Index
+from rasor._data.labelled import load
+from rasor._fields.fields import read_fields
+from rasor._server import tables
+
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+IS_REQUIRED = bool(os.environ.get("RASOR_REQUIRE_BROWSER"))
 OFFLINE = [
     "--disable-quic",
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+NARROW = {"width": 360, "height": 640}
+LEASES = {
+    "acme/lease.txt": "🚀 The rent is $1,850 a month. The lease ends on 31 March 2031. The deposit is $3,700.",
+    "birch/lease.txt": "The rent is $900 a month. The office is painted blue.",
+    "birch/broken.pdf": "cut",
+}
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("RASOR_REQUIRE_BROWSER"), reason="needs Chromium")
-expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.skipif(not CHROMIUM and not IS_REQUIRED, reason="needs Chromium")
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -28,14 +52,38 @@ def browser():
 @pytest.fixture
 def page(browser, address):
     page, faults = browser.new_page(), []
+    page.set_default_timeout(20_000)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-    page.goto(address)
-    expect(page.get_by_label("Search the index")).to_be_checked()
+    page.on("request", lambda sent: re.match(r"(blob:)?http://127\.0\.0\.1:", sent.url) or faults.append(sent.url))
+    visit(page, address)
     yield page
     page.close()
     assert not faults
+
+
+@pytest.fixture
+def leases(tmp_path):
+    for name, text in LEASES.items():
+        write_text(tmp_path / "leases" / name, text)
+    write_text(tmp_path / "leases" / ".hidden", "Passed over.")
+    return tmp_path / "leases"
+
+
+def visit(page, address):
+    page.goto(address)
+    page.wait_for_selector("body[data-ready]")
+
+
+def drop(page, *paths):
+    """As the system drops them, so that a folder is a folder."""
+    session, data = (
+        page.context.new_cdp_session(page),
+        {"items": [], "files": [*map(str, paths)], "dragOperationsMask": 1},
+    )
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": kind, "x": 100, "y": 30, "data": data})
+    expect(page.locator("#files-status")).to_contain_text("Added")
 
 
 def ask(page, question):
@@ -43,56 +91,338 @@ def ask(page, question):
     page.get_by_label("Question").press("Enter")
 
 
-def test_pasted_text_by_keyboard_alone(page):
-    text = f"🚀🚀 It is cold. {FERRY[1]}"
-    for key in ("Tab", "Tab", "ArrowLeft", "ArrowLeft", "Tab"):
-        page.keyboard.press(key)
-    page.keyboard.insert_text(text)
-    page.keyboard.press("Tab")
-    page.keyboard.insert_text(FERRY[0])
-    page.keyboard.press("Enter")
-    expect(page.locator("mark.chosen")).to_have_text("Oslo")
-    assert page.locator("blockquote").text_content() == text
-    for key in ("Tab", "Tab", "Space"):
-        page.keyboard.press(key)
-    expect(page.locator("mark").nth(1)).to_be_visible()
-    for key in ("Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator("mark.chosen")).to_have_attribute("data-rank", "2")
+def button(page, name):
+    return page.get_by_role("button", name=name)
 
 
-def test_the_index_on_a_narrow_screen(page):
-    page.set_viewport_size({"width": 320, "height": 600})
+def fill(page, *fields):
+    for number, (name, question, kind) in enumerate(fields):
+        if number:
+            button(page, "Add a column").click()
+        page.get_by_label("What to ask").last.fill(question)
+        page.get_by_label("Heading").last.fill(name)
+        page.locator("select[name=type]").last.select_option(kind)
+    button(page, "Fill the table").click()
+
+
+def cell(page, file, number):
+    return page.locator("#table tbody tr", has_text=file).locator("td").nth(number).get_by_role("button")
+
+
+def downloaded(page, name, folder):
+    with page.expect_download() as coming:
+        button(page, name).click()
+    coming.value.save_as(path := folder / coming.value.suggested_filename)
+    return path
+
+
+def tab_to(page, locator):
+    for _ in range(60):
+        if locator.evaluate("each => each === document.activeElement"):
+            return page.keyboard
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab never reaches {locator}")
+
+
+def select_with_the_mouse(page, words):
+    where = """words => {
+        const pieces = [...document.querySelectorAll("#document [data-start]")];
+        const node = pieces.find(each => each.textContent.includes(words));
+        const [range, start] = [new Range(), node.textContent.indexOf(words)];
+        range.setStart(node.firstChild, start);
+        range.setEnd(node.firstChild, start + words.length);
+        return range.getBoundingClientRect();
+    }"""
+    box = page.evaluate(where, words)
+    page.mouse.move(box["left"] + 1, box["top"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["right"] - 1, box["top"] + box["height"] / 2)
+    page.mouse.up()
+
+
+def fits_the_width(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_from_a_dropped_folder_to_a_corrected_table_and_training_data(page, leases, tmp_path):
+    drop(page, leases)
+    fill(page, ("rent", "What is the rent?", "money"), ("ends", "When does the lease end?", "date"))
+    expect(page.locator("#table-status")).to_have_text("The table is filled. 1 file could not be read.")
+    expect(cell(page, "acme/lease", 0)).to_contain_text(re.compile(r"\$1,850.*Sure: \d+% likely"))
+    expect(cell(page, "birch/lease", 1)).to_have_text("none found")
+
+    cell(page, "acme/lease", 0).click()
+    expect(page.locator("#document mark")).to_have_text("$1,850")
+    select_with_the_mouse(page, "$3,700")
+    button(page, "Use the selected words").click()
+    cell(page, "birch/lease", 0).click()
+    button(page, "It is not in this document").click()
+    cell(page, "acme/lease", 1).click()
+    button(page, "It is right").click()
+    expect(button(page, "Download 3 corrections")).to_be_visible()
+
+    page.reload()
+    expect(cell(page, "acme/lease", 0)).to_have_text("$3,700Checked by you")
+    rows = list(openpyxl.load_workbook(downloaded(page, "Download XLSX", tmp_path)).active.values)
+    assert [row[:3] for row in rows] == [
+        ("source", "rent", "ends"),
+        ("leases/acme/lease.txt", 3700, datetime(2031, 3, 31)),
+        ("leases/birch/broken.pdf", None, None),
+        ("leases/birch/lease.txt", None, None),
+    ]
+    assert "damaged" in rows[2][4]
+    labelled = load(downloaded(page, "Download 3 corrections", tmp_path), None)
+    assert not labelled.repairs
+    assert [(row.question, [span.text for span in row.spans]) for row in labelled.usable()] == [
+        ("What is the rent?", ["$3,700"]),
+        ("When does the lease end?", ["31 March 2031"]),
+        ("What is the rent?", []),
+    ]
+    cell(page, "birch/lease", 0).click()
+    button(page, "Undo my correction").click()
+    expect(cell(page, "birch/lease", 0)).to_contain_text("$900")
+
+
+def test_the_whole_job_by_keyboard_on_a_narrow_screen(page, leases, tmp_path):
+    page.set_viewport_size(NARROW)
+    tab_to(page, page.get_by_label("Search the index")).press("ArrowLeft")
+    with page.expect_file_chooser() as choosing:
+        tab_to(page, page.get_by_label("Choose files")).press("Space")
+    choosing.value.set_files(leases / "acme" / "lease.txt")
+    expect(page.locator("#files summary")).to_have_text("lease.txt")
+    tab_to(page, page.get_by_label("What to ask")).type("What is the rent?\n")
+    expect(page.locator("#table-status")).to_have_text("The table is filled.")
+    tab_to(page, cell(page, "lease.txt", 0)).press("Enter")
+    expect(page.locator("#document mark")).to_be_in_viewport()
+    tab_to(page, page.get_by_label("Find words")).type("THE deposit\n")
+    tab_to(page, button(page, "Use the selected words")).press("Enter")
+    expect(cell(page, "lease.txt", 0)).to_be_focused()
+    with page.expect_download() as coming:
+        tab_to(page, button(page, "Download CSV")).press("Enter")
+    with coming.value.path().open(encoding="utf-8-sig") as table:
+        assert [row["What is the rent?"] for row in csv.DictReader(table)] == ["The deposit"]
+    assert fits_the_width(page)
+
+
+def test_a_run_shows_progress_is_cancelled_and_goes_on(page, tmp_path, monkeypatch):
+    read, go_on, extract_file = [], threading.Event(), tables.extract_file
+
+    def slow_after_the_first(reader, content, request, ocr):
+        read.append(request.name)
+        return (request.name == "0.txt" or go_on.wait(60)) and extract_file(reader, content, request, ocr)
+
+    monkeypatch.setattr(tables, "extract_file", slow_after_the_first)
+    drop(page, *(write_text(tmp_path / f"{number}.txt", f"The rent is ${number + 1}00.") for number in range(5)))
+    try:
+        fill(page, ("rent", "What is the rent?", "text"))
+        expect(page.locator("#table-status")).to_have_text("Read 1 of 5 files…")
+        button(page, "Cancel").click()
+        expect(page.get_by_text("not read yet")).to_have_count(4)
+    finally:
+        go_on.set()
+    assert "not every column was read" in downloaded(page, "Download CSV", tmp_path).read_text(encoding="utf-8")
+    assert "4.txt" not in read
+    button(page, "Fill the table").click()
+    expect(page.locator("#table button.sure")).to_have_count(5)
+    assert read.count("0.txt") == 1
+
+
+def test_sorting_by_score_and_how_an_unsure_cell_looks(page, tmp_path):
+    texts = {"a": MANUAL[1], "b": "The kettle is red.", "c": "Mara wrote the manual. Tom wrote the manual."}
+    drop(page, *(write_text(tmp_path / f"{name}.txt", text) for name, text in texts.items()))
+    fill(page, ("author", MANUAL[0], "text"))
+    expect(page.locator("#table-status")).to_have_text("The table is filled.")
+    for order in ("cab", "acb"):
+        page.locator("#table thead").get_by_role("button", name="author").click()
+        expect(page.locator("#table tbody th")).to_have_text([f"{name}.txt" for name in order])
+    for name, words, border in [("a.txt", "Sure", "solid"), ("c.txt", "Check this", "dashed")]:
+        expect(cell(page, name, 0)).to_contain_text(words)
+        expect(cell(page, name, 0)).to_have_css("border-top-style", border)
+
+
+def test_fields_are_kept_saved_and_opened(page, tmp_path):
+    given = 'kind = { question = "Which \\"kind\\"?", choices = ["a, b", "c"] }\n'
+    given += '"the total" = { question = "How much?", type = "money", decimal = ",", many = true, min_score = 0.5 }'
+    page.get_by_label("Drop files").check()
+    page.get_by_label("Open saved columns").set_input_files(path := write_text(tmp_path / "given.toml", given))
+    expect(page.locator("#table-status")).to_have_text("Opened given.toml.")
+    visit(page, page.url)
+    page.get_by_label("Drop files").check()
+    saved, opened = read_fields(downloaded(page, "Save the columns", tmp_path)), read_fields(path)
+    assert [(each.name, each.type_name, each.settings.choices) for each in saved] == [
+        ("kind", "choice", ["a, b", "c"]),
+        ("the total", "money", None),
+    ]
+    assert (saved[0].settings.question, saved[1].settings) == ('Which "kind"?', opened[1].settings)
+    page.get_by_label("Heading").first.fill("source")
+    button(page, "Save the columns").click()
+    expect(page.locator("#table-status")).to_contain_text("rename the field source")
+
+
+def test_an_answer_opens_in_its_document_on_its_own_page(page, start_server, tmp_path):
+    page.set_viewport_size(NARROW)
+    pages = [column(*["The shelves are made of oak."] * 30), column(FERRY[1]), column("Once the ferry left from Lima.")]
+    for client in ("acme", "birch"):
+        (tmp_path / client).mkdir()
+    write_pdf(tmp_path / "acme" / "a.pdf", *pages)
+    write_pdf(tmp_path / "birch" / "a.pdf", column("The bus leaves from Perth."))
+    visit(page, start_server(Index.build(tmp_path, tmp_path)))
     ask(page, FERRY[0])
-    expect(page.locator("#answers li").first).to_contain_text("ferry.pdf, page 2")
-    assert float(page.locator(".score").first.text_content()) > 0.5
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    for shown in (page.locator("#answers mark").first, page.locator("#answers .score").first):
+        expect(shown).to_be_in_viewport(ratio=1)
+    expect(page.locator("#answers li").first).to_contain_text("acme/a.pdf, page 2")
+    assert not re.search(r"\b\d% likely|under 1%", page.locator("#answers").text_content())
+    page.get_by_label("Show unlikely answers too").check()
+    page.locator("#answers button.unsure", has=page.locator("strong", has_text="Lima")).first.click()
+    expect(page.locator("#viewer-place")).to_have_text("page 3")
+    expect(page.locator("#document mark")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#document")).to_contain_text("made of oak")
+    assert fits_the_width(page)
+
+
+def test_no_answer_shows_passages_and_a_correction_is_told(page):
+    ask(page, "Who built the frery?")
+    expect(page.get_by_role("status")).to_contain_text(re.compile('come nearest.*"Who built the ferry\\?"'))
+    page.locator("#answers button.near").click()
+    expect(page.locator("#document mark").last).to_have_text(FERRY[1])
+    page.keyboard.press("Escape")
+    button(page, "Ask it as I typed it").click()
+    expect(page.get_by_role("status")).to_have_text("No answer found.")
+
+
+def test_a_long_table_is_a_table_with_its_header_and_can_be_read_on(page, tmp_path):
+    rows = "".join(f"part {number},,{number}\n" for number in range(900))
+    drop(page, write_text(tmp_path / "a.csv", f"item,colour,price\n{rows}kettle,,4321\n"))
+    ask(page, "What is the price of the kettle?")
+    page.locator("#answers button").first.click()
+    expect(page.locator("#document th")).to_have_text(["item", "colour", "price"])
+    expect(page.locator("#document tr", has=page.locator("mark")).locator("td")).to_have_text(["kettle", "", "4321"])
+    expect(page.locator("#document mark")).to_be_in_viewport()
+    before = page.locator("#document tr").count()
+    button(page, "Show earlier text").click()
+    assert before < page.locator("#document tr").count() < 900
+
+
+def test_a_documents_markup_stays_text(page, tmp_path):
+    text = f'<img src=x onerror="document.title=1"> <b>bold</b>. {MANUAL[1]}'
+    drop(page, write_text(tmp_path / "<img src=x>.txt", f"{text}\n\n| <i>a</i> | b |\n|-|-|\n| <img src=y> | 2 |"))
+    ask(page, MANUAL[0])
+    expect(page.locator("#answers li").first).to_contain_text(text)
+    fill(page, ("<b>who</b>", MANUAL[0], "text"))
+    cell(page, "<img src=x>.txt", 0).click()
+    expect(page.locator("#document p").first).to_have_text(text)
+    assert (page.locator("img, b, i").count(), page.title()) == (0, "rasor")
+
+
+def test_an_old_answer_goes_with_its_text_or_its_file(page, tmp_path):
+    page.get_by_label("Paste text").check()
+    page.get_by_label("Text", exact=True).fill(f"{filler(1)}🚀🚀 {FERRY[1]}")
+    ask(page, FERRY[0])
+    page.locator("#answers button").first.click()
+    expect(page.locator("#document mark")).to_have_text("Oslo")
+    button(page, "Close").click()
+    page.get_by_label("Text", exact=True).fill(MANUAL[1])
+    expect(page.locator("#answers li")).to_have_count(0)
+    drop(page, write_docx(tmp_path / "a.docx", MANUAL[1]))
+    ask(page, MANUAL[0])
+    expect(page.locator("#answers mark")).to_have_text("Mara")
+    page.get_by_label("Choose files").set_input_files(write_text(tmp_path / "b.txt", "Blue."))
+    expect(page.locator("#answers li")).to_have_count(0)
+
+
+def test_a_question_goes_to_all_the_files_of_a_chosen_folder(page, leases):
+    page.get_by_label("Drop files").check()
+    page.get_by_label("Choose a folder").set_input_files(leases)
+    expect(page.locator("#files summary")).to_have_text("3 files")
+    ask(page, "What is the rent for Birch?")
+    expect(page.locator("#answers li")).to_contain_text([re.compile(r"\$900.*birch/lease.txt")])
+    expect(page.get_by_role("status")).to_contain_text("broken.pdf is damaged")
+
+
+@pytest.mark.parametrize("fault", ["edited", "large", "scanned"])
+def test_a_files_fault_is_told_in_the_pages_own_words(page, tmp_path, fault):
+    text = {"edited": MANUAL[1], "large": "a " * 2**21}.get(fault)
+    drop(page, path := write_text(tmp_path / "a.txt", text) if text else write_pdf(tmp_path / "a.pdf", PICTURE))
+    if fault == "edited":
+        os.utime(write_text(path, "Tom wrote the manual."), (0, 10**9))
+    ask(page, MANUAL[0])
+    causes = {"edited": "changed or moved", "large": "larger than the 2 MiB", "scanned": "not set up to read scans"}
+    expect(page.get_by_role("status")).to_contain_text(causes[fault])
+    expect(page.get_by_role("status")).not_to_contain_text("--")
+    if fault == "edited":
+        drop(page, path)
+        expect(page.locator("#files-status")).to_contain_text("replaced 1 file")
+        ask(page, MANUAL[0])
+        expect(page.locator("#answers mark")).to_have_text("Tom")
+
+
+def test_each_fault_of_a_token_is_named_and_it_lasts_for_the_tab(page, start_server, index):
+    visit(page, address := start_server(index, token="sesame"))
+    for token, said in [("", "Enter the token"), ("open", "is wrong"), ("sesame’", "character “’”")]:
+        page.get_by_label("Token").fill(token)
+        ask(page, FERRY[0])
+        expect(page.get_by_role("status")).to_contain_text(said)
+        expect(page.get_by_label("Token")).to_be_focused()
+    page.get_by_label("Token").fill("sesame")
+    visit(page, address)
     ask(page, NO_ANSWER)
     expect(page.get_by_role("status")).to_have_text("No answer found.")
-    expect(page.locator("#results")).to_be_hidden()
 
 
-def test_a_dropped_file_is_only_ever_text(page):
-    name, text = "<img src=x>.txt", f'<img src=x onerror="document.title=1"> <b>bold</b>. {MANUAL[1]}'
-    make = "([name, text]) => { const made = new DataTransfer(); made.items.add(new File([text], name)); return made }"
-    page.dispatch_event("body", "drop", {"dataTransfer": page.evaluate_handle(make, [name, text])})
-    ask(page, MANUAL[0])
-    expect(page.locator("mark.chosen")).to_have_text("Mara")
-    assert page.locator("blockquote").text_content() == text
-    assert page.locator("figcaption").text_content() == f"{name}, line 1"
-    assert page.locator("img, b").count() == 0
+@pytest.fixture
+def proxy(tmp_path):
+    """Starts nginx as docs/serving.md sets it up, before a server, and returns the address with its prefix."""
+    if not NGINX and not IS_REQUIRED:
+        pytest.skip("needs nginx")
+    started = []
+
+    def start(address):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        manual = (PROJECT / "docs" / "serving.md").read_text(encoding="utf-8")
+        location = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1].replace("http://127.0.0.1:8000", address)
+        folders = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        site = f"http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port}; {location} }} }}"
+        config = write_text(tmp_path / "nginx.conf", f"daemon off; master_process off; pid pid; events {{}} {site}")
+        started.append(subprocess.Popen([NGINX, "-p", tmp_path, "-c", config, "-e", "stderr"]))
+        while started[-1].poll() is None and not (tmp_path / "pid").exists():
+            time.sleep(0.02)
+        return f"http://127.0.0.1:{port}/rasor"
+
+    yield start
+    for each in started:
+        each.terminate()
+        each.wait()
 
 
-def test_a_chosen_file_its_errors_and_a_token(page, start_server, tmp_path):
-    page.goto(start_server(token="sesame"))
-    page.get_by_label("Drop a file").check()
-    page.locator("#file").set_input_files({"name": "a.pdf", "mimeType": "application/pdf", "buffer": b"cut"})
-    ask(page, MANUAL[0])
-    expect(page.get_by_label("Token")).to_be_focused()
-    page.keyboard.insert_text("sesame")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("a.pdf is damaged")
-    page.locator("#file").set_input_files(write_docx(tmp_path / "b.docx", MANUAL[1]))
-    ask(page, MANUAL[0])
-    expect(page.locator("mark.chosen")).to_have_text("Mara")
-    expect(page.get_by_label("Search the index")).to_be_hidden()
+@pytest.mark.parametrize("token", [None, "sesame"])
+def test_the_page_and_every_example_work_behind_a_proxy(page, proxy, start_server, index, leases, tmp_path, token):
+    visit(page, address := proxy(start_server(index, token)))
+    if token:
+        page.get_by_label("Token").fill(token)
+    drop(page, leases)
+    fill(page, ("rent", "What is the rent?", "money"))
+    expect(page.locator("#table-status")).to_contain_text("is filled")
+    assert "1850" in downloaded(page, "Download CSV", tmp_path).read_text(encoding="utf-8")
+    page.get_by_role("link", name="API").click()
+    expect(page.locator(".command").first).to_contain_text(f"{address}/ask")
+    examples = page.locator(".example").all()
+    assert len(examples) == len(page.request.get(f"{address}/openapi.json").json()["paths"])
+    for example in examples:
+        example.get_by_role("button").click()
+        expect(example.locator("output")).to_contain_text("Status 200")
+    command = ["bash", "-c", page.locator(".command").first.text_content()]
+    reply = subprocess.check_output(command, env={"PATH": os.environ["PATH"], "RASOR_TOKEN": token or ""})
+    assert json.loads(reply)["answers"][0]["text"] == "31 March 2030"
+    page.set_viewport_size(NARROW)
+    assert fits_the_width(page)
+
+
+def test_the_reports_scores_fit_a_narrow_screen(browser, rasor, tmp_path):
+    data, report = tiny.write_json(tmp_path / "data.json", tiny.squad(4)), tmp_path / "report.html"
+    assert rasor("evaluate", data, "--model", "fast", "--report", report).status == 0
+    page = browser.new_page(viewport=NARROW)
+    page.set_content(report.read_text(encoding="utf-8"))
+    page.evaluate("document.querySelectorAll('details').forEach(each => { each.open = true })")
+    hidden = page.locator(".table").evaluate_all("all => all.map(each => each.scrollWidth - each.clientWidth)")
+    assert (set(hidden), fits_the_width(page)) == ({0}, True)

@@ -12,11 +12,12 @@ from http.client import HTTPConnection
 import httpx
 import huggingface_hub.constants
 import pytest
+from doc_examples import PROJECT
 from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, write_pdf
 from fastapi.testclient import TestClient
 
 from rasor import Document, Reader, pipeline
-from rasor._server import guard, listening, service
+from rasor._server import documents, guard, listening, service
 
 ASK = {"question": FERRY[0], "context": FERRY[1]}
 JSON = {"Content-Type": "application/json"}
@@ -195,7 +196,7 @@ def test_other_sites_are_refused(client, address):
 
 def test_a_token_guards_every_question(client, start_server, index, inference_client):
     address = start_server(index, token="sesame")
-    for route in ("/", "/ask", "/ask/file", "/ask/index"):
+    for route in [path for path, methods in client.get("/openapi.json").json()["paths"].items() if "post" in methods]:
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é".encode()}):
             assert refused(client.post(address + route, json=ASK, headers=headers), 401, "token")
     assert inference_client(address, "sesame").question_answering(*FERRY).answer == "Oslo"
@@ -203,18 +204,16 @@ def test_a_token_guards_every_question(client, start_server, index, inference_cl
     assert "token" in client.get(f"{address}/openapi.json").json()["components"]["securitySchemes"]
 
 
-def test_the_documentation_names_every_route(client):
-    assert set(client.get("/openapi.json").json()["paths"]) == {
-        "/",
-        "/ask",
-        "/ask/file",
-        "/ask/index",
-        "/extract",
-        "/extract/file",
-        "/health",
-    }
+def test_the_documentation_names_every_route_and_describes_every_field(client):
+    api, manual = client.get("/openapi.json").json(), (PROJECT / "docs" / "serving.md").read_text()
+    for path, methods in api["paths"].items():
+        assert all(re.search(rf"`{method.upper()} {path}[`?]", manual) for method in methods), path
+    objects = api["components"]["schemas"]
+    assert [
+        (name, key) for name in objects for key, each in objects[name]["properties"].items() if not each["description"]
+    ] == []
     page = client.get("/docs").text
-    assert all(part in page for part in ("POST /ask/index", "max_answer_words", "<code>sentence</code>"))
+    assert all(part in page for part in ("POST /ask/index", "<code>sentence</code>", "Authorization: Bearer"))
 
 
 def test_the_command_serves_until_ctrl_c(client, rasor):
@@ -249,7 +248,7 @@ def test_ocr_is_used_on_sent_files_only_if_asked_for(rasor, monkeypatch, workers
 
     files = []
     monkeypatch.setattr("rasor._server.workers.Workers", lambda *_: workers)
-    monkeypatch.setattr(service, "extract", lambda file: files.append(file) or Document(FERRY[1]))
+    monkeypatch.setattr(documents, "extract", lambda file: files.append(file) or Document(FERRY[1]))
     monkeypatch.setattr(listening, "serve_until_stopped", serve_one_file)
     monkeypatch.delenv("RASOR_TOKEN", raising=False)
     assert rasor("serve", "--port", 0, *flags).status == 0

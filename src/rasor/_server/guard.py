@@ -93,8 +93,10 @@ class Guard:
         host = headers.get("host", "").lower()
         if self._rules.loopback and not _names_loopback(host):
             raise HTTPException(403, "without a token, this server answers only at localhost; start it with --token")
+        if headers.get("sec-fetch-site") == "same-origin":  # the browser's word, which holds behind a proxy too
+            return
         if "origin" in headers and headers["origin"].lower().partition("://")[2] != host:
-            raise HTTPException(403, "pages of other sites may not use this server")
+            raise HTTPException(403, "pages of other sites may not use this server; behind a proxy, set --token")
 
     def _require_token(self, headers: Headers) -> None:
         scheme, _, given = headers.get("authorization", "").partition(" ")

@@ -1,0 +1,105 @@
+"""The bodies of replies. Their descriptions make the OpenAPI document."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from rasor._reading.answers import Answer, Hit
+
+Warnings = Annotated[list[str], Field(description="What was corrected, shortened or left out, or is not in English.")]
+Corrected = Annotated[str | None, Field(description="The question as it was read, if its spelling was corrected.")]
+
+# For the objects below whose fields say nothing of their own. Most are the library's dataclasses.
+SHARED_DESCRIPTIONS = {
+    "text": "The document's own words, from start to end.",
+    "start": "Where it begins in the document, in Unicode code points.",
+    "end": "Where it ends. The character at this offset is not part of it.",
+    "score": "From 0 to 1. An answer's is the chance that it is right. A passage's is its share of the match.",
+    "sentence": "The sentence, or the table's row, that holds the answer.",
+    "document": "The document's number in the request or in the index, from 0.",
+    "source": "The file's name or path, if there is one.",
+    "page": "Of a PDF or a picture, from 1.",
+    "line": "Of a text file, from 1.",
+    "section": "The headings that it stands under, outermost first.",
+    "sheet": "The name of a spreadsheet's sheet.",
+    "cell": "An address in a spreadsheet, such as B3.",
+    "slide": "From 1.",
+    "id": "The document's, as you gave it.",
+    "metadata": "The document's, as you gave it.",
+    "value": "What a typed field's text means. A date or an amount is a text, such as 2030-03-31 or 1850.50.",
+    "flag": "Why a typed field's text has no value, as when a date can be read in two ways.",
+}
+
+
+class Excerpt(BaseModel):
+    document: int
+    start: int
+    text: str = Field(description="A passage that holds an answer.")
+
+
+class Answers(BaseModel):
+    answers: list[Answer] = Field(description="Best first. Empty if the model finds no answer.")
+    excerpts: list[Excerpt] = Field(description="The text around the answers.")
+    nearest: list[Hit] = Field(description="If there is no answer, the passages that match the question best.")
+    corrected: Corrected
+    warnings: Warnings
+
+
+class Passages(BaseModel):
+    passages: list[Hit] = Field(description="Best first.")
+    corrected: Corrected
+    warnings: Warnings
+
+
+class FilledRecord(BaseModel):
+    source: str | None = None
+    id: str | int | None = None
+    metadata: dict[str, Any] | None = None
+    error: str | None = Field(None, description="Why the document could not be read.")
+    warnings: Warnings = []
+    fields: dict[str, Answer | list[Answer] | None] = Field(description="By name. A field with many has a list.")
+
+
+class Records(BaseModel):
+    records: list[FilledRecord] = Field(description="One for each document, in order.")
+
+
+class CheckedFields(BaseModel):
+    fields: dict[str, dict[str, Any]] = Field(description="As /extract takes them.")
+
+
+class ShownBlock(BaseModel):
+    kind: str = Field(description="heading, paragraph, item, note, label, value or cell.")
+    start: int
+    end: int
+    section: tuple[str, ...]
+    sheet: str | None
+    cell: str | None
+    slide: int | None
+    row: int | None = Field(description="The offset at which its table row, or its field of a form, starts.")
+    columns: tuple[int, int] | None = Field(description="The first that a cell fills, and the one after its last.")
+    has_headings: bool = Field(description="Whether a cell stands under the headings of a column.")
+
+
+class ShownDocument(BaseModel):
+    source: str | None
+    text: str = Field(description="All of it. An answer's offsets count its code points.")
+    blocks: list[ShownBlock] = Field(description="Its structure, in order: at most 20,000 blocks.")
+    pages: list[tuple[int, int]] = Field(description="Offsets, each with the page from there on; 0 for none.")
+    warnings: Warnings
+
+
+class InferenceAnswer(BaseModel):
+    answer: str = Field(description="The quoted words.")
+    score: float
+    start: int
+    end: int
+
+
+class Health(BaseModel):
+    status: str = Field(description="Always ok.")
+    index: bool = Field(description="Whether the server has an index.")
+
+
+class Refusal(BaseModel):
+    error: str = Field(description="The cause and the cure.")
