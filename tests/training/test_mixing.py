@@ -8,12 +8,13 @@ import tiny
 
 import rasor as library
 from rasor._reading.candidates import Search
+from rasor._reading.locate import find_model
 from rasor._text.views import View
 from rasor._training.recipe import load_recipe
 from rasor._training.samples.batches import Plan, Supply
 from rasor._training.samples.held_out import read_split
 from rasor._training.samples.pool import SamplePool
-from rasor._training.setup import set_up
+from rasor._training.setup import load_trainable, set_up
 
 
 def test_each_source_fills_its_weights_share_and_keeps_its_own_questions_back(small_recipe, tmp_path):
@@ -113,3 +114,13 @@ def test_a_near_miss_is_learned_as_a_kind_of_no_answer(train, bert_encoder, tmp_
 
 def test_near_misses_need_the_span_objective(train, tmp_path):
     assert train(tmp_path, objective="endpoints", sources="[{near_misses=true}]").refused("only the objective span")
+
+
+def test_frozen_layers_stay_as_they_are(train, bert_encoder, tmp_path):
+    settings = {"epochs": 2, "held_out_questions": 0, "precision": "float32"}
+    assert train(tmp_path / "first", encoder=bert_encoder, **settings).status == 0
+    assert train(tmp_path / "next", start_from=tmp_path / "first", frozen_layers=1, **settings).status == 0
+    before, after = (load_trainable(find_model(tmp_path / name)).model.state_dict() for name in ("first", "next"))
+    changed = {name.rsplit(".", 2)[0] for name in before if not before[name].equal(after[name])}
+    assert {name for name in changed if name.startswith("encoder")} == {"encoder.layers.1", "encoder.layers.2"}
+    assert train(tmp_path / "deep", encoder=bert_encoder, frozen_layers=99).refused("frozen_layers is more")

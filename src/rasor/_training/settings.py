@@ -56,6 +56,7 @@ class TransformerSettings(msgspec.Struct, frozen=True, kw_only=True):
     prune: Rate = 0.0
     layout: bool | None = None
     gate_after: Whole | None = None
+    frozen_layers: Whole = 0
     transformer_dropout: Rate = 0.0
     bf16: bool = True
 

@@ -58,6 +58,8 @@ def set_up(recipe: Recipe) -> Trainable:
         raise RasorError(f"only {_NATIVE} can be pruned; set prune=0")
     if (recipe.transformer.layout or recipe.transformer.gate_after) and not is_native:
         raise RasorError(f"only {_NATIVE} can have layout or gate_after; leave both keys out")
+    if recipe.transformer.frozen_layers:
+        _freeze(model, recipe)
     if recipe.distillation.mentor_noise and not recipe.distillation.mentor:
         raise RasorError("mentor_noise needs a mentor; give one with --set mentor=FOLDER")
     if text.window_tokens < text.max_question_tokens + splitter.special_tokens + 8:
@@ -72,6 +74,14 @@ def set_up(recipe: Recipe) -> Trainable:
         **msgspec.structs.asdict(text),
     )
     return Trainable(model, config, splitter)
+
+
+def _freeze(model: SpanModel, recipe: Recipe) -> None:
+    if not isinstance(model.encoder, TransformerEncoder):
+        raise RasorError(f"only {_NATIVE} can have frozen_layers; leave the key out")
+    if recipe.transformer.prune:
+        raise RasorError("pruning changes every layer; set frozen_layers=0 or prune=0")
+    model.encoder.freeze(recipe.transformer.frozen_layers)
 
 
 def _with_near_misses(earlier: SpanModel) -> SpanModel:

@@ -142,6 +142,14 @@ class TransformerEncoder(Encoder):
         self.gate, self._gate_after = WindowGate(self.width) if config.gate_after else None, config.gate_after
         self.tokens.requires_grad_(False)  # few of the rows would be seen, and updating all is slow
 
+    def freeze(self, layers: int) -> None:
+        """The embeddings too, so that no gradient has to pass through these layers."""
+        if layers > len(self.layers):
+            raise RasorError(f"frozen_layers is more than this encoder's {len(self.layers)} layers; lower it")
+        for part in (self.positions, self.segments, self.layout, self.norm, self.widen, *self.layers[:layers]):
+            if part is not None:
+                part.requires_grad_(False)
+
     def borrow_selectors(self, earlier: "TransformerEncoder") -> None:
         """Each selector starts as the nearest of the earlier ones, since a random one would drop the answers."""
         for depth, selector in self.selectors.items() if earlier.selectors else ():
