@@ -1,4 +1,4 @@
-"""Find the exact span of a text that answers a question.
+"""Find the exact span of a text that answers a question, and the entities in it.
 
 The names in `__all__`, and those of `rasor.crf`, are public. Whatever starts with an underscore may change.
 """
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rasor._reading.pipeline import pipeline
     from rasor._reading.reader import Reader
     from rasor._search.index import Index
+    from rasor._tagger import Tagger
     from rasor._text.document import Document
     from rasor._training.finetuning import finetune
 
@@ -33,6 +34,7 @@ __all__ = [
     "RasorWarning",
     "Reader",
     "Record",
+    "Tagger",
     "extract",
     "finetune",
     "pipeline",
@@ -47,6 +49,7 @@ _HOMES = {
     "Index": "rasor._search.index",
     "Reader": "rasor._reading.reader",
     "Record": "rasor._fields.records",
+    "Tagger": "rasor._tagger",
     "extract": "rasor._fields.extraction",
     "finetune": "rasor._training.finetuning",
     "pipeline": "rasor._reading.pipeline",

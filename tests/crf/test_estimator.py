@@ -47,7 +47,7 @@ def test_the_steps_of_sklearn_crfsuites_tutorial(crf):
 def test_an_unfitted_model_says_so(crf):
     with pytest.raises(NotFittedError, match="call fit"):
         clone(crf).predict(X)
-    assert not hasattr(clone(crf), "classes_")
+    assert clone(crf).classes_ is None
 
 
 def test_pickles_files_and_threads_all_give_the_same_tags(crf, tmp_path, monkeypatch):

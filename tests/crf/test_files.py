@@ -7,7 +7,7 @@ import pytest
 from rasor import RasorError, RasorWarning
 from rasor.crf._corpora.examples import choose_columns, inputs_of, labels_of
 from rasor.crf._corpora.reading import read_corpus
-from rasor.crf._text import tokenize
+from rasor.crf._text import TextRules
 
 COLUMNS = "Bo NNP B-PER\nLi NNP I-PER\nran VBD O\n\n# # O\n1 CD B-NUM\n"
 WORDS, LABELS = [["Bo", "Li", "ran"], ["#", "1"]], [["B-PER", "I-PER", "O"], ["O", "B-NUM"]]
@@ -24,7 +24,7 @@ def read(tmp_path):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        corpus = read_corpus(path)
+        corpus = read_corpus(path, trains=True)
         columns = choose_columns(corpus, None, label)
         return [[row[0] for row in x] for x in inputs_of(corpus, columns)], labels_of(corpus, columns, True)
 
@@ -103,8 +103,11 @@ def test_doccano(read, spans):
 def test_spans_that_labels_cannot_express_are_reported(read):
     with pytest.warns(RasorWarning, match="line 1: a span that overlaps"):
         assert read('{"text": "Bo Li", "label": [[3, 5, "B"], [0, 5, "A"]]}')[1] == [["B-A", "I-A"]]
-    with pytest.warns(RasorWarning, match="line 1: a span that cuts a word"):
-        assert read('{"text": "Bob ran", "label": [[0, 2, "A"]]}')[1] == [["B-A", "O"]]
+    with pytest.warns(RasorWarning, match="line 1: a span begins or ends inside a word"):
+        assert read('{"text": "Bob ran", "label": [[0, 2, "A"]]}') == ([["Bo", "b", "ran"]], [["B-A", "O", "O"]])
+    with pytest.warns(RasorWarning, match="line 2: a text that was not labelled"):
+        assert read('{"text": "a", "label": []}\n{"text": "a"}')[1] == [["O"]]
+    assert read(COLUMNS.replace(" ", ",")) == read(COLUMNS)
 
 
 @pytest.mark.parametrize(
@@ -114,13 +117,12 @@ def test_spans_that_labels_cannot_express_are_reported(read):
         ("My corpus\n" + COLUMNS, "line 1: 'My corpus'"),
         (COLUMNS.replace("VBD O", "VBD 0"), r"data\.txt, line 3: the label '0'"),
         (COLUMNS.replace("B-NUM", "B_NUM"), "line 6: the label 'B_NUM'"),
-        (COLUMNS.replace(" ", ","), "line 1: there is no label"),
+        (COLUMNS.replace(" ", "|"), "line 1: there is no label"),
         (COLUMNS.encode("utf-32"), "not UTF-8"),
         ("\n", "no tokens"),
         (CONLLU.replace("\troot", ""), "line 6: .* is not CoNLL-U"),
         (CONLLU + CONLLU, "line 9: word 1 stands where word 4"),
         ('{"text": "a", "label": []}\n{"text": "a", "label": [[0, 2, "X"]]}', r"line 2: \[0, 2, 'X'\]"),
-        ('{"text": "a", "label": []}\n{"text": "a"}', 'line 2: there is no "label"'),
         ('{"text": "a", "label": []}\n{"text": ', "line 2: .*write each line as"),
         ('{"text": "a", "label": ["positive"]}', "line 1: .*write each line as"),
     ],
@@ -133,4 +135,4 @@ def test_a_bad_line_is_reported_with_its_number(read, content, message):
 def test_tokens_of_raw_text():
     text = " I'd pay $1,200.50, cafe\u0301 東京 👩‍👩‍👧!"
     expected = ["I'd", "pay", "$", "1,200.50", ",", "cafe\u0301", "東", "京", "👩‍👩‍👧", "!"]
-    assert [text[start:end] for start, end in tokenize(text)] == expected
+    assert [text[start:end] for start, end in TextRules().tokens(text)] == expected

@@ -150,7 +150,7 @@ def test_dev_data_are_scored_and_not_trained_on():
 @pytest.mark.parametrize(
     ("settings", "y", "message"),
     [
-        ({"algorithm": "arow"}, [["A", "B"]], "'arow' is not available"),
+        ({"algorithm": "adam"}, [["A", "B"]], "'adam' is not available"),
         ({"c1": -1}, [["A", "B"]], "c1=-1"),
         ({"c2": float("nan")}, [["A", "B"]], "c2=nan"),
         ({"max_iterations": 1.5}, [["A", "B"]], "whole number"),

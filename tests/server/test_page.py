@@ -17,8 +17,9 @@ import tiny
 from doc_examples import PROJECT
 from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, filler, write_docx, write_pdf, write_text
 from playwright.sync_api import expect, sync_playwright
+from tagged import PAIRS
 
-from rasor import Index
+from rasor import Index, Tagger
 from rasor._data.labelled import load
 from rasor._fields.fields import read_fields
 from rasor._server import tables
@@ -397,7 +398,7 @@ def proxy(tmp_path):
 
 @pytest.mark.parametrize("token", [None, "sesame"])
 def test_the_page_and_every_example_work_behind_a_proxy(page, proxy, start_server, index, leases, tmp_path, token):
-    visit(page, address := proxy(start_server(index, token)))
+    visit(page, address := proxy(start_server(index, token, tagger=Tagger.train(PAIRS))))
     if token:
         page.get_by_label("Token").fill(token)
     drop(page, leases)
@@ -416,6 +417,23 @@ def test_the_page_and_every_example_work_behind_a_proxy(page, proxy, start_serve
     assert json.loads(reply)["answers"][0]["text"] == "31 March 2030"
     page.set_viewport_size(NARROW)
     assert fits_the_width(page)
+
+
+def test_entities_are_marked_in_the_text_and_in_files(page, start_server, tmp_path):
+    finding = page.get_by_role("button", name="find the entities")
+    expect(finding).to_be_hidden()
+    visit(page, start_server(tagger=Tagger.train(PAIRS)))
+    page.get_by_label("Text", exact=True).fill("🚀 <b>We</b> met Tom Keane in Lima.")
+    finding.click()
+    page.get_by_role("button", name=re.compile("PER: Tom Keane")).click()
+    expect(page.locator("#document mark[data-note^=LOC]")).to_have_text("Lima")
+    expect(page.locator("#document")).to_contain_text("<b>We</b>")
+    page.keyboard.press("Escape")
+    write_text(tmp_path / "letters" / "a.txt", PAIRS[0][0])
+    write_text(tmp_path / "letters" / "b.pdf", "cut")
+    drop(page, tmp_path / "letters")
+    finding.click()
+    expect(page.locator("#status")).to_contain_text(re.compile("Found 2 mentions.*skipped letters/b.pdf"))
 
 
 def test_the_reports_scores_fit_a_narrow_screen(browser, rasor, tmp_path):

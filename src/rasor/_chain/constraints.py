@@ -12,6 +12,8 @@ from rasor._errors import RasorError
 
 Constraints = str | Rule | bool | None
 
+_LAST_RESORT = -1e4  # a path with this score has no probability while there is any other
+
 
 @dataclass(frozen=True)
 class Forbidden:
@@ -46,8 +48,10 @@ def allowed_pairs(constraints: Constraints, labels: Sequence[Label]) -> Mask:
 class Barriers:
     """`allowed_pairs` as scores: 0 where allowed and -inf where not."""
 
-    def __init__(self, allowed: Mask) -> None:
+    def __init__(self, allowed: Mask, may_end_anywhere: bool = False) -> None:
         scores = np.where(allowed, 0.0, -np.inf)
+        if may_end_anywhere:
+            scores[:-1, -1] = scores[:-1, -1].clip(min=_LAST_RESORT)
         self.pairs, self.ends = scores[:-1, :-1], np.stack([scores[-1, :-1], scores[:-1, -1]])
         self._last_sum = self.pairs, self.pairs
 

@@ -38,10 +38,13 @@ class Scores(NamedTuple):
 class LabelSet:
     """What follows from a model's labels and constraints, worked out once."""
 
-    def __init__(self, labels: Sequence[Label], constraints: Constraints) -> None:
+    def __init__(self, labels: Sequence[Label], constraints: Constraints, scheme: str | None = "auto") -> None:
+        """`scheme` is the one that the training labels obeyed. Where none is given, "auto" stands for nothing."""
         self.labels, self.constraints = labels, constraints
-        self.allowed = allowed_pairs(constraints, labels)
-        self.barriers = Barriers(self.allowed)
+        is_guessed = constraints is True or constraints == "auto"
+        self.allowed = allowed_pairs(scheme if is_guessed else constraints, labels)
+        # With no label that can stand alone, some lengths may have no valid path, and a guess must not refuse them.
+        self.barriers = Barriers(self.allowed, is_guessed and not (self.allowed[-1] & self.allowed[:, -1])[:-1].any())
 
     @cached_property
     def joined(self) -> Mask:

@@ -33,12 +33,11 @@ def as_list(items: Any, what: str) -> list:
 
 def align(X: Sequence[Sequence], y: Any, name: str = "y", first: int = 0, partner: str = "X") -> list[list[Choice]]:
     """`y` as lists, with one item for each token of `X`."""
-    y = as_list(y, name)
+    y = label_lists(y, name, first)
     if len(X) != len(y):
         raise RasorError(
             f"{partner} has {len(X)} sequences and {name} has {len(y)}: sequence {min(len(X), len(y))} has no partner"
         )
-    y = [as_list(labels, f"sequence {number} of {name}") for number, labels in enumerate(y, first)]
     for number, (tokens, labels) in enumerate(zip(X, y, strict=True), first):
         if len(tokens) != len(labels):
             raise RasorError(
@@ -46,6 +45,17 @@ def align(X: Sequence[Sequence], y: Any, name: str = "y", first: int = 0, partne
                 f"token {min(len(tokens), len(labels))} has no partner; give one label a token"
             )
     return y
+
+
+def label_lists(y: Any, name: str, first: int = 0) -> list[list[Choice]]:
+    return [_decoded(as_list(labels, f"sequence {n} of {name}")) for n, labels in enumerate(as_list(y, name), first)]
+
+
+def _decoded(labels: list[Choice]) -> list[Choice]:
+    """CRFsuite takes labels as bytes too, and gives them back as text."""
+    if not any(issubclass(kind, bytes) for kind in set(map(type, labels))):
+        return labels
+    return [label.decode(errors="surrogateescape") if isinstance(label, bytes) else label for label in labels]
 
 
 def check_trainable(y: list[list[Choice]]) -> None:

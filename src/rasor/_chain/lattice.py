@@ -8,12 +8,10 @@ import numpy as np
 
 from rasor._chain import paths, sums
 from rasor._chain.compiled import Floats, Indices, Mask
-from rasor._chain.steps import PairTerms, pair_scores
+from rasor._chain.steps import NO_TERMS, PairTerms, pair_scores
 from rasor._errors import RasorError
 
 _NOTHING = np.zeros(0)
-_EMPTY = np.zeros(1, np.uint32), np.zeros(0, np.uint32), _NOTHING
-_NO_TERMS = PairTerms(np.zeros(0, np.intp), _EMPTY, _EMPTY)
 
 
 class Expectations(NamedTuple):
@@ -46,7 +44,7 @@ class Lattice:
         self._transitions = np.ascontiguousarray(transitions, np.float64)
         tokens, labels = self._emissions.shape
         self._bounds = np.ascontiguousarray([0, tokens] if bounds is None else bounds, np.intp)
-        self._terms, self._first = terms or _NO_TERMS, first
+        self._terms, self._first = terms or NO_TERMS, first
         fits = self._transitions.shape == (labels, labels) and self._bounds[0] == 0 and self._bounds[-1] == tokens
         if not fits or (terms and len(terms.rows) != tokens):  # the kernels check no index
             raise ValueError(f"the transitions, bounds or terms do not fit {tokens} tokens and {labels} labels")

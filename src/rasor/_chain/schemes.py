@@ -1,4 +1,4 @@
-"""Labels that mark entities (IOB1, IOB2, BIOES, BILOU), and the transitions that each scheme allows."""
+"""Labels that mark entities (IOB1, IOB2, BIOES, BILOU, BMES), and the transitions that each scheme allows."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -9,8 +9,8 @@ from rasor._chain.labels import Choice, Label
 
 Rule = Callable[[Label | None, Label | None], bool]
 
-_ENTITY_LABEL = re.compile(r"([BIESLU])-(.+)|([BIOES])")
-_SYNONYMS = {"L": "E", "U": "S"}
+_ENTITY_LABEL = re.compile(r"([BIMESLU])-(.+)|([BIMOES])")
+_SYNONYMS = {"M": "I", "L": "E", "U": "S"}
 
 
 @lru_cache(maxsize=8192)
@@ -21,7 +21,8 @@ def split_label(label: Label | None) -> tuple[str, str]:
     match = _ENTITY_LABEL.fullmatch(label) if isinstance(label, str) else None
     if match is None:
         return "", ""
-    return _SYNONYMS.get(match[1], match[1] or match[3]), match[2] or ""
+    role = match[1] or match[3]
+    return _SYNONYMS.get(role, role), match[2] or ""
 
 
 def marks_entities(labels: Iterable[Label]) -> bool:

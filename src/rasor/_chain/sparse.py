@@ -7,13 +7,14 @@ Indices are unsigned because Numba tests a signed one for being negative, which 
 import numpy as np
 from numpy.typing import NDArray
 
-from rasor._chain.compiled import Floats, Indices, kernel
+from rasor._chain import uncompiled
+from rasor._chain.compiled import Floats, Indices, kernel, kernel_or
 
 Unsigned = NDArray[np.uint32]
 Sparse = tuple[Unsigned, Unsigned, Floats]
 
 
-@kernel
+@kernel_or(uncompiled.add_product)
 def add_product(left: Sparse, right: Sparse, rows: Indices, out: Floats) -> None:
     """`out += left[rows] @ right`. If `left` has no values, all are 1. The columns of a row of `right` ascend."""
     starts, inner, values = left

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasor._chain.compiled import Floats, Indices, exponentiate, kernel, larger
+from rasor._chain import uncompiled
+from rasor._chain.compiled import Floats, Indices, exponentiate, kernel, kernel_or, larger
 from rasor._chain.sparse import Sparse, add_product
 
 
@@ -17,6 +18,10 @@ class PairTerms(NamedTuple):
     rows: Indices  # [tokens]
     mixtures: Sparse  # [rows, patterns]
     patterns: Sparse  # [patterns, previous * labels + label]
+
+
+_EMPTY = np.zeros(1, np.uint32), np.zeros(0, np.uint32), np.zeros(0)
+NO_TERMS = PairTerms(np.zeros(0, np.intp), _EMPTY, _EMPTY)
 
 
 @kernel
@@ -35,7 +40,7 @@ def pair_scores(transitions: Floats, terms: PairTerms, token: int) -> Floats:
     return pairs
 
 
-@kernel
+@kernel_or(uncompiled.best_incoming)
 def best_incoming(before: Floats, pairs: Floats, best: Floats) -> None:
     """Set `best[label]` to the largest `before[previous] + pairs[previous, label]`."""
     width = len(best)
@@ -50,7 +55,7 @@ def best_incoming(before: Floats, pairs: Floats, best: Floats) -> None:
             best[label] = larger(best[label], larger(first, second))
 
 
-@kernel
+@kernel_or(uncompiled.incoming)
 def incoming(before: Floats, pairs: Floats, origins: Floats, log_totals: Floats) -> None:
     """Set `origins[previous, label]` to P(previous | label), and `log_totals[label]` to the log of its mass."""
     width = len(before)

@@ -66,6 +66,22 @@ def backward(
 
 
 @kernel
+def of_one_sequence(emissions: Floats, transitions: Floats, terms: PairTerms) -> tuple[float, Floats, Floats]:
+    """`forward` and `backward` for other kernels: log Z, the marginals and the expected pairs."""
+    rows, width = emissions.shape
+    top = transitions.max()
+    factors, pairs, tables = transitions - top, np.zeros((width, width)), np.empty((TABLES, rows, width))
+    exponentiate(factors.reshape(factors.size))
+    packing = np.arange(rows + 1), np.arange(rows), np.arange(-1, rows - 1)
+    found = Forward(*packing, factors, np.empty(rows), np.zeros(rows, np.bool_), tables)
+    _forward(emissions, transitions, terms, top, found)
+    _backward(found, factors.T.copy(), transitions, terms, pairs, 0.0, np.empty(0))
+    if rows > 1:
+        pairs += factors * np.dot(tables[_EARLIER, 1:].T, tables[_MESSAGES, 1:])
+    return found.gains.sum(), tables[_MARGINALS], pairs
+
+
+@kernel
 def trace_step(tables: Floats, previous: int, in_logs: bool, pairs: Floats, origins: Floats, arriving: Floats) -> None:
     """For the step out of the row `previous`, set `origins` to P(previous | label) and `arriving` to the log mass."""
     before = tables[_LOGS, previous]

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option, echo
@@ -15,6 +16,7 @@ def serve(
     model: Model = None,
     int8: Int8 = False,
     index: IndexFolder = None,
+    tagger: Annotated[Path | None, Option(metavar="MODEL", help="A file that `rasor crf train` wrote.")] = None,
     ocr: Ocr = False,
     host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
@@ -34,11 +36,14 @@ def serve(
     from rasor._server.app import create_app
     from rasor._server.guard import Rules
     from rasor._server.workers import Workers
+    from rasor._tagging.opening import open_labeller
 
     require_settings(None, ocr)
+    if labeller := open_labeller(tagger) if tagger else None:
+        labeller._require_words_alone()
     with listening.bind(host, port) as listener:
         rules = Rules(token, listening.is_loopback(listener), max_body_mb * 2**20, max_queue)
-        app = create_app(Workers(model, int8), Index.open(index) if index else None, rules, ocr)
+        app = create_app(Workers(model, int8), Index.open(index) if index else None, rules, ocr, labeller)
         if not rules.loopback and token is None:
             message = f"anyone who can reach {host} can use this server and read its index; set --token or RASOR_TOKEN"
             warnings.warn(message, RasorWarning, stacklevel=1)

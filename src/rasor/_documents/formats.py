@@ -46,6 +46,12 @@ def extractor_for(file: File) -> Callable[[File], Document]:
     return import_module(f"rasor._documents.{_MODULES.get(ending, 'text')}").read
 
 
+def is_rich_document(path: Path) -> bool:
+    """Whether its ending names a format that is more than lines of text."""
+    module = _MODULES.get(format_suffix(path), "text")
+    return module not in ("text", "spreadsheets.delimited", "records") or format_suffix(path) in _OLD_FORMATS
+
+
 def _could_be_text(head: bytes, file: File) -> bool:
     wide = "utf-16" if head.startswith(UTF16_MARKS) else "latin-1"
     return not _CONTROL.search(head.decode(file.encoding or wide, "replace"))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 import torch
 from tokenizers import Tokenizer
 
@@ -58,6 +59,15 @@ def load_checkpoint(files: CheckpointFiles, auto_class: str) -> tuple[Any, Token
     return model.eval(), tokenizer, not report["missing_keys"]
 
 
+def native_encoder(checkpoint: Any) -> tuple[TransformerConfig, dict[str, torch.Tensor]] | None:
+    """The sizes and weights with which our own transformer computes the same, if there are any."""
+    if not is_native(config := checkpoint.config.to_dict()):
+        return None
+    theirs = {name: tensor.numpy() for name, tensor in checkpoint.base_model.state_dict().items()}
+    sizes, arrays = converted_encoder(config, theirs)
+    return TransformerConfig(**sizes), {name: torch.from_numpy(values) for name, values in arrays.items()}
+
+
 def model_from_checkpoint(
     checkpoint: Any,
     objective: ObjectiveConfig,
@@ -66,11 +76,9 @@ def model_from_checkpoint(
     keep_merit: float = 0.0,
 ) -> SpanModel:
     """The checkpoint's encoder under a new objective."""
-    if is_native(config := checkpoint.config.to_dict()):
-        theirs = {name: tensor.numpy() for name, tensor in checkpoint.base_model.state_dict().items()}
-        sizes, arrays = converted_encoder(config, theirs)
-        weights = {name: torch.from_numpy(values) for name, values in arrays.items()}
-        encoder = TransformerConfig(**sizes, keep_tokens=keep_tokens, keep_merit=keep_merit, dropout=dropout)
+    if native := native_encoder(checkpoint):
+        sizes, weights = native
+        encoder = msgspec.structs.replace(sizes, keep_tokens=keep_tokens, keep_merit=keep_merit, dropout=dropout)
         model = SpanModel(NetworkConfig(encoder, objective))
     else:
         if keep_tokens or checkpoint.config.is_encoder_decoder:

@@ -8,7 +8,7 @@ from rasor._runtime.config import FolderConfig, SubwordInputs
 from rasor._runtime.conversions import Job, serve_job
 from rasor._runtime.folder import write_folder
 from rasor._runtime.graphs import bert
-from rasor._runtime.graphs.graph import FLOAT, INT64, NamedGraph
+from rasor._runtime.graphs.graph import FLOAT, NamedGraph
 from rasor._runtime.tokens import SubwordSplitter
 
 
@@ -18,11 +18,8 @@ def convert(job: Job) -> None:
     stored, tokenizer = bert_checkpoints.read_checkpoint(files)
     encoder, weights = bert_checkpoints.converted_encoder(bert_checkpoints.read_config(files), stored)
     graph = NamedGraph({f"encoder.{name}": values for name, values in weights.items()}, "int8")
-    token_ids = graph.input("token_ids", INT64, ["batch", "tokens"])
-    states = bert.emit_embeddings(graph, "encoder", token_ids, graph.op("Mul", token_ids, 0), encoder["epsilon"])
     shape = bert.LayerShape(encoder["heads"], encoder["epsilon"], encoder["activation"])
-    for depth in range(encoder["layers"]):
-        states = bert.emit_layer(graph, f"encoder.layers.{depth}", states, "", shape)
+    states = bert.emit_unpadded(graph, encoder["layers"], shape)
     network = graph.serialize({"embedding": (graph.op("ReduceMean", states, [1], keepdims=0), FLOAT, 2)})
     config = FolderConfig(format_version=1, inputs=SubwordInputs(encoder["positions"]), precision="int8")
     write_folder(Path(job.out), config, network, SubwordSplitter(tokenizer), job.card)

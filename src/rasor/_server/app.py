@@ -22,18 +22,22 @@ from rasor._server.replies import Health
 from rasor._server.requests import MOST_DOCUMENTS
 from rasor._server.routes import working_routes
 from rasor._server.workers import Workers
+from rasor._tagging.labeller import Labeller
 from rasor._text.json_faults import json_fault
 
 _PAGE = Path(__file__).with_name("page")
 
 
-def create_app(workers: Workers, index: Index | None, rules: Rules, ocr: bool = False) -> FastAPI:
+def create_app(
+    workers: Workers, index: Index | None, rules: Rules, ocr: bool = False, tagger: Labeller | None = None
+) -> FastAPI:
     # FastAPI's own documentation pages load scripts from elsewhere. "." holds under a proxy's prefix too.
     app = FastAPI(title="rasor", version=version("rasor"), docs_url=None, redoc_url=None, servers=[{"url": "."}])
+    app.separate_input_output_schemas = False  # generated clients know `Answer` by that name
     app.add_middleware(Guard, rules=rules)
     for kind in (HTTPException, RequestValidationError, RasorError):
         app.add_exception_handler(kind, _refuse)
-    app.include_router(working_routes(workers, FollowedIndex(index) if index else None, ocr))
+    app.include_router(working_routes(workers, FollowedIndex(index) if index else None, ocr, tagger))
     app.mount("/page", StaticFiles(directory=_PAGE))
     needs_token = rules.token is not None
 
@@ -49,7 +53,8 @@ def create_app(workers: Workers, index: Index | None, rules: Rules, ocr: bool = 
     @app.get("/page-settings", include_in_schema=False)
     async def page_settings() -> dict[str, Any]:
         limits = {"mostBytes": rules.max_body_bytes, "mostDocuments": MOST_DOCUMENTS}
-        return {"index": index is not None, "token": needs_token, "sure": SURE, "types": TYPES, **limits}
+        parts = {"index": index is not None, "tagger": tagger is not None, "token": needs_token}
+        return {"sure": SURE, "types": TYPES, **parts, **limits}
 
     @app.get("/docs", include_in_schema=False)
     async def reference() -> Response:

@@ -24,6 +24,8 @@ EXAMPLES = {
     "/extract/file": Example(_LEASE, {"name": "lease.txt", "fields": json.dumps(_FIELDS)}),
     "/fields": Example('tenant = "Who is the tenant?"\nrent = { question = "What is the rent?", type = "money" }'),
     "/table": Example({"fields": _FIELDS, "records": [{"source": "lease.txt", "fields": {"rent": _RENT}}]}),
+    "/tag": Example({"text": _LEASE}),
+    "/tag/file": Example(_LEASE, {"name": "lease.txt"}),
     "/read": Example({"context": f"# Lease\n\n{_LEASE}"}),
     "/read/file": Example("item,price\nkettle,40", {"name": "prices.csv"}),
     "/read/index": Example({"document": 0}),

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from rasor._reading.answers import Answer, Hit
+from rasor._tagging.entities import TextEntity
 
 Warnings = Annotated[list[str], Field(description="What was corrected, shortened or left out, or is not in English.")]
 Corrected = Annotated[str | None, Field(description="The question as it was read, if its spelling was corrected.")]
@@ -12,6 +13,8 @@ Corrected = Annotated[str | None, Field(description="The question as it was read
 # For the objects below whose fields say nothing of their own. Most are the library's dataclasses.
 SHARED_DESCRIPTIONS = {
     "text": "The document's own words, from start to end.",
+    "type": "The kind of entity, as the training data named it.",
+    "confidence": "The probability of exactly this span and type.",
     "start": "Where it begins in the document, in Unicode code points.",
     "end": "Where it ends. The character at this offset is not part of it.",
     "score": "From 0 to 1. An answer's is the chance that it is right. A passage's is its share of the match.",
@@ -66,6 +69,11 @@ class Records(BaseModel):
 
 class CheckedFields(BaseModel):
     fields: dict[str, dict[str, Any]] = Field(description="As /extract takes them.")
+
+
+class Entities(BaseModel):
+    entities: list[TextEntity] = Field(description="In the order of the text.")
+    warnings: Warnings
 
 
 class ShownBlock(BaseModel):

@@ -30,7 +30,7 @@ class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt option must not pass for the default
 
 
-class Ask(_Request):
+class AskOptions(_Request):
     question: Question
     top_k: int = Field(1, ge=1, le=50, description="The most answers to return.")
     allow_no_answer: bool = Field(True, description="Return no answer, rather than an unlikely one.")
@@ -72,16 +72,16 @@ Given = Text | GivenDocument | GivenFile
 Context = Given | Annotated[list[Given], Field(max_length=MOST_DOCUMENTS)]
 
 
-class AskText(Ask):
+class AskText(AskOptions):
     context: Context = Field(description="What to read. A list is asked as a whole, like a folder.")
     where: Where = None
 
 
-class AskFile(Ask):
+class AskFile(AskOptions):
     name: FileName
 
 
-class AskIndex(Ask):
+class Ask(AskOptions):
     where: Where = None
 
 
@@ -91,6 +91,14 @@ class Search(_Request):
     context: Context | None = Field(None, description="What to search. Default: the server's index.")
     where: Where = None
     as_typed: AsTyped = False
+
+
+class TagText(_Request):
+    text: Text
+
+
+class TagFile(_Request):
+    name: FileName
 
 
 class ReadText(_Request):

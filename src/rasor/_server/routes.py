@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from rasor._search.store import Store
-from rasor._server import documents, replies, requests, service, tables
+from rasor._server import documents, replies, requests, service, tables, tagging
 from rasor._server.workers import Workers
+from rasor._tagging.labeller import Labeller
 
 _REFUSALS = {
     401: "The token is missing or wrong.",
@@ -20,7 +21,9 @@ _FILE_BODY = {"requestBody": {"required": True, "content": _BYTES}}
 _MEDIA_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 
 
-def working_routes(workers: Workers, index: documents.FollowedIndex | None, ocr: bool) -> APIRouter:
+def working_routes(
+    workers: Workers, index: documents.FollowedIndex | None, ocr: bool, tagger: Labeller | None
+) -> APIRouter:
     refusals: dict[int | str, Any] = {
         code: {"model": replies.Refusal, "description": why} for code, why in _REFUSALS.items()
     }
@@ -30,6 +33,11 @@ def working_routes(workers: Workers, index: documents.FollowedIndex | None, ocr:
         if index is None:
             raise HTTPException(404, "this server has no index; start it with --index DIR")
         return index.store
+
+    def require_tagger() -> Labeller:
+        if tagger is None:
+            raise HTTPException(404, "this server has no tagger; start it with --tagger MODEL")
+        return tagger
 
     @router.post("/ask")
     async def ask_text(body: requests.AskText) -> replies.Answers:
@@ -43,7 +51,7 @@ def working_routes(workers: Workers, index: documents.FollowedIndex | None, ocr:
         return await workers.run(lambda reader: service.ask_file(reader, content, query, ocr))
 
     @router.post("/ask/index")
-    async def ask_index(body: requests.AskIndex) -> replies.Answers:
+    async def ask_index(body: requests.Ask) -> replies.Answers:
         """Ask the index that the server was started with."""
         store = require_index()
         return await workers.run(lambda reader: service.ask_index(reader, store(), body))
@@ -77,6 +85,20 @@ def working_routes(workers: Workers, index: documents.FollowedIndex | None, ocr:
         content = await workers.run(lambda _: tables.table_file(body, ocr))
         named = {"Content-Disposition": f'attachment; filename="table.{body.format}"'}
         return Response(content, headers=named, media_type=_MEDIA_TYPES[body.format])
+
+    @router.post("/tag")
+    async def tag_text(body: requests.TagText) -> replies.Entities:
+        """Find the entities of a text, with the tagger that the server was started with."""
+        labeller = require_tagger()
+        return await workers.run(lambda _: tagging.tag(labeller, documents.given_document(body.text), []))
+
+    @router.post("/tag/file", openapi_extra=_FILE_BODY)
+    async def tag_file(request: Request, query: Annotated[requests.TagFile, Query()]) -> replies.Entities:
+        """Find the entities of the file that is the request's body. /read/file gives the text of their offsets."""
+        labeller, content, warnings = require_tagger(), await request.body(), list[str]()
+        return await workers.run(
+            lambda _: tagging.tag(labeller, documents.sent_document(content, query.name, ocr, warnings), warnings)
+        )
 
     @router.post("/read")
     async def read_text(body: requests.ReadText) -> replies.ShownDocument:

@@ -9,7 +9,7 @@ from rasor._search.filters import Where
 from rasor._search.store import Store
 from rasor._server.documents import TooLarge, documents_of, sent_document
 from rasor._server.replies import Answers, Excerpt, InferenceAnswer, Passages
-from rasor._server.requests import Ask, AskFile, AskIndex, AskText, Inference, Search
+from rasor._server.requests import Ask, AskFile, AskOptions, AskText, Inference, Search
 from rasor._text.words import encodable
 
 _MOST_CHARACTERS_READ_WHOLE = 1_000_000
@@ -25,11 +25,13 @@ def ask_file(reader: Reader, content: bytes, request: AskFile, ocr: bool) -> Ans
     return _ask(reader, Collection([sent_document(content, request.name, ocr, warnings)]), request, None, warnings)
 
 
-def ask_index(reader: Reader, store: Store, request: AskIndex) -> Answers:
+def ask_index(reader: Reader, store: Store, request: Ask) -> Answers:
     return _ask(reader, Collection(store=store), request, request.where, [])
 
 
-def _ask(reader: Reader, collection: Collection, request: Ask, where: Where | None, warnings: list[str]) -> Answers:
+def _ask(
+    reader: Reader, collection: Collection, request: AskOptions, where: Where | None, warnings: list[str]
+) -> Answers:
     limits = request.top_k, request.allow_no_answer, request.max_answer_words, request.passages, request.min_score
     options = Options(*limits, request.all, where, request.as_typed)
     question, options = collection.as_read(request.question, options, warnings.append), replace(options, as_typed=True)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import torch
 
@@ -19,6 +20,8 @@ from rasor._training.logs import Logs
 from rasor._training.settings import OptimizerSettings, Recipe
 from rasor._training.team import Team
 
+Model = TypeVar("Model", bound=torch.nn.Module)
+
 _LOG_STEPS = 20
 
 
@@ -29,14 +32,14 @@ def learning_rate(settings: OptimizerSettings, step: int, steps: int) -> float:
     return settings.learning_rate * warm * settings.decay ** (step // settings.decay_steps)
 
 
-class Trainer:
+class Trainer(Generic[Model]):
     def __init__(
         self,
-        model: SpanModel,
+        model: Model,
         recipe: Recipe,
         folder: Path,
         loss_at: Callable[[int], torch.Tensor],
-        validate: Callable[[SpanModel, int], Validation] | None,
+        validate: Callable[[Model, int], Validation] | None,
         team: Team,
     ) -> None:
         self._model, self._recipe, self._folder, self._validate, self._team = model, recipe, folder, validate, team
@@ -53,8 +56,9 @@ class Trainer:
         if self._checkpoint.exists():
             self._state.restore(self._checkpoint)
             console.print(f"resuming at step {self._state.record.step}")
-        share = recipe.transformer.prune
-        self._pruner = Pruner(model, self._average, self._state.optimizer, share, recipe.text) if share else None
+        self._pruner = None
+        if recipe.transformer.prune and isinstance(model, SpanModel) and isinstance(self._average, SpanModel):
+            self._pruner = Pruner(model, self._average, self._state.optimizer, recipe.transformer.prune, recipe.text)
         self._loss_at = team.averaging_gradients(model, loss_at)
 
     def run(self, steps: int) -> list[Validation]:

@@ -90,13 +90,17 @@ class Team:
         self.share(b"")
 
 
+def lone_team() -> Team:
+    torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
+    return Team(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+
+
 @contextmanager
 def joined_team() -> Iterator[Team]:
     """Only the leader prints."""
-    torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
-    cuda = torch.cuda.is_available()
+    alone, cuda = lone_team(), torch.cuda.is_available()
     if all(os.environ.get(name, "1") == "1" for name in _SIZE_VARIABLES):
-        yield Team(torch.device("cuda" if cuda else "cpu"))
+        yield alone
         return
     require_extra("train", "accelerate")
     from accelerate import PartialState

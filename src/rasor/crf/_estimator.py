@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
 from numbers import Real
 from os import PathLike
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -16,18 +17,23 @@ from rasor._chain.constraints import Constraints
 from rasor._chain.label_set import LabelSet, Scores
 from rasor._chain.labels import Choice, align, check_trainable, collect_labels, encode_targets
 from rasor._chain.schemes import obeyed_scheme
-from rasor._errors import RasorError
+from rasor._errors import RasorError, require_count
 from rasor.crf._decoder import Decoder
+from rasor.crf._drop_in import explanations
+from rasor.crf._drop_in.results import FixedWeights, Predictions
+from rasor.crf._drop_in.views import TaggerView, training_log
 from rasor.crf._features.encoder import Encoder, Features
 from rasor.crf._features.layout import Layout
 from rasor.crf._features.templates import Template
-from rasor.crf._fitting.optimizer import Settings
 from rasor.crf._fitting.selection import Selection, lay_out
+from rasor.crf._fitting.settings import Settings, settings_of
 from rasor.crf._fitting.training import thread_count, train
 from rasor.crf._model import Model
 from rasor.crf._saving import container, model_file
+from rasor.crf._text import TextRules
 
 _LINE_SEARCHES = (None, "MoreThuente", "Backtracking", "StrongBacktracking")
+_NOT_SAVED = ("features", "constraints", "verbose", "warm_start", "n_jobs", "model_filename", "trainer_cls")
 
 
 class _NotFitted(NotFittedError, RasorError):
@@ -43,11 +49,14 @@ class CRF(Decoder, BaseEstimator):
         "BIOES", None, or a function `allowed(previous, label)` that gets None for the two ends of a sequence.
     warm_start: `fit` continues from the fitted weights, and may add labels and attributes.
     n_jobs: training threads; None is all cores.
+    min_count: an attribute that occurs fewer times gets no weights, as with CRF++'s `-f`.
     """
 
     _model: Model | None = None
     _labelling: LabelSet | None = None
+    _tagger: TaggerView | None = None
     _file_columns: model_file.FileColumns | None = None
+    _text_rules = TextRules()
 
     def __init__(
         self,
@@ -64,12 +73,27 @@ class CRF(Decoder, BaseEstimator):
         delta: float | None = None,
         linesearch: str | None = None,
         max_linesearch: int | None = None,
+        calibration_eta: float | None = None,
+        calibration_rate: float | None = None,
+        calibration_samples: int | None = None,
+        calibration_candidates: int | None = None,
+        calibration_max_trials: int | None = None,
+        pa_type: int | None = None,
+        c: float | None = None,
+        error_sensitive: bool | None = None,
+        averaging: bool | None = None,
+        variance: float | None = None,
+        gamma: float | None = None,
         *,
         verbose: bool = False,
+        model_filename: str | PathLike[str] | None = None,
+        keep_tempfiles: bool = False,
+        trainer_cls: None = None,
         features: Features = None,
         constraints: Constraints = "auto",
         warm_start: bool = False,
         n_jobs: int | None = None,
+        min_count: int | None = None,
     ) -> None:
         self.algorithm = algorithm
         self.min_freq = min_freq
@@ -84,11 +108,26 @@ class CRF(Decoder, BaseEstimator):
         self.delta = delta
         self.linesearch = linesearch
         self.max_linesearch = max_linesearch
+        self.calibration_eta = calibration_eta
+        self.calibration_rate = calibration_rate
+        self.calibration_samples = calibration_samples
+        self.calibration_candidates = calibration_candidates
+        self.calibration_max_trials = calibration_max_trials
+        self.pa_type = pa_type
+        self.c = c
+        self.error_sensitive = error_sensitive
+        self.averaging = averaging
+        self.variance = variance
+        self.gamma = gamma
         self.verbose = verbose
+        self.model_filename = model_filename
+        self.keep_tempfiles = keep_tempfiles
+        self.trainer_cls = trainer_cls
         self.features = features
         self.constraints = constraints
         self.warm_start = warm_start
         self.n_jobs = n_jobs
+        self.min_count = min_count
 
     def fit(
         self,
@@ -101,14 +140,14 @@ class CRF(Decoder, BaseEstimator):
         settings, selection, threads = self._settings(), self._selection(), thread_count(self.n_jobs)
         if (X_dev is None) != (y_dev is None):
             raise RasorError("X_dev and y_dev go together: pass both or neither")
-        old = self._model if self.warm_start else None
+        old = self._known() if self.warm_start else None
         sequences = self._sequences(X)
         choices = align(sequences, y)
         check_trainable(choices)
         labels = collect_labels(choices, old.labels if old else ())
         targets = encode_targets(choices, labels)
         scheme = None if old and not old.scheme else obeyed_scheme(choices, labels)
-        label_set = LabelSet(labels, self._constraints(scheme))
+        label_set = LabelSet(labels, self.constraints, scheme)
         encoder = Encoder.start(self.features, sequences, old.encoder if old else None)
         data = encoder.encode_all(sequences, grow=True, verbose=self.verbose)
         layout, start = lay_out(data, targets, (encoder.states, encoder.edges), selection, old.weights if old else None)
@@ -116,9 +155,22 @@ class CRF(Decoder, BaseEstimator):
         watch = None if X_dev is None else self._dev_watcher(X_dev, y_dev, encoder, layout, label_set, dev_scores)
         parameters, losses = train(data, targets, layout, start, settings, threads, self.verbose, watch)
         self._model = Model(labels, scheme, encoder, layout.weights(parameters)).pruned()
-        self._file_columns = self._file_columns if old else None
-        self.loss_curve_, self.dev_scores_ = losses, dev_scores
+        if not old:
+            self._file_columns, self._text_rules = None, TextRules()
+        self.loss_curve_, self.dev_scores_, self._tagger = losses, dev_scores, None
+        if self.model_filename is not None:
+            self.save(self.model_filename)
         return self
+
+    def predict(self, X: Iterable[Sequence], *, pinned: Iterable[Sequence[Choice]] | None = None) -> list[list[str]]:
+        """The most probable labels of each sequence."""
+        return Predictions(super().predict(X, pinned=pinned))
+
+    def predict_marginals(
+        self, X: Iterable[Sequence], *, pinned: Iterable[Sequence[Choice]] | None = None
+    ) -> list[list[dict[str, float]]]:
+        """A `{label: probability}` dict for each token of each sequence."""
+        return Predictions(super().predict_marginals(X, pinned=pinned))
 
     def score(self, X: Iterable[Sequence], y: Iterable[Sequence[str]]) -> float:
         """Token accuracy, over the tokens that have a label."""
@@ -131,16 +183,17 @@ class CRF(Decoder, BaseEstimator):
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
+        """Open a file that `save` wrote, or a model of CRFsuite's."""
         model, extras = model_file.load(path)
         crf = cls(features=model.encoder.features, constraints=container.restore_constraints(extras.constraints))
         crf.set_params(**{name: extras.parameters[name] for name in crf.get_params() if name in extras.parameters})
-        crf._model, crf._file_columns = model, extras.file_columns
+        crf._model, crf._file_columns, crf._text_rules = model, extras.file_columns, extras.text_rules
         return crf
 
     @property
-    def classes_(self) -> list[str]:
+    def classes_(self) -> list[str] | None:
         """The labels, in the order in which training first saw them."""
-        return list(self._fitted().labels)
+        return list(self._fitted().labels) if self._known() else None
 
     @property
     def scheme_(self) -> str | None:
@@ -148,53 +201,73 @@ class CRF(Decoder, BaseEstimator):
         return self._fitted().scheme
 
     @property
-    def attributes_(self) -> list[str]:
+    def attributes_(self) -> list[str] | None:
         """The attributes that have a weight other than 0."""
-        return self._fitted().encoder.states.names()
+        return self._fitted().encoder.states.names() if self._known() else None
 
     @property
-    def num_attributes_(self) -> int:
-        return len(self._fitted().encoder.states)
+    def num_attributes_(self) -> int | None:
+        return len(self._fitted().encoder.states) if self._known() else None
 
     @property
-    def state_features_(self) -> dict[tuple[str, str], float]:
+    def state_features_(self) -> dict[tuple[str, str], float] | None:
         """{(attribute, label): weight}, built anew at each access."""
-        return self._fitted().state_features()
+        return FixedWeights(self._fitted().state_features()) if self._known() else None
 
     @property
-    def transition_features_(self) -> dict[tuple[str, str], float]:
+    def transition_features_(self) -> dict[tuple[str, str], float] | None:
         """{(previous, label): weight}."""
-        return self._fitted().transition_features()
+        return FixedWeights(self._fitted().transition_features()) if self._known() else None
 
     @property
     def edge_features_(self) -> dict[tuple[str, str, str], float]:
         """{(attribute, previous, label): weight}, from `B` templates other than the bare one."""
-        return self._fitted().edge_features()
+        return FixedWeights(self._fitted().edge_features())
 
     @property
-    def size_(self) -> int:
+    def size_(self) -> int | None:
         """The size of the saved file, in bytes."""
-        return len(self._to_bytes())
+        return len(self._to_bytes()) if self._known() else None
+
+    @property
+    def tagger_(self) -> TaggerView | None:
+        """The calls of python-crfsuite's `Tagger` that decode."""
+        if self._tagger is None and self._known():
+            self._tagger = TaggerView(self)
+        return self._tagger
+
+    @property
+    def training_log_(self) -> SimpleNamespace | None:
+        return training_log(self.loss_curve_, self.dev_scores_) if hasattr(self, "loss_curve_") else None
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._model is not None
+        return self._known() is not None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_labelling"}
+        self._known()  # so that the pickle does not depend on `model_filename`
+        return {name: value for name, value in super().__getstate__().items() if name not in ("_labelling", "_tagger")}
 
-    def _fitted(self) -> Model:
-        if self._model is None:
-            raise _NotFitted("this CRF is not fitted: call fit, or CRF.load")
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(vars(CRF()) | state)  # an earlier release had fewer parameters
+
+    def _known(self) -> Model | None:
+        if self._model is None and self.model_filename is not None and Path(self.model_filename).exists():
+            self._model = model_file.load(self.model_filename)[0]
         return self._model
 
-    def _constraints(self, scheme: str | None) -> Constraints:
-        return scheme if self.constraints is True or self.constraints == "auto" else self.constraints
+    def _fitted(self) -> Model:
+        if (model := self._known()) is None:
+            missing = "" if self.model_filename is None else f", and there is no {self.model_filename}"
+            raise _NotFitted(f"this CRF is not fitted{missing}: call fit, or CRF.load")
+        return model
+
+    def _sequence(self, x: Any, number: int) -> Sequence:
+        return super()._sequence(x.items() if type(x).__name__ == "ItemSequence" else x, number)
 
     def _label_set(self) -> LabelSet:
         model, known = self._fitted(), self._labelling
-        constraints = self._constraints(model.scheme)
-        if known is None or known.labels is not model.labels or known.constraints != constraints:
-            self._labelling = known = LabelSet(model.labels, constraints)
+        if known is None or known.labels is not model.labels or known.constraints != self.constraints:
+            self._labelling = known = LabelSet(model.labels, self.constraints, model.scheme)
         return known
 
     def _scores(self, X: list[Sequence], first: int) -> Scores:
@@ -202,20 +275,18 @@ class CRF(Decoder, BaseEstimator):
         return model.weights.scores(model.encoder.encode(X, first))
 
     def _settings(self) -> Settings:
-        if self.algorithm not in (None, "lbfgs"):
-            raise RasorError(f"algorithm={self.algorithm!r} is not available: use 'lbfgs'")
+        if self.trainer_cls is not None:
+            raise RasorError("trainer_cls needs CRFsuite itself: leave it out, and read loss_curve_ for the progress")
         if self.linesearch not in _LINE_SEARCHES:
             raise RasorError(f"linesearch={self.linesearch!r} is unknown: leave it out")
-        given = {field.name: getattr(self, field.name) for field in fields(Settings)}
-        return Settings(**{name: value for name, value in given.items() if value is not None})
+        return settings_of(self.algorithm, vars(self))
 
     def _selection(self) -> Selection:
         if self.min_freq is not None and (not isinstance(self.min_freq, Real) or math.isnan(self.min_freq)):
             raise RasorError(f"min_freq={self.min_freq!r} is not a number: give one, or None")
         transitions = not isinstance(self.features, Template) or self.features._has_transitions
-        return Selection(
-            self.min_freq, bool(self.all_possible_states), bool(self.all_possible_transitions), transitions
-        )
+        everything = bool(self.all_possible_states), bool(self.all_possible_transitions)
+        return Selection(self.min_freq, *everything, transitions, require_count("min_count", self.min_count or 1))
 
     def _dev_watcher(
         self, X: Iterable[Sequence], y: Any, encoder: Encoder, layout: Layout, label_set: LabelSet, scores: list[float]
@@ -232,14 +303,20 @@ class CRF(Decoder, BaseEstimator):
         return watch
 
     def _to_bytes(self) -> bytes:
+        return model_file.to_bytes(self._fitted(), self._extras())
+
+    def _extras(self) -> model_file.Extras:
         parameters = {
             name: value.item() if isinstance(value, np.generic) else value
             for name, value in self.get_params().items()
-            if name not in ("features", "constraints", "verbose", "warm_start", "n_jobs")
+            if name not in _NOT_SAVED
         }
         constraints = "auto" if self.constraints is True else self.constraints
         stored = container.store_constraints(constraints, self._label_set())
-        return model_file.to_bytes(self._fitted(), model_file.Extras(parameters, stored, self._file_columns))
+        return model_file.Extras(parameters, stored, self._file_columns, self._text_rules)
+
+
+explanations.register(CRF)
 
 
 def _accuracy(predicted: list[str], truth: list[list[Choice]]) -> float:

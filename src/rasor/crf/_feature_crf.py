@@ -17,7 +17,7 @@ from rasor.crf._decoder import Decoder
 from rasor.crf._features.encoder import watched
 from rasor.crf._features.functions import FeatureFunction, Indicator, Transition, name_of
 from rasor.crf._features.tabulation import finite, tabulate
-from rasor.crf._fitting.optimizer import Settings
+from rasor.crf._fitting.settings import Lbfgs
 from rasor.crf._fitting.training import thread_count, train
 from rasor.crf._saving import container
 
@@ -109,7 +109,7 @@ class FeatureCRF(Decoder):
         verbose: bool = False,
     ) -> Self:
         """From the present weights, minimise -log P(Y | X, w) + c1 |w|_1 + c2 |w|^2. A label may be None or a set."""
-        settings, threads = Settings(c1, c2, max_iterations or 0), thread_count(n_jobs)
+        settings, threads = Lbfgs(max_iterations or 0, c1, c2), thread_count(n_jobs)
         sequences = self._sequences(X)
         choices = align(sequences, Y, "Y")
         check_trainable(choices)

@@ -19,10 +19,9 @@ _MOVES = {
 
 
 def register() -> None:
-    """Python imports a package before it looks for a module in it, so this is in time for any pickle.
-
-    A former module that still exists must have been imported by now, or an empty one would take its place.
-    """
+    """Python imports a package before it looks for a module in it, so this is in time for any pickle."""
+    for kept in "_decoder", "_model":  # or an empty module would take its place
+        import_module(f"rasor.crf.{kept}")
     for former, homes in _MOVES.items():
         name = f"rasor.crf.{former}"
         module = sys.modules.setdefault(name, ModuleType(name))

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from typing import Any
 
-import sklearn  # loads `sklearn.metrics` on first use
-
-from rasor._chain.labels import align, as_list
+from rasor._chain.labels import align, label_lists
 from rasor._chain.schemes import find_entities, split_label
-from rasor._errors import RasorError
+from rasor._errors import RasorError, require_extra
 
 __all__ = [
     "entity_f1_score",
@@ -35,8 +34,14 @@ def flat_accuracy_score(y_true: _Labels, y_pred: _Labels) -> float:
 
 def sequence_accuracy_score(y_true: _Labels, y_pred: _Labels) -> float:
     """The share of sequences in which every label is right."""
-    pairs = _paired(y_true, y_pred)
+    pairs = _paired(y_true, y_pred, same_lengths=False)
     return _ratio(sum(truth == predicted for truth, predicted in pairs), len(pairs))
+
+
+def _sklearn_metrics() -> Any:
+    """Imported late: it is slow, and the entity scores work without it."""
+    require_extra("crf", "sklearn")
+    return import_module("sklearn.metrics")
 
 
 def _flat_score(name: str, function: str) -> Any:
@@ -50,7 +55,7 @@ def _flat_score(name: str, function: str) -> Any:
         sample_weight: Sequence[float] | None = None,
         zero_division: str | float = "warn",
     ) -> Any:
-        return getattr(sklearn.metrics, function)(
+        return getattr(_sklearn_metrics(), function)(
             *_flat(y_true, y_pred),
             labels=labels,
             pos_label=pos_label,
@@ -81,7 +86,7 @@ def flat_fbeta_score(
 ) -> Any:
     """scikit-learn's `fbeta_score` over all tokens."""
     truth, predicted = _flat(y_true, y_pred)
-    return sklearn.metrics.fbeta_score(
+    return _sklearn_metrics().fbeta_score(
         truth, predicted, beta=beta, labels=labels, pos_label=pos_label, average=average, zero_division=zero_division
     )
 
@@ -97,7 +102,7 @@ def flat_classification_report(
     zero_division: str | float = "warn",
 ) -> Any:
     """scikit-learn's `classification_report` over all tokens."""
-    return sklearn.metrics.classification_report(
+    return _sklearn_metrics().classification_report(
         *_flat(y_true, y_pred),
         labels=labels,
         target_names=target_names,
@@ -153,9 +158,11 @@ def _ratio(part: int, whole: int) -> float:
     return float(part / whole) if whole else 0.0
 
 
-def _paired(y_true: _Labels, y_pred: _Labels) -> list[tuple[list[str], list[str]]]:
-    truth = [as_list(labels, f"sequence {n} of y_true") for n, labels in enumerate(as_list(y_true, "y_true"))]
-    return list(zip(truth, align(truth, y_pred, "y_pred", partner="y_true"), strict=True))
+def _paired(y_true: _Labels, y_pred: _Labels, same_lengths: bool = True) -> list[tuple[list[str], list[str]]]:
+    truth, predicted = label_lists(y_true, "y_true"), label_lists(y_pred, "y_pred")
+    if same_lengths or len(truth) != len(predicted):
+        align(truth, predicted, "y_pred", partner="y_true")
+    return list(zip(truth, predicted, strict=True))
 
 
 def _flat(y_true: _Labels, y_pred: _Labels) -> tuple[list[str], list[str]]:

@@ -7,34 +7,31 @@ from rasor._cli.crf.options import Format
 from rasor._errors import RasorError
 
 if TYPE_CHECKING:
-    from rasor.crf import CRF
+    from rasor._tagging.labeller import Labeller
     from rasor.crf._corpora.corpus import Corpus
-    from rasor.crf._saving.model_file import FileColumns
 
 
-def load_model(path: Path, constrained: bool = True) -> tuple["CRF", "FileColumns"]:
-    from rasor.crf import CRF
-    from rasor.crf._saving.model_file import FileColumns
+def load_model(path: Path, constrained: bool = True) -> "Labeller":
+    from rasor._tagging.opening import open_labeller
 
-    crf = CRF.load(path)
-    if crf.features is None:
-        raise RasorError(f"{path} was trained on features made in Python: use it there, through CRF.load")
+    labeller = open_labeller(path)
     if not constrained:
-        crf.constraints = None
-    return crf, crf._file_columns or FileColumns(tuple(range(crf._fitted().encoder.columns)))
+        labeller.constraints = None
+    return labeller
 
 
 def read_inputs(
-    crf: "CRF", columns: "FileColumns", data: Path | None, text: str | None, data_format: Format
+    labeller: "Labeller", data: Path | None, text: str | None, data_format: Format, encoding: str | None
 ) -> tuple["Corpus", list]:
     from rasor.crf._corpora.corpus import Corpus, from_text
     from rasor.crf._corpora.examples import inputs_of
     from rasor.crf._corpora.reading import Expected, read_corpus
 
     if data is not None and text is None:
-        corpus = read_corpus(data, data_format, Expected(crf.classes_, max(columns.inputs) + 1))
+        expected = Expected(labeller.labels, max(labeller._columns.inputs) + 1)
+        corpus = read_corpus(data, data_format.of_corpus, expected, rules=labeller._rules, encoding=encoding)
     elif text is not None and data is None:
-        corpus = Corpus("--text", "text", [from_text(text)])
+        corpus = Corpus("--text", "text", [from_text(text, labeller._rules)])
     else:
         raise RasorError("there must be one input: give either DATA or --text")
-    return corpus, inputs_of(corpus, columns)
+    return corpus, inputs_of(corpus, labeller._columns)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from rasor._cli.crf.inputs import load_model, read_inputs
-from rasor._cli.crf.options import DataFormat, Format, Json, Model, OptionalData, Text
+from rasor._cli.crf.options import DataFormat, Encoding, Format, Json, Model, OptionalData, Text
 from rasor._cli.crf.printing import print_table
 from rasor._errors import RasorError, printable
 
@@ -21,26 +21,30 @@ def inspect(
         int | None, typer.Option(min=1, help="How many rows to show: by default 20 in a table, and 5 for a token.")
     ] = None,
     data_format: DataFormat = Format.auto,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Show the strongest features and transitions or, given a sentence, why it got its labels."""
-    from rasor.crf._reports.inspection import explanation, strongest
+    from rasor._tagging.opening import has_encoder
+    from rasor._tagging.reports.inspection import explanation, strongest
+    from rasor.crf._saving import model_file
 
+    if has_encoder(model):
+        raise RasorError(f"{model} has an encoder, and no features to show: use tag --json --nbest 3 for its doubts")
+    weights, _ = model_file.load(model)
     if data is None and text is None:
-        from rasor.crf import CRF
-
-        crf = CRF.load(model)
-        if label is not None and label not in crf.classes_:
-            raise RasorError(f"the model has no label {label!r}: use one of {crf.classes_!r:.200}")
-        report, show = strongest(crf, top or 20, label), _print_strongest
+        if label is not None and label not in weights.labels:
+            raise RasorError(f"the model has no label {label!r}: use one of {weights.labels!r:.200}")
+        report, show = strongest(weights, top or 20, label), _print_strongest
     else:
         if label is not None:
             raise RasorError("--label filters the weights, not a sentence's reasons: leave out one or the other")
-        crf, columns = load_model(model)
-        corpus, X = read_inputs(crf, columns, data, text, data_format)
+        labeller = load_model(model)
+        corpus, X = read_inputs(labeller, data, text, data_format, encoding)
         if sentence > len(X):
             raise RasorError(f"{corpus.source} has {len(X)} sentences: give a smaller --sentence")
-        report, show = explanation(crf, X[sentence - 1], top or 5), _print_explanation
+        x = X[sentence - 1]
+        report, show = explanation(weights, labeller._lattice(x), x, top or 5), _print_explanation
     if as_json:
         print(json.dumps(report))
     else:

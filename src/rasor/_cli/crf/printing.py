@@ -1,6 +1,7 @@
 """Rows and tables for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from rasor._errors import printable
 
@@ -10,6 +11,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_entity(place: object, entity: Mapping[str, Any]) -> None:
+    words = " ".join(entity["text"].split())
+    print_row([place, entity["start"], entity["end"], entity["type"], f"{entity['confidence']:.3f}", words])
 
 
 def print_row(cells: Iterable[object]) -> None:

@@ -53,6 +53,15 @@ def emit_embeddings(
     return graph.linear(states, f"{name}.widen") if graph.has(f"{name}.widen.weight") else states
 
 
+def emit_unpadded(graph: NamedGraph, layers: int, shape: LayerShape) -> str:
+    """The last states of the encoder named "encoder", for the input `token_ids`, which has no padding."""
+    token_ids = graph.input("token_ids", INT64, ["batch", "tokens"])
+    states = emit_embeddings(graph, "encoder", token_ids, graph.op("Mul", token_ids, 0), shape.epsilon)
+    for depth in range(layers):
+        states = emit_layer(graph, f"encoder.layers.{depth}", states, "", shape)
+    return states
+
+
 def emit_layer(graph: NamedGraph, name: str, states: str, lengths: str, shape: LayerShape) -> str:
     def add_and_norm(update: str, residual: str, norm: str) -> str:
         # Sum, because ONNX Runtime would fuse an Add into SkipLayerNormalization, which is far slower on a CPU.

@@ -19,12 +19,21 @@ export function forgetAnswers() {
   say("status", "");
 }
 
+/** Returns a signal that ends this work when other work begins, or the documents change. */
+export function startOver() {
+  forgetAnswers();
+  running = new AbortController();
+  return running.signal;
+}
+
 const inBase64 = (content) =>
   new Promise((resolve, reject) => {
     const reader = Object.assign(new FileReader(), { onerror: () => reject(reader.error) });
     reader.onload = () => resolve(reader.result.slice(reader.result.indexOf(",") + 1));
     reader.readAsDataURL(content);
   });
+
+export const readText = (context) => (near) => postForJson("read", { json: { context, near } });
 
 export const readFile = (file) => (near) =>
   postForJson("read/file", { file: contentOf(file), query: { name: file.name, near } });
@@ -34,8 +43,7 @@ const SOURCES = {
   async text(asked, signal) {
     const context = byId("text").value;
     if (!context.trim()) throw new Error("Paste some text first.");
-    const read = () => (near) => postForJson("read", { json: { context, near } });
-    return [await postForJson("ask", { json: { ...asked, context }, signal }), read];
+    return [await postForJson("ask", { json: { ...asked, context }, signal }), () => readText(context)];
   },
   async index(asked, signal) {
     const read = (document) => (near) => postForJson("read/index", { json: { document, near } });
@@ -60,8 +68,7 @@ const SOURCES = {
 };
 
 const ask = reporting("status", async (asTyped = false) => {
-  forgetAnswers();
-  const { signal } = (running = new AbortController());
+  const signal = startOver();
   const options = { top_k: MOST_ANSWERS, allow_no_answer: !byId("always").checked, as_typed: asTyped };
   say("status", "Reading…");
   const source = SOURCES[byId("form").elements.source.value];

@@ -3,7 +3,8 @@
 import { element } from "./dom.js";
 
 /** Each piece holds one text node, and knows its offset. Of two marks on the same words, the earlier shows. */
-function pieces(text, { start, end }, marks) {
+function pieces(text, { start, end }, all) {
+  const marks = all.filter((mark) => mark.start < end && start < mark.end);
   const inside = marks.flatMap((mark) => [mark.start, mark.end]).filter((edge) => start < edge && edge < end);
   const edges = [...new Set([start, ...inside, end])].sort((one, other) => one - other);
   return edges.slice(1).map((right, index) => {
@@ -11,6 +12,7 @@ function pieces(text, { start, end }, marks) {
     const mark = marks.find((each) => each.start <= left && right <= each.end);
     const piece = element(mark ? "mark" : "span", mark && { className: mark.kind }, text.slice(left, right));
     piece.dataset.start = left;
+    if (mark?.note && right === mark.end) piece.dataset.note = mark.note;
     return piece;
   });
 }

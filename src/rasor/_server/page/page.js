@@ -3,6 +3,7 @@
 import { settings } from "./api.js";
 import { forgetAnswers } from "./asking.js";
 import { byId } from "./dom.js";
+import { offerEntities } from "./entities.js";
 import { addDropped, files } from "./files.js";
 import "./table.js";
 
@@ -12,6 +13,7 @@ function choose(source) {
   sources.value = source;
   byId("text").hidden = source !== "text";
   byId("drop").hidden = byId("tabulating").hidden = source !== "files";
+  offerEntities(source);
   forgetAnswers();
 }
 

@@ -11,8 +11,8 @@ const [dialog, sheet] = [byId("viewer"), byId("document")];
 let shown = null;
 
 /**
- * `read` fetches the document, and `marks` are answers or passages in it. For a table's cell, `cell` has its
- * `question`, `many`, `isCorrected`, and `correct(answers, text)`, to which null undoes the correction.
+ * `read` fetches the document, and `marks` are answers, passages or entities in it. For a table's cell, `cell` has
+ * its `question`, `many`, `isCorrected`, and `correct(answers, text)`, to which null undoes the correction.
  */
 export const view = reporting("viewer-status", async ({ title, read, marks, cell }) => {
   const own = (shown = { answers: marks, cell });
@@ -28,6 +28,7 @@ export const view = reporting("viewer-status", async ({ title, read, marks, cell
   own.marks = marks.map((mark) => {
     const [start, end] = [mark.start, mark.end].map(layout.toUnits);
     if (layout.text.slice(start, end) !== mark.text) throw new Error("The document has changed since. Ask again.");
+    if ("confidence" in mark) return { start, end, kind: certainty({ score: mark.confidence }), note: noteOn(mark) };
     return { start, end, kind: "sentence" in mark ? certainty(mark) : "near" };
   });
   own.layout = layout;
@@ -39,6 +40,8 @@ export const view = reporting("viewer-status", async ({ title, read, marks, cell
   byId("confirm").hidden = !marks.length || cell.isCorrected;
   byId("undo").hidden = !cell.isCorrected;
 });
+
+const noteOn = ({ type, confidence }) => `${type} ${Math.round(100 * confidence)}%`.trim();
 
 function goTo(offset, selector) {
   const part = shown.layout.partAt(offset);

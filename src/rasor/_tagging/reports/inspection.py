@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from rasor.crf._estimator import CRF
+from rasor._chain.lattice import Lattice
+from rasor._tagging.reports import Report
 from rasor.crf._features.sparse import Encoded
 from rasor.crf._model import Model
-from rasor.crf._reports import Report
 
 
-def strongest(crf: CRF, top: int, label: str | None) -> Report:
+def strongest(model: Model, top: int, label: str | None) -> Report:
     """The weights that are largest in size, of all labels or of one."""
 
     def ranked(weights: dict[Any, float], fields: tuple[str, ...]) -> list[Report]:
@@ -21,10 +21,10 @@ def strongest(crf: CRF, top: int, label: str | None) -> Report:
         largest = heapq.nlargest(top, chosen, key=lambda item: abs(item[1]))
         return [{**dict(zip(fields, key, strict=True)), "weight": weight} for key, weight in largest]
 
-    states, edges, transitions = crf.state_features_, crf.edge_features_, crf.transition_features_
+    states, edges, transitions = model.state_features(), model.edge_features(), model.transition_features()
     return {
-        "labels": crf.classes_,
-        "scheme": crf.scheme_,
+        "labels": model.labels,
+        "scheme": model.scheme,
         "weights": len(states) + len(edges) + len(transitions),
         "features": ranked(states, ("attribute", "label")),
         "edge_features": ranked(edges, ("attribute", "previous", "label")),
@@ -32,9 +32,8 @@ def strongest(crf: CRF, top: int, label: str | None) -> Report:
     }
 
 
-def explanation(crf: CRF, x: Sequence, top: int) -> Report:
+def explanation(model: Model, lattice: Lattice, x: Sequence, top: int) -> Report:
     """For each token, what favours its label over the next most probable one, the neighbours' labels held fixed."""
-    model, lattice = crf._fitted(), crf._lattice(x)
     data, path = model.encoder.encode([x]), lattice.best_paths().tolist()
     tokens = []
     for position, label in enumerate(path):

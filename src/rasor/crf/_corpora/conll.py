@@ -1,5 +1,6 @@
 """CoNLL columns: a token a line, and a blank line after each sentence."""
 
+import csv
 import re
 import warnings
 from collections import Counter
@@ -13,8 +14,33 @@ _SETTING = re.compile(r"#\s*[\w.]+(?: \w+)? = ")
 _HEADER = re.compile(r"(words?|tokens?|form)\s(.*\s)?(labels?|(\w+_)?tags?|ner|u?pos|chunk|bio|iob)", re.IGNORECASE)
 
 
+def with_tabs(lines: list[str]) -> list[str]:
+    """Columns that a spreadsheet parted by commas or semicolons are parted by tabs."""
+    filled = [line.strip() for line in lines if line.strip() and not line.startswith(("# ", "-DOCSTART-"))]
+    for mark in ";,":
+        unspaced = sum(len(FIELD.findall(line.replace(f"{mark} ", mark))) == 1 for line in filled)
+        if sum(mark in line for line in filled) > 0.9 * len(filled) and 2 * unspaced > len(filled):
+            return [line if line.startswith(("# ", "-DOCSTART-")) else _tabbed(line, mark) for line in lines]
+    return lines
+
+
+def _tabbed(line: str, mark: str) -> str:
+    """A token that is the separator or a quotation mark may stand there without the quotes that CSV asks for."""
+    if not line.strip(f"{mark} \t"):
+        return ""
+    if line.startswith(2 * mark) or (line.startswith(f'"{mark}') and line.count('"') == 1):
+        return "\t".join([line[0], *line[2:].split(mark)])
+    try:
+        return "\t".join(next(csv.reader([line], delimiter=mark, skipinitialspace=True)))
+    except csv.Error:  # a huge cell; the line is then reported for its number of columns
+        return line
+
+
 def read_conll(lines: list[str], source: str) -> Iterator[Sentence]:
-    blocks = list(split_blocks(lines))
+    lines = with_tabs(lines)
+    # In a file of bare words, a wide space is a word like any other.
+    has_columns = any(len(FIELD.findall(line)) > 1 for line in lines if not line.startswith(("#", "-DOCSTART-")))
+    blocks = list(split_blocks(lines, None if has_columns else " \t\f\v"))
     if blocks and _HEADER.fullmatch(blocks[0][0][1]):
         warnings.warn(
             f"{source}, line {blocks[0].pop(0)[0]}: read as a header, not a token", RasorWarning, stacklevel=2

@@ -11,7 +11,7 @@ from rasor.crf._corpora.label_repair import mended
 from rasor.crf._saving.model_file import FileColumns
 
 
-def choose_columns(corpus: Corpus, inputs: str | None, label: str | None) -> FileColumns:
+def choose_columns(corpus: Corpus, inputs: str | None, label: str | None, words_alone: bool = False) -> FileColumns:
     """By default the label is the last column and the inputs all before it; in CoNLL-U, UPOS and the word alone."""
     label_column = None if label is None else _column(label, corpus)
     if inputs is not None:
@@ -19,7 +19,7 @@ def choose_columns(corpus: Corpus, inputs: str | None, label: str | None) -> Fil
     before = 1 if corpus.format == "conllu" else corpus.width - 1 if label_column is None else label_column
     if label is None and corpus.format == "conll":
         _warn_of_labels_elsewhere(corpus)
-    return FileColumns(tuple(range(max(before, 1))), label_column)
+    return FileColumns(tuple(range(1 if words_alone else max(before, 1))), label_column)
 
 
 def inputs_of(corpus: Corpus, columns: FileColumns) -> list[list[tuple[str, ...]]]:

@@ -6,17 +6,17 @@ from pathlib import Path
 from rasor._errors import RasorError
 from rasor._text.files import read_text
 from rasor.crf._corpora.corpus import FIELD, Corpus, Sentence
-from rasor.crf._text import split_lines
+from rasor.crf._text import TextRules, split_lines
 
 FOLDER_FILES = "seq.in", "seq.out"
 
 
-def read_folder(folder: Path) -> Corpus:
+def read_folder(folder: Path, rules: TextRules, encoding: str | None) -> Corpus:
     paths = [folder / name for name in FOLDER_FILES]
     if not paths[0].is_file():
         raise RasorError(f"{folder} has no seq.in: name a data file, or a folder with seq.in and seq.out")
     paths = paths if paths[1].exists() else paths[:1]
-    files = [split_lines(read_text(path)) for path in paths]
+    files = [split_lines(read_text(path, encoding=encoding)) for path in paths]
     sentences = []
     for number, lines in enumerate(zip_longest(*files, fillvalue=""), 1):
         columns = [FIELD.findall(line) for line in lines]
@@ -27,4 +27,4 @@ def read_folder(folder: Path) -> Corpus:
             )
         if columns[0]:
             sentences.append(Sentence(list(zip(*columns, strict=True)), [number] * len(columns[0])))
-    return Corpus(str(paths[-1]), "folder", sentences)
+    return Corpus(str(paths[-1]), "folder", sentences, rules)

@@ -9,7 +9,7 @@ from rasor._chain.schemes import RULES, continues, find_entities, scheme_of, spl
 from rasor._errors import RasorError, RasorWarning
 from rasor.crf._corpora.corpus import Corpus
 
-_ROLE = re.compile(r"^(?:[bieslu](?=-.)|o$)")
+_ROLE = re.compile(r"^(?:[bimeslu](?=-.)|o$)")
 
 
 def mended(corpus: Corpus, given: list[list[str]]) -> list[list[str]]:
@@ -36,7 +36,8 @@ def mended(corpus: Corpus, given: list[list[str]]) -> list[list[str]]:
         note = f"{faults[0]} in {scheme}; entities there are read as conlleval reads them ({len(faults)} in the file)"
     warnings.warn(note, RasorWarning, stacklevel=2)
     roles = {label[0] for label in spelling.values()}
-    return [_relabelled(labels, "" if scheme == "IOB2" else "LU" if roles & {"L", "U"} else "ES") for labels in y]
+    closing = "" if scheme == "IOB2" else "LU" if roles & {"L", "U"} else "ES"
+    return [_relabelled(labels, "M" if "M" in roles else "I", closing) for labels in y]
 
 
 def _faults(corpus: Corpus, y: list[list[str]], scheme: str) -> Iterator[str]:
@@ -48,11 +49,11 @@ def _faults(corpus: Corpus, y: list[list[str]], scheme: str) -> Iterator[str]:
                 yield f"{corpus.source}, line {line}: {shown[0]} cannot follow {shown[1]}"
 
 
-def _relabelled(labels: list[str], closing: str) -> list[str]:
+def _relabelled(labels: list[str], inside: str, closing: str) -> list[str]:
     """`closing` holds the roles of an entity's last token and of its only token, in the schemes that have them."""
     result = ["O"] * len(labels)
     for name, start, end in find_entities(labels):
-        roles = ["B", *"I" * (end - start - 1)]
+        roles = ["B", *inside * (end - start - 1)]
         if closing:
             roles[-1] = closing[end - start == 1]
         result[start:end] = [f"{role}-{name}" if name else role for role in roles]

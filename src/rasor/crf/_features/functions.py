@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from rasor._chain.labels import Label, as_list
 from rasor._errors import RasorError
-from rasor.crf._text import tokenize
+from rasor.crf._text import TextRules
 
 FeatureFunction = Callable[[Sequence, int, Label, Label | None], float]
 
@@ -84,7 +84,7 @@ class WordList:
         for name in names if isinstance(names, set | frozenset) else as_list(names, "a WordList's names"):
             if isinstance(name, str):
                 # Both ways, so that "St. Louis" is found whether or not the full stop is a token.
-                self._names |= {self._key(name.split()), self._key(name[a:b] for a, b in tokenize(name))}
+                self._names |= {self._key(name.split()), self._key(name[a:b] for a, b in TextRules().tokens(name))}
             else:
                 self._names.add(self._key(name))
         self._names.discard(())

@@ -3,14 +3,13 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rasor._chain.compiled import Floats, kernel
 from rasor._errors import RasorError
+from rasor.crf._fitting.settings import Lbfgs
 
 _SUFFICIENT_DECREASE = 1e-4
 
@@ -18,30 +17,8 @@ _SUFFICIENT_DECREASE = 1e-4
 Memory = tuple[NDArray[np.float32], NDArray[np.float32], float]
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The names, meanings and defaults are CRFsuite's."""
-
-    c1: float = 0.0
-    c2: float = 1.0
-    max_iterations: int = 0  # no limit
-    num_memories: int = 6
-    epsilon: float = 1e-5
-    period: int = 10
-    delta: float = 1e-5
-    max_linesearch: int = 20
-
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            kind, noun = (Integral, "a whole number") if field.type is int else (Real, "a number")
-            least = 1 if field.name in ("num_memories", "max_linesearch") else 0
-            if not isinstance(value, kind) or not least <= float(value) < math.inf:
-                raise RasorError(f"{field.name}={value!r} is out of range: give {noun} of at least {least}")
-
-
 def minimize(
-    function: Callable[[Floats], tuple[float, Floats]], point: Floats, settings: Settings
+    function: Callable[[Floats], tuple[float, Floats]], point: Floats, settings: Lbfgs
 ) -> Iterator[tuple[float, Floats]]:
     """Yield the value and the point after each iteration on function(w) + c1 |w|_1 + c2 |w|^2."""
     c1, c2 = float(settings.c1), float(settings.c2)
@@ -102,7 +79,7 @@ def _search(
     value: float,
     downhill: Floats,
     direction: Floats,
-    settings: Settings,
+    settings: Lbfgs,
 ) -> tuple[Floats, float, Floats] | None:
     """Shorten the step until the value falls enough."""
     step = 1.0

@@ -22,6 +22,7 @@ class Selection(NamedTuple):
     all_states: bool
     all_transitions: bool
     transitions: bool
+    min_count: int = 0  # of an attribute, under all labels together, as CRF++ counts
 
 
 def lay_out(
@@ -34,8 +35,8 @@ def lay_out(
     labels = sparse.csr_array(evidence)[targets.choices]
     pairs = _label_pairs(labels, data.bounds)
     parts = [
-        _select(data.states, labels, names[0], selection.all_states, selection.min_freq),
-        _select(data.edges, pairs, names[1], selection.all_states, selection.min_freq),
+        _select(data.states, labels, names[0], selection),
+        _select(data.edges, pairs, names[1], selection),
     ]
     counts = np.bincount(pairs.indices, minlength=width * width)
     wanted = ((counts > 0) | selection.all_transitions) & (counts >= (selection.min_freq or 0)) & selection.transitions
@@ -75,20 +76,18 @@ def _label_pairs(labels: sparse.csr_array, bounds: Indices) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(cells), bool), cells, starts), shape=(tokens, width * width))
 
 
-def _select(
-    observations: Observations, cells: sparse.csr_array, names: Vocabulary, everything: bool, min_freq: float | None
-) -> Indices:
+def _select(observations: Observations, cells: sparse.csr_array, names: Vocabulary, selection: Selection) -> Indices:
     """Sorted keys, `attribute * width + cell`, of the pairs whose values add up to at least `min_freq`."""
     if not len(observations.attributes):
         return np.zeros(0, np.intp)
-    width, by_cell = cells.shape[1], cells.T.tocsr()
+    width, by_cell, min_freq = cells.shape[1], cells.T.tocsr(), selection.min_freq
 
     def totals(values: NDArray) -> tuple[Indices, NDArray]:
         structure = observations.attributes.view(np.int32), observations.starts.view(np.int32)
         product = (by_cell @ sparse.csr_array((values, *structure), shape=(cells.shape[0], len(names)))).tocoo()
         return product.col.astype(np.intp) * width + product.row, product.data
 
-    if not everything:
+    if not selection.all_states:
         keys = np.sort(totals(np.ones(len(observations.attributes), bool))[0])
     elif len(names) * width <= MOST_WEIGHTS:
         keys = np.arange(len(names) * width)
@@ -109,4 +108,6 @@ def _select(
             RasorWarning,
             stacklevel=4,
         )
+    if selection.min_count > 1:
+        kept &= np.bincount(observations.attributes, minlength=len(names))[keys // width] >= selection.min_count
     return keys[kept]

@@ -1,4 +1,4 @@
-"""Runs the optimizer on the objective: threads and progress."""
+"""Runs a training algorithm: threads and progress."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -14,8 +14,12 @@ from rasor._cores import usable_cores
 from rasor._errors import RasorError
 from rasor.crf._features.layout import Layout
 from rasor.crf._features.sparse import Encoded
+from rasor.crf._fitting.mistakes import correct_mistakes
 from rasor.crf._fitting.objective import Objective
-from rasor.crf._fitting.optimizer import Settings, minimize
+from rasor.crf._fitting.online import Problem
+from rasor.crf._fitting.optimizer import minimize
+from rasor.crf._fitting.settings import Lbfgs, Perceptron, Settings, Sgd
+from rasor.crf._fitting.sgd import descend
 
 
 class _SerialBlas:
@@ -68,15 +72,22 @@ def train(
     losses = []
     with ExitStack() as stack:
         stack.enter_context(_serial_blas())
-        # Some BLAS libraries keep their limit for each thread.
-        pool = stack.enter_context(ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1, "blas")))
-        objective = Objective(data, targets, layout, pool, threads)
+        match settings:
+            case Sgd():
+                iterations = descend(Problem.of(data, targets, layout), layout, parameters, settings)
+            case Perceptron():
+                iterations = correct_mistakes(Problem.of(data, targets, layout), layout, parameters, settings)
+            case Lbfgs():
+                # Some BLAS libraries keep their limit for each thread.
+                pool = ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1, "blas"))
+                objective = Objective(data, targets, layout, stack.enter_context(pool), threads)
+                iterations = minimize(objective, parameters, settings)
         bar = None
         if verbose:
             from rasor._progress import Progress
 
             bar = stack.enter_context(Progress("training", settings.max_iterations or None))
-        for loss, point in minimize(objective, parameters, settings):
+        for loss, point in iterations:
             losses.append(loss)
             parameters = point
             note = watch(point) if watch else ""

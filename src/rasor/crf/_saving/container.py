@@ -20,6 +20,7 @@ from rasor._errors import RasorError, first_line
 from rasor._files import replacing
 
 VERSION = 1
+WITH_ENCODER = "Tagger"  # the kind of file that a tagger with an encoder has
 _FORMAT = "rasor-crf"
 _UNREADABLE = OSError, SafetensorError, ValueError, KeyError, TypeError, RecursionError
 

@@ -8,13 +8,14 @@ import msgspec
 import numpy as np
 
 from rasor._chain.labels import check_label_count
-from rasor.crf._features.attributes import Vocabulary
 from rasor.crf._features.encoder import Encoder
+from rasor.crf._features.plain_names import stored_vocabulary
 from rasor.crf._features.sparse import Table, Weights
 from rasor.crf._features.templates import Template
 from rasor.crf._model import Model
-from rasor.crf._saving import container
+from rasor.crf._saving import container, crfsuite_file
 from rasor.crf._saving.container import Arrays, StoredConstraints, checked
+from rasor.crf._text import TextRules
 
 _KIND = "CRF"
 
@@ -32,6 +33,7 @@ class Extras(msgspec.Struct):
     parameters: dict[str, bool | int | float | str | None]
     constraints: StoredConstraints
     file_columns: FileColumns | None
+    text_rules: TextRules = msgspec.field(default_factory=TextRules)
 
 
 class _Header(msgspec.Struct):
@@ -58,11 +60,13 @@ def to_bytes(model: Model, extras: Extras) -> bytes:
 
 
 def load(path: str | PathLike[str]) -> tuple[Model, Extras]:
+    if crfsuite_file.is_crfsuite_model(path):
+        return crfsuite_file.load(path), Extras({}, None, None)
     with container.reading(path, _KIND, _Header) as (header, arrays):
         width = len(header.labels)
         check_label_count(width)
         features = Template(header.template) if header.features == "template" else "default"
-        vocabularies = Vocabulary(header.states), Vocabulary(header.edges)
+        vocabularies = stored_vocabulary(header.states), stored_vocabulary(header.edges)
         encoder = Encoder(None if header.features == "given" else features, header.columns, *vocabularies)
         weights = Weights(
             _table(arrays, "states", len(encoder.states), width),

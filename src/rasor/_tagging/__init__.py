@@ -1,0 +1,1 @@
+"""Taggers of both kinds: raw text in, entities out. Tagging needs no extra."""

@@ -1,0 +1,1 @@
+"""What programs written for sklearn-crfsuite expect, beyond its parameters."""
