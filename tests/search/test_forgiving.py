@@ -41,6 +41,9 @@ def test_a_slip_is_mended(typed, meant, paragraphs):
         "How many sick days?",
         "Who is the payee?",
         "Where did Jansen sail?",
+        "Where did Jenssen sail?",
+        "Who is Hass?",
+        "Who is the licencor?",
         "Is hypotension treated?",
         "What is in cahce.txt, /cahce or CAHCE?",
         "Why doesn't it work?",
@@ -88,6 +91,38 @@ def test_a_common_word_in_a_files_name_hides_no_other_file(tmp_path):
     policy = Document("Our policy on parking is strict.", "policy.txt")
     index = Index.build([policy, Document("Refunds are paid within 14 days.", "terms.txt")], tmp_path)
     assert index.ask("Under the policy, when are refunds paid?")[0].source == "terms.txt"
+
+
+@pytest.mark.parametrize(
+    ("files", "question"),
+    [
+        (
+            {"prices.csv": "Item,Price\nkettle,40", "right.txt": "A ferry ticket costs $12."},
+            "What is the price of a ferry ticket?",
+        ),
+        (
+            {"contract.txt": "The cleaners come on Mondays.", "right.txt": "It ends in May."},
+            "When does the contract end?",
+        ),
+        (
+            {"birch/lease.txt": "This Lease ends in June.", "acme/right.txt": "The tenancy ends in May."},
+            "When does the Acme lease end?",
+        ),
+        (
+            {"birch.txt": "The rent is $9.", "c.txt": "It is the acme of art.", "acme/right.txt": "The rent is $7."},
+            "What is the rent for Acme?",
+        ),
+    ],
+)
+def test_only_a_name_hides_other_files(tmp_path, files, question):
+    index = Index.build([Document(text, name) for name, text in files.items()], tmp_path)
+    assert index.ask(question, allow_no_answer=True)[0].source.endswith("right.txt")
+
+
+def test_a_correction_of_the_last_letter_is_told_too():
+    told = []
+    assert Collection([Document(TEXT)]).as_read("which folderr", Options(), told.append) == "which folder"
+    assert told
 
 
 def test_headings_and_folders_are_searched_but_not_the_folder_that_holds_everything(tmp_path):

@@ -4,7 +4,6 @@ import csv
 import dataclasses
 import os
 import re
-import textwrap
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -79,7 +78,9 @@ def _describe(found: Found) -> str:
 
 
 def _describe_passage(hit: Hit) -> str:
-    return f"{style(_whereabouts(hit), bold=True)}\n  {textwrap.shorten(_one_line(hit.text), _PASSAGE_CHARACTERS)}"
+    text = _one_line(hit.text)
+    shown = text if len(text) <= _PASSAGE_CHARACTERS else f"{text[:_PASSAGE_CHARACTERS]}..."
+    return f"{style(_whereabouts(hit), bold=True)}\n  {shown}"
 
 
 def _whereabouts(found: Answer | Hit) -> str:

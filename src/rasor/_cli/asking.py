@@ -13,7 +13,7 @@ from rasor._cli.answers import Result, require_replaceable, write_table
 from rasor._documents.file import File
 from rasor._documents.folders import Skipped, find_files, read_each
 from rasor._documents.read import read_document, require_settings
-from rasor._errors import printable
+from rasor._errors import printable, warn_user
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
 from rasor._search.index import Index
@@ -82,6 +82,7 @@ class Asking:
 
     def _results(self, questions: Sequence[str], per_file: bool) -> Iterator[Result]:
         if per_file:
+            matched = False
             for document in self._sources.documents():
                 if isinstance(document, Skipped):
                     yield from (
@@ -90,7 +91,10 @@ class Asking:
                     continue
                 collection = Collection([document])
                 if collection.has_any(self._options.where):
+                    matched = True
                     yield from (self._result(question, collection, document.source) for question in questions)
+            if self._options.where and not matched:
+                warn_user("no document matches --where")
         elif len(questions) == 1:
             yield self._result(questions[0], self._sources.together())
         else:

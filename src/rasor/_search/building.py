@@ -56,6 +56,8 @@ def build_index(
             except sqlite3.OperationalError as error:
                 raise RasorError(f"cannot write the index in {out}: {first_line(error)}; free some space") from error
         remove_earlier_files(out)
+    if update.given_before and not documents:
+        warn_user(f"{out} also held texts that a program gave it ({update.given_before:,}), and they are now left out")
     return update.counts + Counter(removed=len(update.known))
 
 
@@ -86,10 +88,12 @@ class _Update:
         self._old: Store | None = None
         self.known: dict[str, tuple[int, str]] = {}  # the old index's files that have not been met again
         self.counts: Counter[str] = Counter()
+        self.given_before = 0  # documents of the old index that were no files
         if (file := current_file(out)).exists():
             try:
                 self._old = Store.open(file)
                 self.known = self._old.fingerprints()
+                self.given_before = self._old.documents - len(self.known)
             except DamagedIndex:
                 self.close()
                 self._old = None

@@ -75,7 +75,7 @@ class Collection:
         if options.as_typed or self.is_blank:
             return question
         meant = spelling.corrected(question[:_QUESTION_CHARACTERS], self._frequencies)
-        if not question.startswith(meant):
+        if meant != question[:_QUESTION_CHARACTERS]:
             warn(f'the spelling was corrected, to "{" ".join(meant.split())}"')
         return meant + question[_QUESTION_CHARACTERS:]
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rasor._documents.folders import absolute
-from rasor._errors import RasorError
+from rasor._errors import RasorError, printable
 from rasor._text.document import Origin
 
 Where = Mapping[str, Any]
@@ -50,7 +50,7 @@ class Filters:
             by_value, has = self._by_value(key), np.zeros_like(passing)
             if not by_value and key not in _PATH_KEYS:
                 known = ", ".join(sorted(self._keys)[:20])
-                warn(f"no document has the key {key[:60]}, so none is searched; the keys are {known}")
+                warn(printable(f"no document has the key {key[:60]}, so none is searched; the keys are {known}"))
             for value in _listed(wanted):
                 has[by_value.get(_comparable(value), [])] = True
                 if key in _PATH_KEYS and isinstance(value, str | PurePath):
@@ -71,6 +71,8 @@ class Filters:
 
     def _with_path(self, pattern: str) -> np.ndarray:
         """The pattern matches whole names in a row, anywhere in a path. One from the root matches from the root."""
+        if pattern.startswith("../"):
+            pattern = Path(absolute(Path(pattern))).as_posix()
         is_rooted = PurePath(pattern).is_absolute()
         names = posixpath.normpath(pattern).strip("/").casefold()
         literal, lead = f"/{names}/", "" if is_rooted else "*"

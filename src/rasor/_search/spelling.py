@@ -34,10 +34,10 @@ def corrected(question: str, frequencies: Frequencies) -> str:
 
 def _meant(word: str, frequencies: Frequencies) -> str:
     typed, is_capitalised = word.lower(), not word.islower()
-    for slips in _slips(typed, may_be_a_name=is_capitalised):
+    for rank, slips in enumerate(_slips(typed, may_be_a_name=is_capitalised)):
         stems = dict(zip(slips, stems_of(slips), strict=True))
         held = frequencies(list(stems.values()))
-        if known := [each for each in slips if stems[each] in held or each in STOP_WORDS]:
+        if known := [each for each in slips if stems[each] in held or (each in STOP_WORDS and not rank)]:
             if typed in (english := _english()):
                 break
             best = max(known, key=lambda each: (each in english, held.get(stems[each], 0), english[each]))
@@ -49,14 +49,16 @@ def _slips(word: str, may_be_a_name: bool) -> Iterator[list[str]]:
     """The words that this one may be a slip for, the likelier kinds first."""
     inside = range(1, len(word))
     yield [word[: at - 1] + word[at] + word[at - 1] + word[at + 1 :] for at in inside]
+    if may_be_a_name:  # Jansen is not Jensen, nor Larsson Larson
+        return
     doubled = [word[:at] + word[at - 1 :] for at in range(2, len(word) + 1)]
     yield [*doubled, *_undoubled(word), *(each for longer in doubled for each in _undoubled(longer) if each != word)]
-    if may_be_a_name or len(word) < 5:  # Jansen is not Jensen, and a short word is near too many others
+    if len(word) < 5:  # a short word is near too many others
         return
-    # The first and the last letter are left alone: the payee is not the payer.
+    # The first letter and the ending are left alone: the payee is not the payer.
     missing = [word[:at] + letter + word[at:] for at in inside for letter in ascii_lowercase]
     yield missing + [word[:at] + word[at + 1 :] for at in inside[:-1]]
-    yield [word[:at] + letter + word[at + 1 :] for at in inside[:-1] for letter in ascii_lowercase]
+    yield [word[:at] + letter + word[at + 1 :] for at in inside[:-2] for letter in ascii_lowercase]
 
 
 def _undoubled(word: str) -> list[str]:

@@ -26,6 +26,7 @@ from rasor._server.requests import Extract, ExtractFile, Table
 from rasor._text.document import Document
 from rasor._text.values.types import NUMERIC
 from rasor._text.views import View
+from rasor._text.words import encodable
 
 _MOST_CHARACTERS_EXTRACTED = 10_000_000  # times the number of fields
 _CHARACTERS_A_WINDOW = 100  # what even the shortest document costs
@@ -104,7 +105,8 @@ def _with_value(answer: Answer, field: Field) -> Answer:
         return replace(answer, value=mentions[0].value, flag=mentions[0].flag)
     if answer.value is not None and not _is_of_type(str(answer.value), field.type_name):
         raise RasorError(f"{str(answer.value)[:60]!r} is no value for the field {field.name}; leave the value out")
-    return replace(answer, value=None if answer.value is None else str(answer.value))
+    value = None if answer.value is None else encodable(str(answer.value))
+    return replace(answer, value=value, flag=answer.flag and encodable(answer.flag))
 
 
 def _is_of_type(value: str, type_name: str) -> bool:

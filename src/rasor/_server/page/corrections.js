@@ -5,7 +5,18 @@ import { Shelf } from "./kept.js";
 
 const shelf = await Shelf.open("corrections");
 
+const otherTabs = new BroadcastChannel(`rasor corrections ${new URL(".", location).pathname}`);
+
 export const correctionChanges = new EventTarget();
+
+// Otherwise this tab's next correction of a file would overwrite the other's.
+otherTabs.onmessage = async () => {
+  const stored = await Shelf.open("corrections");
+  shelf.clear();
+  for (const [id, corrected] of stored) shelf.set(id, corrected);
+  count();
+  correctionChanges.dispatchEvent(new Event("change"));
+};
 
 /** The right answers, which are none if the document has no answer; undefined if the cell is not corrected. */
 export const correctionOf = (file, field) => shelf.get(file.id)?.answers.get(field.keys.question);
@@ -17,6 +28,7 @@ export async function correct(file, field, answers, text) {
   const written = all.size ? shelf.put({ id: file.id, name: file.name, text, answers: all }) : shelf.remove([file.id]);
   count();
   await written;
+  otherTabs.postMessage(null);
 }
 
 function count() {
@@ -45,6 +57,7 @@ const forget = reporting("table-status", async () => {
   count();
   correctionChanges.dispatchEvent(new Event("change"));
   await written;
+  otherTabs.postMessage(null);
 });
 
 byId("download-corrections").addEventListener("click", () => download("corrections.json", JSON.stringify(labelledQuestions())));

@@ -85,10 +85,11 @@ function list() {
 const calledBack = (call) => new Promise((resolve, reject) => call(resolve, reject));
 
 async function* within(entry) {
+  if (NOT_DOCUMENT.test(entry.name)) return;
   if (entry.isFile) {
     const unreadable = { size: 0, arrayBuffer: () => Promise.reject() };
     yield [entry.fullPath.slice(1), await calledBack(entry.file.bind(entry)).catch(() => unreadable)];
-  } else if (!NOT_DOCUMENT.test(entry.name)) {
+  } else {
     const reader = entry.createReader();
     // Each call gives only the next hundred or so.
     for (let batch; (batch = await calledBack(reader.readEntries.bind(reader))).length; ) {

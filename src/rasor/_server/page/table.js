@@ -18,7 +18,18 @@ const drawnRows = new Map();
 let order = { by: FILE, sign: 1 };
 let running = null;
 
-const answersOf = (file, field) => correctionOf(file, field) ?? rowOf(file).answers.get(field.id);
+/** A correction outlasts a change of its column's type, so it has a value only if the model read the same words. */
+function answersOf(file, field) {
+  const read = rowOf(file).answers.get(field.id);
+  const valued = (right) => {
+    const { value, flag } = read?.find(({ start, end }) => start === right.start && end === right.end) ?? {};
+    return { ...right, value, flag };
+  };
+  return correctionOf(file, field)?.map(valued) ?? read;
+}
+
+/** Without what a table does not show, so that thousands of rows fit in one request. */
+const forDownload = (answer) => ({ ...Object.fromEntries(Object.entries(answer).filter(([, value]) => value !== null)), sentence: "" });
 
 function lowestScore(file, some) {
   const answers = some.flatMap((field) => answersOf(file, field) ?? []);
@@ -140,7 +151,7 @@ function recordOf(file, all) {
   const { error, warnings } = rowOf(file);
   const known = all.filter((field) => answersOf(file, field));
   const missing = known.length < all.length ? (error ?? "not every column was read") : null;
-  const answers = Object.fromEntries(known.map((field) => [field.name, answersOf(file, field)]));
+  const answers = Object.fromEntries(known.map((field) => [field.name, answersOf(file, field).map(forDownload)]));
   return { source: file.name, error: missing, warnings, fields: answers };
 }
 
