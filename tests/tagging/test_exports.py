@@ -9,7 +9,7 @@ import pytest
 from document_files import column, write_pdf, write_text
 from tagged import PAIRS
 
-from rasor import RasorError, RasorWarning
+from rasor import RasorError, RasorWarning, Tagger
 from rasor.crf._corpora.reading import read_corpus
 
 TEXT, SPANS = "🚀🚀 We met Mara's dog in Oslo", [(10, 14, "PER"), (24, 28, "LOC")]
@@ -131,6 +131,37 @@ def test_short_sentences_are_text_and_a_doubtful_guess_is_told(rasor):
     assert [line.split("\t")[-1] for line in rasor("crf", "tag", "m", "a.txt").out.splitlines()][:2] == ["Ann", "Mara"]
     write_text(Path("b.txt"), Path("a.txt").read_text().replace(".", ""))
     assert "add --format text" in rasor("crf", "tag", "m", "b.txt").err
+
+
+@pytest.mark.filterwarnings("ignore:.*would fit as well")
+@pytest.mark.parametrize("text", ["好开心😀，在北京工作", "你好\r\n我在北京了。"])
+def test_right_offsets_in_a_script_with_no_spaces_stay(text):
+    assert marks(json.dumps({"text": text, "label": [[6, 8, "LOC"]]})) == [[(6, 8, "LOC")]]
+
+
+@pytest.mark.parametrize("text", ["我住在北京。\n他在上海工作，很忙。\n", "#news We met Ann\n#now We met Ann\n"])
+def test_other_raw_text_is_not_taken_for_columns(rasor, text):
+    write_text(Path("a.txt"), text)
+    assert [each["text"] for each in json.loads(rasor("crf", "tag", "m", "a.txt", "--json").out)] == text.splitlines()
+
+
+@pytest.mark.filterwarnings("ignore:.*header")
+@pytest.mark.parametrize(
+    "content",
+    [',word,label\n0,Yes,UH\n1,",",","\n', ',,Yes,UH\n,,",",","\n', "Our data,\n,\nword,label\nYes,UH\n,,,\n"],
+    ids=["row numbers", "empty columns", "a title"],
+)
+def test_what_a_spreadsheet_adds_is_not_learned(content):
+    found = Tagger.train(write_text(Path("a.csv"), content)).tag("Yes,")
+    assert [(each.text, each.type) for each in found] == [("Yes", "UH"), (",", ",")]
+
+
+def test_a_region_with_no_label_is_reported_and_costs_no_other():
+    with pytest.warns(RasorWarning) as caught:
+        assert marks(json.dumps([{"text": TEXT, "ner": [*STUDIO, {"start": 0, "end": 2}], "annotation_id": 3}])) == [
+            SPANS
+        ]
+    assert "has no label" in str(caught[0].message)
 
 
 def test_another_encoding_and_a_wide_space(rasor):

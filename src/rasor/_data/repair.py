@@ -133,14 +133,14 @@ def _pattern(text: str) -> str:
     return _SPACE.join("".join(_LOOK_ALIKES.get(letter) or re.escape(letter) for letter in word) for word in words)
 
 
+def splits_a_word(context: str, offset: int) -> bool:
+    """Scripts without letter case often join words, so there any offset is fine."""
+    pair = context[max(offset - 1, 0) : offset + 1]
+    return len(pair) == 2 and all(letter.islower() or letter.isupper() or letter.isdigit() for letter in pair)
+
+
 def _whole_words(context: str, places: Iterator[Place]) -> list[Place]:
-    """Scripts without letter case often join words, so there any occurrence counts."""
-
-    def splits_a_word(offset: int) -> bool:
-        pair = context[max(offset - 1, 0) : offset + 1]
-        return len(pair) == 2 and all(letter.islower() or letter.isupper() or letter.isdigit() for letter in pair)
-
-    return [(start, end) for start, end in places if not splits_a_word(start) and not splits_a_word(end)]
+    return [place for place in places if not any(splits_a_word(context, offset) for offset in place)]
 
 
 def _shared_words(context: str, place: Place, question: str) -> float:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rasor._chain.constraints import Constraints
 from rasor._chain.label_set import LabelSet
 from rasor._errors import RasorError
+from rasor._text.words import encodable
 from rasor.crf._corpora.corpus import Corpus
 from rasor.crf._corpora.cutting import rules_of
 from rasor.crf._corpora.examples import inputs_of, labels_of
@@ -66,7 +67,7 @@ class Labeller(Decoder):
 
     def _pieces(self, text: str, spans: list[Span]) -> list[Sequence]:
         """The words at these offsets, in sentences or lines if the model learned from those."""
-        words = [text[start:end] for start, end in spans]
+        words = [encodable(text[start:end]) for start, end in spans]
         starts = unit_starts(text, self._rules.unit, spans[0][0], spans[-1][1]) if spans else []
         cuts = sorted({0, len(spans), *(bisect_left(spans, (start, start)) for start in starts)})
         return [words[first:stop] for first, stop in pairwise(cuts)]

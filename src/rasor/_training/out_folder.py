@@ -121,7 +121,7 @@ class OutFolder:
     def _require_same(self, run: _Run) -> None:
         started = self._started()
         if started.data != run.data:
-            raise RasorError(f"{self.path} was started on other data; resume with the same --train and --dev")
+            raise RasorError(f"{self.path} was started on other data; resume with the same data")
         for key, value in started.recipe.items():
             if key not in FREE_KEYS and run.recipe.get(key) != value:
                 raise RasorError(f"{self.path} was started with {key}={value}; resume with the same settings")

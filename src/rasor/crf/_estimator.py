@@ -252,7 +252,8 @@ class CRF(Decoder, BaseEstimator):
 
     def _known(self) -> Model | None:
         if self._model is None and self.model_filename is not None and Path(self.model_filename).exists():
-            self._model = model_file.load(self.model_filename)[0]
+            model, extras = model_file.load(self.model_filename)
+            self._file_columns, self._text_rules, self._model = extras.file_columns, extras.text_rules, model
         return self._model
 
     def _fitted(self) -> Model:

@@ -13,7 +13,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _WORD = rf"[\w--[{_UNSPACED}]]+"
 # A word, with inner apostrophes and the separators inside numbers; otherwise one grapheme.
 _TOKEN = regex.compile(rf"(?V1)(?=[\p{{L}}\p{{N}}_]){_WORD}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_WORD})*|(?=\S)\X")
-_LINE_END = regex.compile(r"[\r\n]+(?=\s*+\S)")
+_LINE_END = regex.compile(r"[\r\n]\s*+")
 
 Span = tuple[int, int]
 Unit = Literal["sentence", "line", "text"]
@@ -60,7 +60,7 @@ def _kind(character: str) -> str:
 def unit_starts(text: str, unit: Unit, start: int, end: int) -> list[int]:
     """Where another sentence or line begins in `text[start:end]`."""
     if unit == "line":
-        return [match.end() for match in _LINE_END.finditer(text, start, end)]
+        return [match.end() for match in _LINE_END.finditer(text, start, end) if match.end() < end]
     return sentence_starts(text, start, end) if unit == "sentence" else []
 
 

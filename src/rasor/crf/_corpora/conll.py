@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from rasor._errors import RasorError, RasorWarning
 from rasor.crf._corpora.corpus import FIELD, Sentence, split_blocks
 
+_MOST_TITLE_LINES = 3  # with the header
 _QUOTED_ROW = re.compile(r'"[^\t]*"(?:\t"[^\t]*")+')
 _SETTING = re.compile(r"#\s*[\w.]+(?: \w+)? = ")
 _HEADER = re.compile(r"(words?|tokens?|form)\s(.*\s)?(labels?|(\w+_)?tags?|ner|u?pos|chunk|bio|iob)", re.IGNORECASE)
@@ -20,12 +21,19 @@ def with_tabs(lines: list[str]) -> list[str]:
     for mark in ";,":
         unspaced = sum(len(FIELD.findall(line.replace(f"{mark} ", mark))) == 1 for line in filled)
         if sum(mark in line for line in filled) > 0.9 * len(filled) and 2 * unspaced > len(filled):
-            return [line if line.startswith(("# ", "-DOCSTART-")) else _tabbed(line, mark) for line in lines]
+            usual = Counter(line.count(mark) for line in filled).most_common(1)[0][0]
+            margin = min((len(line) - len(line.lstrip(mark)) for line in filled if line.strip(mark)), default=0)
+            return [
+                line if line.startswith(("# ", "-DOCSTART-")) else _tabbed(line[margin:], mark, usual - margin)
+                for line in lines
+            ]
     return lines
 
 
-def _tabbed(line: str, mark: str) -> str:
+def _tabbed(line: str, mark: str, marks_a_row: int) -> str:
     """A token that is the separator or a quotation mark may stand there without the quotes that CSV asks for."""
+    if line == mark * (2 * marks_a_row + 1):  # a comma whose part of speech is a comma
+        return "\t".join(mark * (marks_a_row + 1))
     if not line.strip(f"{mark} \t"):
         return ""
     if line.startswith(2 * mark) or (line.startswith(f'"{mark}') and line.count('"') == 1):
@@ -41,10 +49,11 @@ def read_conll(lines: list[str], source: str) -> Iterator[Sentence]:
     # In a file of bare words, a wide space is a word like any other.
     has_columns = any(len(FIELD.findall(line)) > 1 for line in lines if not line.startswith(("#", "-DOCSTART-")))
     blocks = list(split_blocks(lines, None if has_columns else " \t\f\v"))
-    if blocks and _HEADER.fullmatch(blocks[0][0][1]):
-        warnings.warn(
-            f"{source}, line {blocks[0].pop(0)[0]}: read as a header, not a token", RasorWarning, stacklevel=2
-        )
+    top = [each for block in blocks[:_MOST_TITLE_LINES] for each in block][:_MOST_TITLE_LINES]
+    if header := next((number for number, line in top if _HEADER.fullmatch(line)), 0):
+        title = "" if header == top[0][0] else "; so is what stands above it"
+        warnings.warn(f"{source}, line {header}: read as a header, not a token{title}", RasorWarning, stacklevel=2)
+        blocks = [[each for each in block if each[0] > header] for block in blocks]
     filled = [line for block in blocks for _, line in block if not line.startswith("#")]
     # Spaces and tabs both part columns, as in CRF++, unless only the tabs give every line the same number.
     widths = Counter(len(FIELD.findall(line)) for line in filled)

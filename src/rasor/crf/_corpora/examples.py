@@ -19,12 +19,20 @@ def choose_columns(corpus: Corpus, inputs: str | None, label: str | None, words_
     before = 1 if corpus.format == "conllu" else corpus.width - 1 if label_column is None else label_column
     if label is None and corpus.format == "conll":
         _warn_of_labels_elsewhere(corpus)
-    return FileColumns(tuple(range(1 if words_alone else max(before, 1))), label_column)
+    if words_alone:
+        return FileColumns((next((at for at in range(before) if not _numbers_rows(corpus, at)), 0),), label_column)
+    return FileColumns(tuple(range(max(before, 1))), label_column)
+
+
+def _numbers_rows(corpus: Corpus, column: int) -> bool:
+    return all(row[column].isdecimal() for sentence in corpus.sentences for row in sentence.rows)
 
 
 def inputs_of(corpus: Corpus, columns: FileColumns) -> list[list[tuple[str, ...]]]:
     is_text = corpus.format in ("text", "doccano", "folder")
     width = min(corpus.width, 1) if is_text else corpus.width
+    if is_text and len(columns.inputs) == 1:  # whichever column held the words
+        return [[row[:1] for row in sentence.rows] for sentence in corpus.sentences]
     if 0 < width <= max(columns.inputs):
         raise RasorError(
             f"the model reads columns {','.join(map(str, columns.inputs))}, and {corpus.source} has only "
@@ -41,7 +49,8 @@ def labels_of(corpus: Corpus, columns: FileColumns, mend: bool, unknown: str | N
     column = CONLLU_COLUMNS.index("upos") if corpus.format == "conllu" else corpus.width - 1
     if columns.label is not None and corpus.format in ("conll", "conllu"):
         column = columns.label
-    if column in columns.inputs or column >= corpus.width:
+    inputs = columns.inputs if corpus.format in ("conll", "conllu") else (0,)
+    if column in inputs or column >= corpus.width:
         line = next(sentence.lines[0] for sentence in corpus.sentences if sentence.rows)
         cures = {"folder": "add seq.out", "doccano": 'add "label": [[start, end, "TYPE"]]'}
         cure = cures.get(corpus.format, "give the label a column of its own, after a space or a tab")

@@ -22,6 +22,7 @@ class _Span(msgspec.Struct):
     end: int
     label: str | int | None = None
     labels: list[str] = []
+    type: str = ""  # as a tagger gives it
     text: str | None = None
 
 
@@ -37,7 +38,8 @@ class _Annotation(msgspec.Struct):
     ground_truth: bool = False
 
 
-def read_json_records(lines: list[str], source: str, notes: Notes) -> Iterator[Record]:
+def read_json_records(lines: list[str], source: str, notes: Notes | None) -> Iterator[Record]:
+    """With no `notes`, only the texts are wanted."""
     for number, where, item in _items(lines, source):
         try:
             yield _record(number, where, item, notes)
@@ -107,16 +109,18 @@ def _decoded(text: str, source: str, line: int) -> Any:
         raise RasorError(f"{fault}; {_EXPECTED}") from error
 
 
-def _record(number: int, where: str, item: Any, notes: Notes) -> Record:
+def _record(number: int, where: str, item: Any, notes: Notes | None) -> Record:
     if isinstance(item, list) and len(item) == 2:  # spaCy's (text, {"entities": ...}), or our own pair
         item = {"text": item[0], **(item[1] if isinstance(item[1], dict) else {"entities": item[1]})}
     fields = msgspec.convert(item, dict[str, Any])
-    if isinstance(fields.get("data"), dict):
-        text, spans = _task_text(fields["data"]), _task_spans(fields, where, notes)
-    else:
-        text, spans = fields.get("text", fields.get("data")), _flat_spans(fields)
+    is_task = isinstance(fields.get("data"), dict)
+    text = _task_text(fields["data"]) if is_task else fields.get("text", fields.get("data"))
     if not isinstance(text, str):
         raise RasorError(f'{where}: there is no "text"; {_EXPECTED}')
+    spans = None if notes is None else _task_spans(fields, where, notes) if is_task else _flat_spans(fields)
+    if notes and spans and not all(map(_has_type, spans)):
+        notes.add(where, "a region that has no label is left out")
+        spans = list(filter(_has_type, spans))
     found = [(Mark(span.start, span.end, name), span.text) for span in map(_span, spans or ()) for name in _types(span)]
     marks = None if spans is None else [mark for mark, _ in found]
     return Record(number, where, text, marks, tuple(quote for _, quote in found), fields.get("id"))
@@ -127,16 +131,20 @@ def _flat_spans(fields: dict[str, Any]) -> list[Any] | None:
         return None
     keys = [key for key in _SPAN_KEYS if fields.get(key) is not None]
     if "annotation_id" in fields:  # Label Studio's JSON-MIN, in which the project names the key
-        keys = [key for key, value in fields.items() if isinstance(value, list) and all(map(_is_span, value))]
+        keys = [key for key, value in fields.items() if isinstance(value, list) and any(map(_is_span, value))]
     elif "spans" in keys or "ents" in keys:  # beside these, "label" is the whole text's
-        keys = ["ents" if "ents" in keys else "spans"]
+        keys = [key for key in keys if isinstance(fields[key], list) and (key != "spans" or "ents" not in keys)]
     if not keys and fields.get("answer") != "accept" and not fields.get("annotation_id"):
         return None
     return [span for key in keys for span in msgspec.convert(fields[key], list[Any])]
 
 
 def _is_span(value: Any) -> bool:
-    return isinstance(value, dict) and "end" in value and "labels" in value
+    return isinstance(value, dict) and "end" in value
+
+
+def _has_type(span: Any) -> bool:
+    return not isinstance(span, dict) or any(span.get(key) not in (None, []) for key in ("label", "labels", "type"))
 
 
 def _task_text(data: dict[str, Any]) -> Any:
@@ -159,4 +167,4 @@ def _span(span: Any) -> _Span:
 
 
 def _types(span: _Span) -> list[str]:
-    return [" ".join(name.split()) for name in span.labels or ["" if span.label is None else str(span.label)]]
+    return [" ".join(name.split()) for name in span.labels or [span.type if span.label is None else str(span.label)]]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from itertools import accumulate, zip_longest
 
 from rasor._data.examples import Reference
-from rasor._data.repair import repair
+from rasor._data.repair import repair, splits_a_word
 from rasor._errors import RasorError
 from rasor.crf._corpora.corpus import Mark
 from rasor.crf._corpora.records import Notes, Record
@@ -21,13 +21,15 @@ _COUNTINGS = {
 
 def recounted(records: list[Record], notes: Notes) -> list[Record]:
     """One tool wrote the whole file, so the way of counting that fits it best holds for every record."""
-    best, fewest, counting, rival = records, sum(map(_misfits, records)), "", None
+    best, most_gain, counting, rival = records, 0, "", None
     for pattern, name in _COUNTINGS.items():
         other = [_counted(record, pattern) for record in records]
-        if (misfits := sum(map(_misfits, other))) < fewest:
-            best, fewest, counting = other, misfits, name
-        elif misfits == fewest and not rival and other != records:
-            rival = next(old.where for old, new in zip(records, other, strict=True) if old != new), name
+        moved = [(old, new) for old, new in zip(records, other, strict=True) if old != new]
+        before, after = (sum(_misfits(pair[side]) for pair in moved) for side in (0, 1))
+        if before - after > most_gain and 2 * after <= before:
+            best, most_gain, counting = other, before - after, name
+        elif moved and after <= before and not rival:
+            rival = moved[0][0].where, name
     for old, new in zip(records, best, strict=True):
         if old != new:
             notes.add(old.where, f"offsets that were counted {counting} are repaired")
@@ -58,12 +60,8 @@ def _misfits(record: Record) -> int:
         if quote is not None:
             count += words != quote
         else:
-            edges = (text[max(place - 1, 0) : place + 1] for place in (start, end))
-            count += (
-                3 * (not 0 <= start < end <= len(text))
-                + (words != words.strip())
-                + sum(len(e) == 2 and e.isalnum() for e in edges)
-            )
+            count += 3 * (not 0 <= start < end <= len(text)) + (words != words.strip())
+            count += splits_a_word(text, start) + splits_a_word(text, end)
     return count
 
 

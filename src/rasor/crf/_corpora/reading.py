@@ -1,5 +1,6 @@
 """Tells a data file's format, and hands it to that format's reader."""
 
+import os
 import re
 import sys
 import warnings
@@ -44,8 +45,9 @@ def read_corpus(
 ) -> Corpus:
     """`expected` is given where the file is to be tagged, and so may be raw text. `rules` are a model's."""
     rules, notes, source = rules or TextRules(), Notes(), "standard input" if str(path) == "-" else str(path)
-    if path.is_dir() or (path.name in FOLDER_FILES and format == "auto"):
-        return read_folder(path if path.is_dir() else path.parent, rules, encoding)
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib's raises on a name that is too long)
+    if is_folder or (path.name in FOLDER_FILES and format == "auto"):
+        return read_folder(path if is_folder else path.parent, rules, encoding)
     if format_suffix(path) == ".spacy":
         records = list(read_spacy(path))
         return texts_of(records, source, rules) if expected else corpus_of(records, source, rules, trains, notes)
@@ -58,7 +60,7 @@ def read_corpus(
         return Corpus(source, format, sentences, rules)
     if format in ("conll", "conllu"):
         return Corpus(source, format, list((read_conll if format == "conll" else read_conllu)(lines, source)), rules)
-    records = list(read_json_records(lines, source, Notes() if expected else notes))
+    records = list(read_json_records(lines, source, None if expected else notes))
     if expected:
         return texts_of(records, source, rules)
     return corpus_of(recounted(records, notes), source, rules, trains, notes)
@@ -73,8 +75,10 @@ def _guess_format(path: Path, source: str, lines: list[str], expected: Expected 
         return "doccano"
     if filled and CONLLU_ROW.fullmatch(filled[0]):
         return "conllu"
-    if expected is None or suffix in _COLUMN_SUFFIXES or not filled:
+    if expected is None or suffix in _COLUMN_SUFFIXES:
         return "conll"
+    if not filled:  # every line starts with a hashtag
+        return "text"
     rows = [line.split() for line in with_tabs(filled) if line.strip()] or [[""]]
     [(width, count)] = Counter(map(len, rows)).most_common(1)
     # Not labels such as ".", with which raw text ends too.
@@ -82,7 +86,8 @@ def _guess_format(path: Path, source: str, lines: list[str], expected: Expected 
         return "conll"
     in_blocks = 1 < sum(1 for _ in split_blocks(lines[:200])) < len(rows) / 2
     is_prose = 2 * sum(bool(_CLOSED_SENTENCE.search(line.strip())) for line in filled) > len(filled)
-    if is_prose or count < 0.8 * len(rows) or not (width == expected.width or in_blocks):
+    is_unspaced = width == 1 and sum(len(list(TextRules().tokens(line))) for line in filled) > 4 * len(filled)
+    if is_prose or is_unspaced or count < 0.8 * len(rows) or not (width == expected.width or in_blocks):
         return "text"
     if width != expected.width and not all("\t" in line for line in filled):
         note = f"{source} is read as {width} columns; if it is raw text, add --format text"
