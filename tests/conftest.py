@@ -7,6 +7,8 @@ import pytest
 from rasor._cli.main import run
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests' models are too small to gain from more
+os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "false"
+os.environ["LANGSMITH_TRACING"] = os.environ["LANGSMITH_TRACING_V2"] = "false"
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,11 +5,19 @@ import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+_shares: list[int] = []
+
+
+def keep_to_cores(share: int) -> None:
+    """For a process that a scheduler gave a share of its machine, and nothing holds to it."""
+    _shares[:] = [share]
+    os.environ["RAYON_NUM_THREADS"] = str(share)  # the tokenizers' pool
+
 
 def usable_cores(root: Path = Path("/")) -> int:
     """A container sees all its host's cores, but threads beyond its CPU quota are paused and hold up the others."""
     visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([visible, *(math.ceil(quota) for quota in map(_quota, _control_groups(root)) if quota)])
+    return min([visible, *_shares, *(math.ceil(quota) for quota in map(_quota, _control_groups(root)) if quota)])
 
 
 def _control_groups(root: Path) -> Iterator[Path]:

@@ -61,6 +61,14 @@ def replacing(path: Path) -> Iterator[Path]:
             raise _cannot_write(path, error) from error
 
 
+def state_of(path: Path) -> tuple[int, int] | None:
+    """It changes when the file does."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns
+    return None
+
+
 def clear_partials(path: Path) -> None:
     """Remove what killed writers of `path` left beside it. A live writer holds its folder's lock."""
     pattern = re.compile(rf"{re.escape(_prefix(path))}[0-9a-f]{{8}}\.partial")

@@ -15,6 +15,8 @@ from rasor import _documents, read_document
 from rasor._documents import formats
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+# The page on frameworks needs a Ray cluster, so it runs in tests/integrations.
+PAGES_TO_RUN = [page for page in PAGES if blocks_of(page) and page.name != "integrations.md"]
 FLIGHTS = ["fly O\nto O\nNew B-city\nYork I-city\n", "from O\nRome B-city\n", "to O\nOslo B-city\nplease O\n"]
 
 
@@ -53,7 +55,7 @@ def readers_files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES_TO_RUN, ids=lambda page: page.name)
 def test_a_pages_examples_run(page, readers_files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "home"))
     monkeypatch.setattr("rasor._reading.locate.SECOND_MODEL", readers_files / "checkpoint")

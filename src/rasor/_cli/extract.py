@@ -1,5 +1,6 @@
 """`rasor extract`"""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -25,13 +26,16 @@ def extract(
     int8: Int8 = False,
     min_score: MinScore = None,
     force: Annotated[bool, Option("--force", help="Replace TABLE even if it has been edited.")] = False,
+    ray: Annotated[
+        str | None, Option("--ray", metavar="ADDRESS", help="Do the work on the Ray cluster at HOST:PORT, or auto.")
+    ] = None,
 ) -> None:
     """Fill a table with the same fields from each document. Run it again to go on after an interruption."""
     from rasor._documents.folders import find_files
     from rasor._documents.read import require_settings
     from rasor._fields.extraction import Extractor
     from rasor._fields.fields import read_fields
-    from rasor._fields.tabulating import Tabulation
+    from rasor._fields.tabulating import Tabulation, rows_made_here
     from rasor._reading.reader import Reader
 
     checked, least = read_fields(fields), require_probability("--min-score", min_score)
@@ -42,6 +46,14 @@ def extract(
     tabulation = Tabulation(checked, files, out, encoding, ocr)
     if not force:
         tabulation.require_replaceable()
-    counts = tabulation.run(Extractor(checked, Reader.load(model, int8=int8), least, encoding, ocr), force)
+    extractor = Extractor(checked, Reader.load(model, int8=int8), least, encoding, ocr)
+    with ExitStack() as stack:
+        make_rows = rows_made_here
+        if ray is not None:
+            from rasor.integrations._ray_cluster import connected, rows_from_cluster
+
+            stack.enter_context(connected(ray))
+            make_rows = rows_from_cluster
+        counts = tabulation.run(extractor, make_rows, force)
     summary = f"{counted(counts['to check'], 'cell')} to check, {counted(counts['failed'], 'document')} not read"
     echo(printable(f"wrote {counted(counts['rows'], 'row')} to {out}: {summary}"), err=True)

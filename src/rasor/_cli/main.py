@@ -16,6 +16,7 @@ from rasor._cli.evaluate import evaluate
 from rasor._cli.explain import explain
 from rasor._cli.extract import extract
 from rasor._cli.index import index
+from rasor._cli.mcp import mcp
 from rasor._cli.predict import predict
 from rasor._cli.serve import serve
 from rasor._cli.train import train
@@ -26,7 +27,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (ask, extract, index, serve, predict, evaluate, explain, check, train):
+for command in (ask, extract, index, serve, mcp, predict, evaluate, explain, check, train):
     app.command()(command)
 app.add_typer(crf.app, name="crf")
 

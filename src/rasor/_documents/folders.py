@@ -20,15 +20,19 @@ class Skipped(NamedTuple):
     is_twin: bool = False  # it is read under another name, so nothing is lost
 
 
-def find_files(paths: Iterable[Path], without: Iterable[Path] = ()) -> list[Path | Skipped]:
-    """Each file once, in the order given, and by name within a folder."""
+def find_files(paths: Iterable[Path], without: Iterable[Path] = (), stay_inside: bool = False) -> list[Path | Skipped]:
+    """Each file once, in the order given, and by name within a folder. `stay_inside` follows no link out of them."""
+    paths = list(paths)
+    bounds = {Path(os.path.realpath(path)) for path in paths} if stay_inside else None
     first_names: dict[str, Path] = {}
     left_out = {os.path.realpath(path) for path in without}
 
     def walk(path: Path, is_given: bool) -> Iterator[Path | Skipped]:
         if (real := os.path.realpath(path)) in left_out:
             return
-        if not (is_given or os.path.isdir(path) or os.path.isfile(path)):  # noqa: PTH112, PTH113 (these never raise)
+        if bounds and bounds.isdisjoint([Path(real), *Path(real).parents]):
+            yield Skipped(path, f"{path} is a link that leads out of the folders that may be read")
+        elif not (is_given or os.path.isdir(path) or os.path.isfile(path)):  # noqa: PTH112, PTH113 (these never raise)
             yield Skipped(path, f"{path} is a broken link, or not a regular file")
         elif (first := first_names.setdefault(real, path)) is not path:  # links may also form a loop
             if absolute(first) != absolute(path):

@@ -70,6 +70,13 @@ def _each_source(given: Iterable[object]) -> Iterator[Document | Path | Skipped]
             )
 
 
+def why_unread(error: Exception) -> str:
+    """Whatever one odd file does to a library, the other documents still get their rows."""
+    if isinstance(error, RasorError):
+        return str(error)
+    return f"cannot read this document ({type(error).__name__}: {first_line(error)})"
+
+
 @dataclass
 class _Job:
     """A document that is ready for the model. It has no queries if it failed."""
@@ -107,10 +114,8 @@ class Extractor:
                 content = read.read_content(source, self.encoding)
                 job.document = read.extract(File(content, str(source), self.encoding, self.ocr, job.warnings.append))
             job.queries = self._queries(job.document)
-        except RasorError as error:
-            job.error = str(error)
-        except Exception as error:  # whatever one odd file does to a library, the other documents still get their rows
-            job.error = f"cannot read this document ({type(error).__name__}: {first_line(error)})"
+        except Exception as error:
+            job.error = why_unread(error)
         return job
 
     def _queries(self, document: Document) -> list[Query]:

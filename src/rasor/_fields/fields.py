@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -48,9 +48,9 @@ class Field(NamedTuple):
 
 def read_fields(given: Fields) -> list[Field]:
     if isinstance(given, str | os.PathLike):
-        described = _read_toml(Path(given))
+        parsed = _read_toml(Path(given))
         try:
-            return read_fields(described)
+            return read_fields(parsed)
         except RasorError as error:
             raise RasorError(f"{given}: {error}") from None
     if not isinstance(given, Mapping):
@@ -68,6 +68,11 @@ def read_fields(given: Fields) -> list[Field]:
         except RasorError as error:
             raise RasorError(f"field {name}: {error}") from None
     return fields
+
+
+def described(fields: Iterable[Field]) -> dict[str, Any]:
+    """Plain data, from which `read_fields` makes the same fields in another process."""
+    return {field.name: msgspec.to_builtins(field.settings) for field in fields}
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

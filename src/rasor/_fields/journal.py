@@ -12,6 +12,7 @@ import msgspec
 
 from rasor._errors import RasorError
 from rasor._fields.rows import Row
+from rasor._files import state_of
 
 
 class _Line(msgspec.Struct):
@@ -39,10 +40,7 @@ class Journal:
         stream.write(b"\n")
 
     def key(self, path: Path) -> str:
-        state: object = None
-        with suppress(OSError):
-            state = path.stat().st_size, path.stat().st_mtime_ns
-        return hashlib.sha256(ascii((self._settings, str(path), state)).encode()).hexdigest()[:32]
+        return hashlib.sha256(ascii((self._settings, str(path), state_of(path))).encode()).hexdigest()[:32]
 
     def __contains__(self, key: str) -> bool:
         return key in self._offsets

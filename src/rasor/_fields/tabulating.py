@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +20,12 @@ from rasor._fields.writers import writer_for
 from rasor._files import replacing
 from rasor._progress import Progress, console
 from rasor._runtime.hub import cache_folder
+
+RowMaker = Callable[[Extractor, Sequence[Path | Skipped]], Iterator[tuple[int, Row]]]  # in any order
+
+
+def rows_made_here(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Row]]:
+    return enumerate(map(Row.of, extractor.records(files)))
 
 
 class Tabulation:
@@ -39,7 +45,7 @@ class Tabulation:
         if table.is_file() and table.stat().st_size and not os.path.exists(_receipt(table)):  # noqa: PTH110
             raise RasorError(f"{table} was edited, or comes from elsewhere; name another file, or add --force")
 
-    def run(self, extractor: Extractor, force: bool = False) -> Counter[str]:
+    def run(self, extractor: Extractor, make_rows: RowMaker, force: bool = False) -> Counter[str]:
         """Counts the "rows", the "failed" ones and the cells "to check"."""
         counts: Counter[str] = Counter()
         with open_journal(self._table, _settings(extractor)) as journal:
@@ -48,10 +54,10 @@ class Tabulation:
             if done := len(keys) - len(left):
                 console.print(f"going on after the {done:,} documents that an earlier run finished")
             with Progress("documents", len(keys), done) as progress:
-                for (key, _), record in zip(left, extractor.records(file for _, file in left), strict=True):
-                    journal.add(key, Row.of(record))
-                    if record.error:
-                        warn_user(f"not read: {record.error}")
+                for number, row in make_rows(extractor, [file for _, file in left]):
+                    journal.add(left[number][0], row)
+                    if row.error:
+                        warn_user(f"not read: {row.error}")
                     progress.advance()
 
             def rows() -> Iterator[Row]:

@@ -65,9 +65,17 @@ def _write_json_lines(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
 
 
 def _write_parquet(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
+    from pyarrow import parquet
+
+    rows = iter(rows)
+    with parquet.ParquetWriter(path, arrow_table(layout, []).schema) as writer:
+        while batch := list(islice(rows, _PARQUET_ROWS_AT_A_TIME)):
+            writer.write_table(arrow_table(layout, batch))
+
+
+def arrow_table(layout: Layout, rows: Iterable[Row]) -> Any:
     """A column has one type, so a flagged date or amount is null there, and its text is in the quote."""
     import pyarrow
-    from pyarrow import parquet
 
     def kind(column: Column) -> Any:
         name = column.field.type_name if column.field and column.part == "value" else column.part
@@ -82,11 +90,8 @@ def _write_parquet(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
 
     kinds = {column.name: kind(column) for column in layout.columns}
     lists = {column.name: pyarrow.list_(kind(column)) for column in layout.columns if column.is_list}
-    schema = pyarrow.schema(kinds | lists)
-    records = ({name: stored(thing, kinds[name]) for name, thing in _as_record(layout, row).items()} for row in rows)
-    with parquet.ParquetWriter(path, schema) as writer:
-        while batch := list(islice(records, _PARQUET_ROWS_AT_A_TIME)):
-            writer.write_table(pyarrow.Table.from_pylist(batch, schema))
+    records = [{name: stored(thing, kinds[name]) for name, thing in _as_record(layout, row).items()} for row in rows]
+    return pyarrow.Table.from_pylist(records, pyarrow.schema(kinds | lists))
 
 
 def _write_xlsx(path: Path, layout: Layout, rows: Iterable[Row]) -> None:

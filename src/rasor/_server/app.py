@@ -13,9 +13,10 @@ from starlette.exceptions import HTTPException
 from rasor._errors import RasorError
 from rasor._fields.fields import TYPES
 from rasor._fields.rows import SURE
+from rasor._search.following import FollowedIndex
 from rasor._search.index import Index
 from rasor._search.store import DamagedIndex
-from rasor._server.documents import FollowedIndex, TooLarge
+from rasor._server.documents import TooLarge
 from rasor._server.guard import Guard, Rules, refusal
 from rasor._server.reference import complete, reference_page
 from rasor._server.replies import Health

@@ -1,19 +1,15 @@
 """Documents on their way in and out: from a request, and as a page needs them to show one."""
 
-import threading
 from bisect import bisect_left
 from collections.abc import Iterator
 
 from rasor._documents.file import File
 from rasor._documents.read import extract
 from rasor._errors import RasorError
-from rasor._search.index import Index
-from rasor._search.store import Store
 from rasor._server.replies import ShownBlock, ShownDocument
 from rasor._server.requests import Context, Given, GivenDocument, GivenFile
 from rasor._text.blocks import Block
 from rasor._text.document import Document
-from rasor._text.passages import joined
 from rasor._text.words import encodable
 
 _MOST_UNPACKED_BYTES = 100 * 2**20
@@ -23,18 +19,6 @@ _MOST_BLOCKS_SHOWN = 20_000
 
 class TooLarge(RasorError):
     pass
-
-
-class FollowedIndex:
-    """A request keeps the store that it began with, which closes when the last such request lets go of it."""
-
-    def __init__(self, index: Index) -> None:
-        self._index, self._lock = index, threading.Lock()
-
-    def store(self) -> Store:
-        with self._lock:
-            self._index = self._index._latest()
-            return self._index._store
 
 
 def given_document(given: str | GivenDocument) -> Document:
@@ -66,17 +50,6 @@ def documents_of(context: Context, ocr: bool, warnings: list[str]) -> Iterator[D
         if (characters := characters + len(document.text)) > _MOST_CHARACTERS:
             raise TooLarge(f"the files hold over {_MOST_CHARACTERS:,} characters; send fewer, or index them")
         yield document
-
-
-def stored_document(store: Store, number: int) -> Document:
-    """An index leaves out the stretches that have no words."""
-    if number >= store.documents:
-        raise RasorError(f"the index has no document {number}; if it was rebuilt, ask again")
-    parts = list(joined(store.passages_of(number)))
-    ends = [0, *(part.end for part in parts)]
-    text = "".join("\n" * (part.start - end) + part.text for part, end in zip(parts, ends, strict=False))
-    blocks, pages = (tuple(each for part in parts for each in getattr(part, name)) for name in ("blocks", "pages"))
-    return Document(text, store.origin(number).source, _blocks=blocks, _pages=pages)
 
 
 def shown(document: Document, near: int, warnings: list[str]) -> ShownDocument:

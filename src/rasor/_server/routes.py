@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
+from rasor._search.following import FollowedIndex, stored_document
 from rasor._search.store import Store
 from rasor._server import documents, replies, requests, service, tables, tagging
 from rasor._server.workers import Workers
@@ -21,9 +22,7 @@ _FILE_BODY = {"requestBody": {"required": True, "content": _BYTES}}
 _MEDIA_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 
 
-def working_routes(
-    workers: Workers, index: documents.FollowedIndex | None, ocr: bool, tagger: Labeller | None
-) -> APIRouter:
+def working_routes(workers: Workers, index: FollowedIndex | None, ocr: bool, tagger: Labeller | None) -> APIRouter:
     refusals: dict[int | str, Any] = {
         code: {"model": replies.Refusal, "description": why} for code, why in _REFUSALS.items()
     }
@@ -117,9 +116,7 @@ def working_routes(
     async def read_index(body: requests.ReadIndex) -> replies.ShownDocument:
         """Give the text and the structure of one of the index's documents."""
         store = require_index()
-        return await workers.run(
-            lambda _: documents.shown(documents.stored_document(store(), body.document), body.near, [])
-        )
+        return await workers.run(lambda _: documents.shown(stored_document(store(), body.document), body.near, []))
 
     @router.post("/")
     async def hugging_face_inference(

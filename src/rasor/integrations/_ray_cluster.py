@@ -1,0 +1,100 @@
+"""`rasor extract --ray`: a table's rows, made on a cluster whose nodes all see the files."""
+
+import logging
+import math
+import os
+import socket
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from rasor._documents.folders import Skipped
+from rasor._errors import RasorError, first_line, warn_user
+from rasor._fields.extraction import Extractor
+from rasor._fields.fields import described, read_fields
+from rasor._fields.rows import Row
+from rasor._reading.reader import Reader
+from rasor.integrations.ray import _ROWS_A_BATCH, _mapped
+
+# isort: split
+
+import msgspec
+import pyarrow as pa
+import ray
+from ray.data import ActorPoolStrategy, DataContext
+
+_MOST_BLOCKS = 10_000  # a block is redone if its worker dies, and each costs the driver a little
+_SECONDS_TO_CONNECT = 10
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """A program that has already joined a cluster keeps its connection."""
+    if ray.is_initialized():
+        yield
+        return
+    _require_listener(address)
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:  # Ray's errors share no base class
+        raise RasorError(f"cannot join the Ray cluster at {address}: {first_line(error)}") from error
+    context = DataContext.get_current()
+    context.enable_progress_bars = context.print_on_execution_start = False
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def _require_listener(address: str) -> None:
+    """Ray tries a dead address for many minutes."""
+    if address == "auto":
+        return
+    try:
+        parts = urlsplit(f"//{address}")
+        if "/" in address or not parts.hostname or not parts.port:
+            raise ValueError(address)
+        socket.create_connection((parts.hostname, parts.port), _SECONDS_TO_CONNECT).close()
+    except ValueError:
+        raise RasorError(f"--ray is {address}; give the head node's HOST:PORT, or auto") from None
+    except OSError as error:
+        raise RasorError(f"nothing answers at {address}; start a cluster with `ray start --head`") from error
+
+
+def rows_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Row]]:
+    """Each file's number and row, in the order in which they are finished."""
+    sent = []
+    for number, file in enumerate(files):
+        if isinstance(file, Skipped):
+            yield from ((number, Row.of(record)) for record in extractor.records([file]))
+        else:
+            sent.append({"number": number, "path": os.fsencode(file)})
+    if not sent:
+        return
+    blocks = min(math.ceil(len(sent) / _ROWS_A_BATCH), _MOST_BLOCKS)
+    pool = ActorPoolStrategy(min_size=1, initial_size=max(1, min(blocks, int(ray.available_resources().get("CPU", 0)))))
+    home = Path.cwd() if any(isinstance(file, Path) and not file.is_absolute() for file in files) else None
+    settings = extractor.min_score, extractor.encoding, extractor.ocr
+    work = partial(_rows, described(extractor.fields), extractor.reader, settings, home)
+    dataset = _mapped(ray.data.from_items(sent, override_num_blocks=blocks), work, pool, 1)
+    try:
+        for done in dataset.iter_rows():
+            row = msgspec.json.decode(done["row"], type=Row)
+            for message in row.warnings:
+                warn_user(message)
+            yield done["number"], row
+    except ray.exceptions.RayError as error:
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[-1][:300]
+        raise RasorError(f"the cluster failed: {cause}; each node needs this rasor, the model and the files") from error
+
+
+def _rows(fields: Mapping[str, Any], reader: Reader, settings: tuple, home: Path | None, batch: pa.Table) -> pa.Table:
+    if home:
+        os.chdir(home)  # so a relative path means, and is written as, what it would be in a local run
+    extractor = Extractor(read_fields(fields), reader, *settings, warn=None)  # type: ignore[misc]
+    records = extractor.records(Path(os.fsdecode(path)) for path in batch["path"].to_pylist())
+    return pa.table({"number": batch["number"], "row": [msgspec.json.encode(Row.of(each)) for each in records]})
