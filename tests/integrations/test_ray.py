@@ -64,6 +64,7 @@ def test_two_nodes_give_the_local_table_though_a_worker_is_killed(cluster, rasor
         printed, said = run.communicate(timeout=300)
     assert (run.returncode, printed, len(workers)) == (0, "", 2), said
     assert finished < 120
+    assert "object store" not in said
     assert "162 rows" in said.splitlines()[-1]
     assert rasor(*arguments, "local.csv").status == 0
     assert (tmp_path / "ray.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()

@@ -4,8 +4,9 @@ import logging
 import math
 import os
 import socket
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ def connected(address: str) -> Iterator[None]:
         yield
         return
     _require_listener(address)
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # or Ray warns of its own pools, on every run
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except Exception as error:  # Ray's errors share no base class
@@ -45,7 +47,8 @@ def connected(address: str) -> Iterator[None]:
     context.enable_progress_bars = context.print_on_execution_start = False
     logging.getLogger("ray.data").setLevel(logging.ERROR)
     try:
-        yield
+        with redirect_stdout(sys.stderr):  # where Ray says that a worker died
+            yield
     finally:
         ray.shutdown()
 
