@@ -93,7 +93,7 @@ def single(reader, examples):
     print(*(f"{name} {counts[size] / len(examples):.1%}" for size, name in enumerate(["none", "one", "several"])))
 
 
-def run_extract(fields, folder, scratch):
+def run_extract(fields, folder, scratch, *flags):
     """Seconds and peak megabytes of the command."""
     lines = [
         f"[{name}]\n" + "".join(f"{key} = {json.dumps(each)}\n" for key, each in fields[name].items())
@@ -102,20 +102,26 @@ def run_extract(fields, folder, scratch):
     (scratch / "fields.toml").write_text("".join(lines))
     command = ["-m", "rasor", "extract", scratch / "fields.toml", folder, "--out", scratch / "out.xlsx", "--force"]
     began = time.perf_counter()
-    with subprocess.Popen([sys.executable, *command]) as child:
+    with subprocess.Popen([sys.executable, *command, *flags]) as child:
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0
     return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 
+def write_invoices(scratch, count):
+    texts = dict.fromkeys(example.context for example in generate("invoices", 5 * count, "benchmark"))
+    (documents := scratch / str(count)).mkdir()
+    for number, text in enumerate(list(texts)[:count]):
+        (documents / f"{number}.txt").write_text(text, encoding="utf-8")
+    assert number + 1 == count
+    return documents
+
+
 def folder():
-    texts = list(dict.fromkeys(example.context for example in generate("invoices", 5000, "benchmark")))[:1000]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        for count in (100, len(texts)):
-            (documents := scratch / str(count)).mkdir()
-            for number, text in enumerate(texts[:count]):
-                (documents / f"{number}.txt").write_text(text, encoding="utf-8")
+        for count in (100, 1000):
+            documents = write_invoices(scratch, count)
             seconds, megabytes = run_extract(EIGHT_FIELDS, documents, scratch)
             print(f"{count} documents, eight fields: {seconds:.1f} s, peak {megabytes:.0f} MB", flush=True)
         apart = sum(run_extract({name: field}, documents, scratch)[0] for name, field in EIGHT_FIELDS.items())

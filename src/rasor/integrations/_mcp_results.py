@@ -60,10 +60,10 @@ class Row(BaseModel):
 
     @classmethod
     def of(cls, record: Record) -> Self:
-        fields = {
-            name: list(map(Quote.of_answer, each)) if isinstance(each, list) else each and Quote.of_answer(each)
-            for name, each in record.items()
-        }
+        fields: dict[str, Quote | list[Quote] | None] = dict.fromkeys(record)
+        for name, each in record.items():
+            if each is not None:
+                fields[name] = list(map(Quote.of_answer, each)) if isinstance(each, list) else Quote.of_answer(each)
         source = record.source if record.source or record.id is None else str(record.id)
         error, warnings = record.error and encodable(record.error), list(map(encodable, record.warnings))
         return cls(source=source and encodable(source), fields=fields, error=error, warnings=warnings)

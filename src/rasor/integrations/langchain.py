@@ -103,7 +103,7 @@ class RasorReader(Runnable[Mapping[str, Any], list[Answer]]):
         self._answer = partial(reader.answer, top_k=most, allow_no_answer=allow_no_answer, min_score=least)
 
     def invoke(self, input: Mapping[str, Any], config: RunnableConfig | None = None, **_: Any) -> list[Answer]:
-        return self._call_with_config(self._answers, input, config)  # type: ignore[type-var]
+        return self._call_with_config(self._answers, input, config)
 
     def _answers(self, asked: Mapping[str, Any]) -> list[Answer]:
         question, context = _first_of(asked, "question", "input", "query"), _first_of(asked, "context", "documents")
