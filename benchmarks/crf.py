@@ -25,8 +25,8 @@ def read(path):
     if path.is_dir():
         words, labels = ((path / name).read_text(encoding="utf-8").splitlines() for name in ("seq.in", "seq.out"))
         return [list(zip(w.split(), y.split(), strict=True)) for w, y in zip(words, labels, strict=True)]
-    blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
-    return [[tuple(line.split()) for line in block.splitlines()] for block in blocks]
+    blocks = re.split(r"\n\s*\n", path.read_text(encoding="utf-8").strip())
+    return [[tuple(line.split()) for line in block.split("\n")] for block in blocks]
 
 
 def shape(word):

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,16 @@ from rasor.crf._fitting.settings import Lbfgs
 
 _SUFFICIENT_DECREASE = 1e-4
 
-# A step, the change of gradient over it, and their product. They only shape the direction, so half the bits do.
-Memory = tuple[NDArray[np.float32], NDArray[np.float32], float]
+Narrow = NDArray[np.float32]
+
+
+class Memory(NamedTuple):
+    """A step, and the change of gradient over it. They only shape the direction, so half the bits do."""
+
+    moved: Narrow
+    turned: Narrow
+    curvature: float  # their product
+    scale: float  # the curvature over the change's square
 
 
 def minimize(
@@ -44,11 +53,11 @@ def minimize(
             found = _search(penalised, point, value, downhill, downhill / _norm(downhill), settings)
         if found is None:
             return  # no step helps at the precision of the arithmetic
-        moved, turned = found[0] - point, found[2] - gradient
+        memory, cosine = _change(point, gradient, found[0], found[2])
         point, value, gradient = found
         # Open labels make the objective non-convex; a pair without curvature would spoil the Hessian estimate.
-        if (curvature := float(moved @ turned)) > 1e-10 * _norm(moved) * _norm(turned):
-            history.append((moved.astype(np.float32), turned.astype(np.float32), curvature))
+        if cosine > 1e-10:
+            history.append(Memory(*memory))
         values.append(value)
         yield value, point
         if 0 < settings.period < len(values) and values[-1 - settings.period] - value < settings.delta * value:
@@ -61,15 +70,17 @@ def _norm(vector: Floats) -> float:
 
 
 def _direction(downhill: Floats, history: deque[Memory]) -> Floats:
-    """The two-loop recursion."""
+    """The two-loop recursion. Each addition waits for the next product, so that both take one pass over memory."""
     direction, shares = downhill.copy(), []
-    for moved, turned, curvature in reversed(history):
-        shares.append(_dot(moved, direction) / curvature)
-        _add(direction, -shares[-1], turned)
-    _, turned, curvature = history[-1]
-    direction *= curvature / _dot(turned, turned.astype(np.float64))
-    for (moved, turned, curvature), share in zip(history, reversed(shares), strict=True):
-        _add(direction, share - _dot(turned, direction) / curvature, moved)
+    factor, waiting = 0.0, history[-1].moved
+    for each in reversed(history):
+        shares.append(_add_and_dot(direction, 1.0, factor, waiting, each.moved) / each.curvature)
+        factor, waiting = -shares[-1], each.turned
+    scale = history[-1].scale
+    for each, share in zip(history, reversed(shares), strict=True):
+        product = _add_and_dot(direction, scale, factor, waiting, each.turned)
+        scale, factor, waiting = 1.0, share - product / each.curvature, each.moved
+    _add_and_dot(direction, 1.0, factor, waiting, waiting)
     return direction
 
 
@@ -95,17 +106,27 @@ def _search(
 
 
 @kernel
-def _dot(narrow: NDArray[np.float32], vector: Floats) -> float:
+def _add_and_dot(vector: Floats, scale: float, factor: float, added: Narrow, other: Narrow) -> float:
+    """Set `vector` to `scale * (vector + factor * added)`, and return its product with `other`."""
     total = 0.0
     for k in range(len(vector)):
-        total += narrow[k] * vector[k]
+        vector[k] = scale * (vector[k] + factor * added[k])
+        total += other[k] * vector[k]
     return total
 
 
 @kernel
-def _add(vector: Floats, factor: float, narrow: NDArray[np.float32]) -> None:
-    for k in range(len(vector)):
-        vector[k] += factor * narrow[k]
+def _change(
+    point: Floats, gradient: Floats, new_point: Floats, new_gradient: Floats
+) -> tuple[tuple[Narrow, Narrow, float, float], float]:
+    """The parts of a `Memory`, and the cosine of its two vectors."""
+    moved, turned = np.empty(len(point), np.float32), np.empty(len(point), np.float32)
+    product = step_square = turn_square = 0.0
+    for k in range(len(point)):
+        step, turn = new_point[k] - point[k], new_gradient[k] - gradient[k]
+        moved[k], turned[k] = step, turn
+        product, step_square, turn_square = product + step * turn, step_square + step**2, turn_square + turn**2
+    return (moved, turned, product, product / turn_square), product / np.sqrt(step_square) / np.sqrt(turn_square)
 
 
 @kernel
