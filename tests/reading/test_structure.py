@@ -62,6 +62,11 @@ def test_a_forms_line_is_quoted_alone_and_a_blank_one_has_no_answer(reader):
     assert reader.answer("Who is the partner?", FORM, allow_no_answer=True) == []
 
 
+def test_a_blank_field_does_not_hide_the_same_field_filled_in_or_a_sentence(reader):
+    for text in "Business partner: Omar Diaz", "\nHer partner is Omar Diaz, who lives in Lima.":
+        assert reader.answer("Who is the partner?", FORM + text)[0].text == "Omar Diaz"
+
+
 def test_a_blank_field_between_two_names(reader):
     form = "Member: Ivo Lang\nPartner:\nNext of kin: Noor Aziz"
     assert reader.answer("Who is the partner?", form, allow_no_answer=True) == []

@@ -14,6 +14,7 @@ import pytest
 from document_files import FERRY, MANUAL, NO_ANSWER, column, filler, write_pdf, write_text
 
 from rasor import Index, RasorError, RasorWarning, Reader, read_document
+from rasor._reading.decision import decide
 from rasor._search import building, index_files
 from rasor._search.bm25 import WEIGHT, bm25_scores
 from rasor._search.collection import Collection, Options
@@ -88,6 +89,13 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
     plain = reader.answer(MANUAL[0], texts, top_k=999, overlap=True)
     weighted = {(each.document, each.start, each.end): each.score * priors[each.document] for each in plain}
     total = sum(weighted.values()) + 1 - sum(each.score for each in plain)
+    if rule := reader._scorer.config.abstention:  # a passage's near miss has its prior too
+        asked = [(MANUAL[0], own) for own in (texts, *([text] for text in texts))]
+        together, *alone = decide(reader._scorer, asked, reader._search(1, None, False))
+        shift = rule.near_miss / reader._scorer.config.temperature - together._log_total
+        total -= sum(
+            (1 - prior) * math.exp(each.log_near_miss + shift) for prior, each in zip(priors, alone, strict=True)
+        )
 
     def share(answer, document, start, end):
         common = len(set(range(start, end)) & set(range(answer.start, answer.end))) * (document == answer.document)

@@ -9,6 +9,7 @@ import numpy as np
 
 from rasor._errors import RasorError, RasorWarning
 from rasor._pausing import give_way, pause_hook
+from rasor._reading.blank_fields import doubts
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.folder import ModelFolder
@@ -28,6 +29,7 @@ class _Job(NamedTuple):
     number: int
     view: View
     window: Window
+    question_text: str
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class ModelScorer:
             for number, view in enumerate(views):
                 for window in cut_windows(self._blocks(view), room):
                     give_way()
-                    yield _Job(question, number, view, window)
+                    yield _Job(question, number, view, window, question_text[:_QUESTION_CHARACTERS])
             yield None
 
     def _blocks(self, view: View) -> Iterator[tuple[int, Tokens]]:
@@ -133,6 +135,8 @@ class ModelScorer:
             # To quote a blank field's stand-in is to say that there is no answer.
             is_blank = np.isin(tokens.starts, job.view.blanks)[first] & (first == last) if job.view.blanks else []
             no_answer = float(np.logaddexp.reduce(scores[is_blank], initial=table.no_answer))
+            if np.any(is_blank):
+                scores -= doubts(job.question_text, job.view, edges, tokens.starts[first])
         shifts = job.view.shifts_of(stretches)
         starts, ends = (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]]
         return Candidates(job.number, starts, ends, scores[kept] - no_answer, table.near_miss - no_answer)

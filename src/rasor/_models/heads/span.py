@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import msgspec
 import torch
+from msgspec import UNSET, UnsetType
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -18,7 +19,7 @@ from rasor._reading.span_table import IMPOSSIBLE
 class SpanConfig(ObjectiveConfig, tag="span", frozen=True):
     ffnn_units: int = 100
     dropout: float = 0.1
-    near_misses: bool = False  # it scores two kinds of no answer: a window about something else, and a near miss
+    near_misses: bool | UnsetType = UNSET  # it tells a near miss from a window about something else
 
     @classmethod
     def new(cls, units: int, dropout: float) -> Self:
@@ -70,7 +71,7 @@ class SpanObjective(Objective):
         self.end = nn.Linear(state_width, config.ffnn_units, bias=False)
         self.score = nn.Linear(config.ffnn_units, 1, bias=False)
         self.no_answer = nn.Linear(state_width, 1)
-        self.near_miss = nn.Linear(state_width, 1) if config.near_misses else None
+        self.near_miss = nn.Linear(state_width, 1) if config.near_misses is True else None
 
     def forward(self, encoded: Encoded, width: int) -> tuple[Tensor, Tensor]:
         states, rate = encoded.states, self._dropout if self.training else 0
