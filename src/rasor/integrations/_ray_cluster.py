@@ -46,11 +46,11 @@ def connected(address: str) -> Iterator[None]:
     context = DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
     logging.getLogger("ray.data").setLevel(logging.ERROR)
-    try:
-        with redirect_stdout(sys.stderr):  # where Ray says that a worker died
+    with redirect_stdout(sys.stderr):  # where Ray says that a worker died, up to its shutdown
+        try:
             yield
-    finally:
-        ray.shutdown()
+        finally:
+            ray.shutdown()
 
 
 def _require_listener(address: str) -> None:
