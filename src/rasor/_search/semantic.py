@@ -2,22 +2,39 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import islice
 
 import numpy as np
 
 from rasor._progress import Progress
+from rasor._runtime.graphs.graph import INT8, INT32, UINT8, NamedGraph
+from rasor._runtime.network import Network
+from rasor._runtime.session import OnnxNetwork
 from rasor._search import embedder
 from rasor._search.store import Store, StoredVector
 
 WEIGHT = 12.0  # log-probability for the whole range of the cosine; chosen by benchmarks/semantic_search.py
 _TEXTS_AT_A_TIME = 128
+_ZERO = 64  # the question gets seven bits, since without VNNI a sum of two products would overflow with eight
 
 
 def similarities(store: Store, question: str) -> np.ndarray:
     assert store.embedder
-    # Not `@`: the threads of BLAS would spin while the model reads.
-    return np.einsum("pw,w->p", store.vectors, embedder.open_embedder(store.embedder)([question])[0])
+    asked = embedder.open_embedder(store.embedder)([question])
+    scale = (_ZERO - 1) / np.abs(asked).max()
+    inputs = {"asked": np.round(asked * scale + _ZERO).astype(np.uint8), "vectors": store.vectors}
+    [[products]] = _multiplier().run_all([lambda: inputs])
+    return products[0] / scale / store.vector_lengths
+
+
+@cache
+def _multiplier() -> Network:
+    """The time goes to reading memory, and NumPy has no fast product of bytes."""
+    graph = NamedGraph({}, "int8")
+    asked, vectors = graph.input("asked", UINT8, [1, "width"]), graph.input("vectors", INT8, ["width", "passages"])
+    products = graph.op("MatMulInteger", asked, vectors, np.array(_ZERO, np.uint8))
+    return OnnxNetwork(graph.serialize({"products": (products, INT32, 2)}), ["products"], "int8", threads=1)
 
 
 def semantic(store: Store, question: str) -> np.ndarray:

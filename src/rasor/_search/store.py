@@ -240,13 +240,15 @@ class Store:
 
     @cached_property
     def vectors(self) -> np.ndarray:
-        """`[passages, width]`, each of length 1."""
+        """`[width, passages]`, in int8."""
         with self._reading():
             rows = self._database.execute("SELECT vector FROM vectors ORDER BY number")
             stored = np.frombuffer(b"".join(vector for [vector] in rows), np.int8)
-            vectors = stored.reshape(self.passages, -1).astype(np.float32)
-        vectors /= np.sqrt(np.einsum("pw,pw->p", vectors, vectors)).clip(min=1)[:, None]
-        return vectors
+            return stored.reshape(self.passages, -1).T.copy()
+
+    @cached_property
+    def vector_lengths(self) -> np.ndarray:
+        return np.sqrt(np.einsum("wp,wp->p", self.vectors, self.vectors, dtype=np.int32)).clip(min=1)
 
     def vectors_by_digest(self) -> dict[bytes, bytes]:
         with self._reading():

@@ -19,6 +19,7 @@ from rasor._runtime.graphs.quantise import quantise_rows
 Operand = str | int | float | Sequence[int] | np.ndarray  # a str names a value of the graph; the rest are constants
 
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
+INT8, UINT8 = TensorProto.INT8, TensorProto.UINT8
 OPSET = 18
 
 _INT8_ROWS, _INT8_COLUMNS, _SCALES = ":int8", ":int8_transposed", ":scales"
