@@ -25,7 +25,8 @@ def similarities(store: Store, question: str) -> np.ndarray:
     scale = (_ZERO - 1) / np.abs(asked).max()
     inputs = {"asked": np.round(asked * scale + _ZERO).astype(np.uint8), "vectors": store.vectors}
     [[products]] = _multiplier().run_all([lambda: inputs])
-    return products[0] / scale / store.vector_lengths
+    sums, lengths = store.vector_sums_and_lengths
+    return (products[0] - _ZERO * sums) / scale / lengths
 
 
 @cache
@@ -33,7 +34,7 @@ def _multiplier() -> Network:
     """The time goes to reading memory, and NumPy has no fast product of bytes."""
     graph = NamedGraph({}, "int8")
     asked, vectors = graph.input("asked", UINT8, [1, "width"]), graph.input("vectors", INT8, ["width", "passages"])
-    products = graph.op("MatMulInteger", asked, vectors, np.array(_ZERO, np.uint8))
+    products = graph.op("MatMulInteger", asked, vectors)  # given a zero point, it would take five times as long
     return OnnxNetwork(graph.serialize({"products": (products, INT32, 2)}), ["products"], "int8", threads=1)
 
 

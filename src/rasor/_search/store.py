@@ -247,8 +247,9 @@ class Store:
             return stored.reshape(self.passages, -1).T.copy()
 
     @cached_property
-    def vector_lengths(self) -> np.ndarray:
-        return np.sqrt(np.einsum("wp,wp->p", self.vectors, self.vectors, dtype=np.int32)).clip(min=1)
+    def vector_sums_and_lengths(self) -> tuple[np.ndarray, np.ndarray]:
+        squares = np.einsum("wp,wp->p", self.vectors, self.vectors, dtype=np.int32)
+        return self.vectors.sum(axis=0, dtype=np.int32), np.sqrt(squares).clip(min=1)
 
     def vectors_by_digest(self) -> dict[bytes, bytes]:
         with self._reading():

@@ -78,13 +78,13 @@ def _sorted(
         for entry in range(starts[token], starts[token + 1]):
             attribute = numbers[attributes[entry]]
             count = np.intp(slots[attribute + 1] - slots[attribute])
-            group = count if count < width else width + row
-            firsts[ends[group]] = slots[attribute]
+            place = count if count < width else width + row
+            firsts[ends[place]] = slots[attribute]
             if count < width:
-                rows[ends[group]] = row
+                rows[ends[place]] = row
             if len(values):
-                own_values[ends[group]] = values[entry]
-            ends[group] += 1
+                own_values[ends[place]] = values[entry]
+            ends[place] += 1
     return groups, firsts, rows, own_values
 
 

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from rasor._chain.compiled import Floats
+
+intrinsic: Any = extending.intrinsic  # its own annotations count the context as an argument
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
