@@ -136,3 +136,11 @@ def test_tokens_of_raw_text():
     text = " I'd pay $1,200.50, cafe\u0301 東京 👩‍👩‍👧!"
     expected = ["I'd", "pay", "$", "1,200.50", ",", "cafe\u0301", "東", "京", "👩‍👩‍👧", "!"]
     assert [text[start:end] for start, end in TextRules().tokens(text)] == expected
+
+
+@pytest.mark.parametrize("token", ["", " "])
+def test_a_blank_token_is_left_out_with_a_warning_unless_it_is_in_an_entity(read, token):
+    with pytest.warns(RasorWarning, match="line 2: left out a blank token"):
+        assert read(f"Bo\tB-PER\n{token}\tO\nran\tO\nfar\tO\n") == ([["Bo", "ran", "far"]], [["B-PER", "O", "O"]])
+    with pytest.raises(RasorError, match="line 2"):
+        read(f"Bo\tB-PER\n{token}\tI-PER\nran\tO\nfar\tO\n")

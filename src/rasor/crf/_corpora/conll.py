@@ -11,6 +11,7 @@ from rasor.crf._corpora.corpus import FIELD, Sentence, split_blocks
 
 _MOST_TITLE_LINES = 3  # with the header
 _QUOTED_ROW = re.compile(r'"[^\t]*"(?:\t"[^\t]*")+')
+_BLANK_TOKEN = re.compile(r"\s*\t")  # a space or a line break that a tokenizer kept
 _SETTING = re.compile(r"#\s*[\w.]+(?: \w+)? = ")
 _HEADER = re.compile(r"(words?|tokens?|form)\s(.*\s)?(labels?|(\w+_)?tags?|ner|u?pos|chunk|bio|iob)", re.IGNORECASE)
 
@@ -69,6 +70,7 @@ def read_conll(lines: list[str], source: str) -> Iterator[Sentence]:
         return tuple(FIELD.findall(line))
 
     usual = Counter(len(split(line)) for line in filled).most_common(1)
+    blank_tokens = []
     for block in blocks:
         sentence = Sentence([], [])
         for number, line in block:
@@ -76,6 +78,9 @@ def read_conll(lines: list[str], source: str) -> Iterator[Sentence]:
             width = usual[0][0] if usual else len(row)
             # "#" is also a token, so a comment must stand above its sentence and not look like a row.
             if not sentence.rows and (_SETTING.match(line) or (line.startswith("# ") and len(row) != width)):
+                continue
+            if len(row) == width - 1 and row[-1] == "O" and _BLANK_TOKEN.match(lines[number - 1]):
+                blank_tokens.append(number)
                 continue
             if len(row) != width:
                 raise RasorError(
@@ -86,3 +91,6 @@ def read_conll(lines: list[str], source: str) -> Iterator[Sentence]:
             sentence.lines.append(number)
         if sentence.rows:
             yield sentence
+    if blank_tokens:
+        where = f"{source}, line {blank_tokens[0]}" + f" and {len(blank_tokens) - 1} more" * (len(blank_tokens) > 1)
+        warnings.warn(f"{where}: left out a blank token with the label O", RasorWarning, stacklevel=2)
