@@ -1,11 +1,14 @@
 """The fast code against the paper's equations, written out one step and one span at a time."""
 
+import copy
+
 import pytest
 import torch
 
 from rasor._models.baselines.match_recurrence import MatchRecurrence
+from rasor._models.compiled.recurrence import CompiledRecurrence
 from rasor._models.encoded import Targets, length_mask
-from rasor._models.encoders.lstm import BiLstm, _Recurrence, drop_across_time
+from rasor._models.encoders.lstm import BiLstm, Recurrence, drop_across_time
 from rasor._models.encoders.recurrent import RecurrentConfig
 from rasor._models.heads.span import SpanConfig
 from rasor._models.span_model import NetworkConfig, SpanModel
@@ -71,7 +74,7 @@ def test_state_dropout_uses_one_mask_across_time():
     [layer] = BiLstm(3, 6, 1, 0, 0).double()
     words, mask = torch.randn(5, 3, dtype=torch.float64), 2.0 * torch.randint(2, (2, 1, 6)).double()
     projected = layer.project(words).view(1, 5, 2, -1)
-    fast = _Recurrence.apply(projected, layer.recurrent, torch.ones(1, 5, dtype=torch.bool), mask)[0]
+    fast = Recurrence.apply(projected, layer.recurrent, torch.ones(1, 5, dtype=torch.bool), mask)[0]
     plain = torch.stack([plain_direction(layer, way, words, mask[way, 0]) for way in (0, 1)], dim=1)
     torch.testing.assert_close(fast, plain)
     assert_same_gradients(fast.square().sum(), plain.square().sum(), list(layer.parameters()))
@@ -116,3 +119,29 @@ def test_the_match_lstm_s_gradient_equals_finite_differences():
     operands = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
     padding = torch.tensor([[0, 0], [0, -1e30]] * 2)
     assert torch.autograd.gradcheck(MatchRecurrence.apply, (*operands, padding))
+
+
+@pytest.mark.parametrize(("units", "spread"), [(3, 1), (50, 1), (17, 30)])
+def test_the_kernels_for_float32_give_the_scores_and_gradients_of_float64(units, spread):
+    torch.manual_seed(units)
+    narrow = SpanModel(NetworkConfig(RecurrentConfig(6, units, 2, 5), SpanConfig(7))).eval()
+    wide = copy.deepcopy(narrow).double()
+    lengths = {"question_lengths": torch.tensor([4, 2, 1]), "passage_lengths": torch.tensor([41, 3, 1])}
+    words = {"question": spread * torch.randn(3, 4, 6), "passage": spread * torch.randn(3, 41, 6)}
+    mix, results = torch.randn(3, 41, 5), []
+    for model, kind in ((narrow, torch.float32), (wide, torch.float64)):
+        table = model({name: each.to(kind) for name, each in words.items()} | lengths | {"width": torch.tensor(5)})[0]
+        used = [weight for name, weight in model.named_parameters() if "no_answer" not in name]
+        scores = table.masked_fill(table < -1e20, 0)
+        results.append([scores, *torch.autograd.grad((scores * mix).sum(), used)])
+    torch.testing.assert_close(*results, check_dtype=False, rtol=1e-3, atol=2e-5 * spread)
+
+
+def test_the_kernel_drops_states_as_the_plain_steps_do():
+    torch.manual_seed(0)
+    operands = torch.randn(3, 9, 2, 18, requires_grad=True), torch.randn(2, 6, 18, requires_grad=True)
+    rest = torch.ones(3, 9, dtype=torch.bool), 2.0 * torch.randint(2, (2, 3, 6))
+    compiled, plain = (each.apply(*operands, *rest) for each in (CompiledRecurrence, Recurrence))
+    torch.testing.assert_close(compiled, plain)
+    gradients = (torch.autograd.grad(each.square().sum(), operands) for each in (compiled, plain))
+    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-4)

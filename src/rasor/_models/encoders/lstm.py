@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from rasor._models.compiled import suits_kernels
+from rasor._models.compiled.recurrence import CompiledRecurrence
 from rasor._models.export.graph import Graph
 from rasor._runtime.graphs.graph import INT32
 
@@ -21,7 +23,7 @@ def dropout_mask(like: Tensor, shape: tuple[int, ...], rate: float) -> Tensor:
     return like.new_empty(shape).bernoulli_(1 - rate).div_(1 - rate) if rate else like.new_ones(shape)
 
 
-class _Recurrence(torch.autograd.Function):
+class Recurrence(torch.autograd.Function):
     """Steps both directions at once, and keeps autograd out of the loop.
 
     `projected` is `[batch, time, direction, 3 * units]`: the input's share of candidate, input gate and output gate.
@@ -115,7 +117,8 @@ class BiLstmLayer(nn.Module):
     def recur(self, projected: Tensor, real: Tensor, state_dropout: float) -> Tensor:
         state_mask = dropout_mask(projected, (2, len(projected), self.units), state_dropout)
         projected = projected.unflatten(-1, (2, -1)).to(self.recurrent.dtype)
-        return _Recurrence.apply(projected, self.recurrent, real, state_mask.to(projected.dtype)).flatten(2)
+        recurrence = CompiledRecurrence if suits_kernels(projected) else Recurrence
+        return recurrence.apply(projected, self.recurrent, real, state_mask.to(projected.dtype)).flatten(2)
 
     def emit(self, graph: Graph, inputs: str, lengths: str) -> str:
         """`inputs` and the result are `[time, batch, width]`, the only layout that ONNX Runtime's LSTM takes."""

@@ -8,6 +8,8 @@ from msgspec import UNSET, UnsetType
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rasor._models.compiled import suits_kernels
+from rasor._models.compiled.spans import CompiledSpanFfnn
 from rasor._models.encoded import Encoded, Targets
 from rasor._models.encoders.lstm import drop_across_time
 from rasor._models.export.graph import Graph
@@ -32,7 +34,7 @@ class SpanConfig(ObjectiveConfig, tag="span", frozen=True):
         return SpanObjective(self, state_width)
 
 
-class _SpanFfnn(torch.autograd.Function):
+class SpanFfnn(torch.autograd.Function):
     """`weight . relu(starts[i] + ends[i + w])`, one width at a time, so that no `[rows, width, units]` is ever held."""
 
     @staticmethod
@@ -79,7 +81,8 @@ class SpanObjective(Objective):
         no_answer = self.no_answer(encoded.summary)[:, 0]
         if self.near_miss:
             no_answer = torch.column_stack([no_answer, self.near_miss(encoded.summary)])
-        return _SpanFfnn.apply(starts, ends, self.score.weight[0], width), no_answer
+        ffnn = CompiledSpanFfnn if suits_kernels(starts) else SpanFfnn
+        return ffnn.apply(starts, ends, self.score.weight[0], width), no_answer
 
     def loss(self, encoded: Encoded, targets: Targets, abstains: bool) -> Tensor:
         width = targets.allowed.shape[2]
