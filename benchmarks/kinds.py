@@ -42,8 +42,9 @@ def main():
     parser.add_argument("data", type=Path, nargs="+")
     parser.add_argument("--model", default="fast")
     parser.add_argument("--questions", type=int, help="the size of a fixed random sample of each; by default all")
+    parser.add_argument("--read-all", action="store_true", help="do not skim long texts")
     arguments = parser.parse_args()
-    scorer = load_scorer(arguments.model)
+    scorer = load_scorer(arguments.model, read_all=arguments.read_all)
     print(describe_cpu(), f"| {' | '.join(COLUMNS)} |", "| --- " * len(COLUMNS) + "|", sep="\n")
     for path in arguments.data:
         examples = read_examples(path)

@@ -22,8 +22,13 @@ PACKAGES, INT8_FOLDER = HOME / "transformers-4.57", HOME / "distilbert-int8"
 
 
 def run(system, pairs, batched=False):
-    """`system` is a peer above, a rasor model, or `pipeline:` and a rasor model."""
+    """`system` is a peer above, `commit:` and a revision of rasor, or a model, alone or after a prefix.
+
+    The prefixes are `pipeline:` and `read-all:`.
+    """
     environment = dict(os.environ)
+    if system.startswith("commit:"):
+        environment["PYTHONPATH"] = str(installed(system.removeprefix("commit:")))
     if system in (*PIPELINE_MODELS, INT8_PEER):
         if not PACKAGES.exists():
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", PACKAGES, "transformers==4.57.6"]
@@ -36,6 +41,16 @@ def run(system, pairs, batched=False):
         job.write_text(json.dumps({"system": system, "pairs": pairs, "batched": batched, "started": time.time()}))
         subprocess.run([sys.executable, __file__, job], env=environment, check=True)
         return json.loads(job.read_text())
+
+
+def installed(revision):
+    """A folder with that revision's package. It shares its dependencies with this one."""
+    clone = Path(__file__).resolve().parents[1]
+    commit = subprocess.check_output(["git", "rev-parse", revision], cwd=clone, text=True).strip()
+    if not (HOME / commit).exists():
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", HOME / commit]
+        subprocess.run([*pip, f"git+{clone.as_uri()}@{commit}"], check=True)
+    return HOME / commit
 
 
 def distilbert_as_bert():
@@ -125,7 +140,10 @@ def open_system(system):
         return lambda question, context: ask(question=question, context=context)["answer"], None
     from rasor import Reader
 
-    reader = Reader.load(system)
+    if system.startswith("read-all:"):
+        reader = Reader.load(system.removeprefix("read-all:"), read_all=True)
+    else:
+        reader = Reader.load(None if system.startswith("commit:") else system)
     return lambda *pair: reader.answer(*pair)[0].text, lambda pairs: list(reader.answer_many(pairs))
 
 

@@ -1,6 +1,7 @@
 """Speed and accuracy of our models and the peers, on the same sample of questions.
 
 python benchmarks/reading_speed.py dev-v1.1.json.gz --plot docs/accuracy-speed.png
+python benchmarks/reading_speed.py contracts.json --questions 20 --no-batches --systems fast read-all:fast commit:HEAD~9
 """
 
 import argparse
@@ -35,13 +36,13 @@ PEER_LABELS = {
 }
 
 
-def measure(systems, pairs, rounds):
+def measure(systems, pairs, rounds, batched):
     """The median of rounds in which the systems take turns, since a shared machine's speed drifts."""
     for system in systems:
         peers.run(system, pairs[:1])  # downloads, and fills the disk cache
     runs = {system: [] for system in systems}
     for system in track(systems * rounds, "runs", len(systems) * rounds):
-        runs[system].append(peers.run(system, pairs, batched=True))
+        runs[system].append(peers.run(system, pairs, batched))
     return {
         system: {key: statistics.median(run[key] for run in own) for key in MEASURES if key in own[0]}
         | {"answers": own[0]["answers"], "rounds": [run["a_second"] for run in own]}
@@ -79,6 +80,8 @@ def plot(results, questions, path):
 
     figure, axes = pyplot.subplots(figsize=(6.4, 3.4), layout="constrained")
     for system, result in results.items():
+        if ":" in system:  # a variant of a model that is already shown
+            continue
         is_peer = system in PEER_LABELS
         place, label = (result["a_second"], result["f1"]), PEER_LABELS.get(system, f"rasor {system}")
         axes.scatter(*place, s=60, color="0.5" if is_peer else "tab:blue")
@@ -99,6 +102,7 @@ def main():
     parser.add_argument("--questions", type=int, default=500)
     parser.add_argument("--systems", nargs="+", default=["fast", "accurate", "paper", *PEER_LABELS])
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--no-batches", action="store_true", help="time only one question at a time")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     examples = random.Random(0).sample(read_squad(arguments.data), arguments.questions)
@@ -108,13 +112,13 @@ def main():
     print(
         "| system | EM | F1 | questions/s | batched | first answer, s | peak then, MB |", "| --- " * 7 + "|", sep="\n"
     )
-    results = measure(arguments.systems, pairs, arguments.rounds)
+    results = measure(arguments.systems, pairs, arguments.rounds, not arguments.no_batches)
     for system, result in results.items():
         result |= score_predictions(examples, dict(zip((row.id for row in examples), result["answers"], strict=True)))
         print("|", " | ".join([system, *(f"{result[key]:.2f}" if key in result else "" for key in COLUMNS)]), "|")
     for system, result in results.items():
         print(f"{system}, questions/s in each round:", *(f"{rate:.1f}" for rate in result["rounds"]))
-        is_one_model = "batched_a_second" in result and not READERS.is_composite(system)
+        is_one_model = "batched_a_second" in result and ":" not in system and not READERS.is_composite(system)
         if is_one_model and (folder := find_model(system)).config.precision == "int8":
             reached, peak = int8_operations(folder, pairs) * result["batched_a_second"], int8_matrix_rate()
             print(f"{system}, batched: {reached / peak:.0%} of the machine's {peak / 1e9:.0f} int8 GOP/s")

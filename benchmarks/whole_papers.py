@@ -82,7 +82,9 @@ def main():
     parser.add_argument("--questions", type=int, default=SAMPLE, help="score the first so many of the sample")
     parser.add_argument("--timed", type=int, default=20)
     parser.add_argument("--model", default="fast")
-    parser.add_argument("--whole", action="store_true", help="also score Reader.answer, which reads every window")
+    parser.add_argument(
+        "--whole", action="store_true", help="also score Reader.answer, which skims and does not search"
+    )
     arguments = parser.parse_args()
     examples = random.Random(0).sample(read_squad(arguments.data), SAMPLE)[: arguments.questions]
     timed = examples[: arguments.timed]

@@ -82,7 +82,7 @@ def only_layout_tells(path):
 def test_a_model_with_layout_learns_what_its_tokenizer_throws_away(train, rasor, bert_encoder, tmp_path):
     data = only_layout_tells(tmp_path / "lines.json")
     settings = {"encoder": bert_encoder, "epochs": 40, "learning_rate": 0.003, "held_out_questions": 0}
-    assert train(tmp_path / "out", data=data, layout="true", gate_after=1, **settings).status == 0
+    assert train(tmp_path / "out", data=data, layout="true", **settings).status == 0
     assert json.loads(rasor("evaluate", data, "--model", tmp_path / "out", "--json").out)["f1"] > 90
     assert library.Reader.load(tmp_path / "out").answer("Who?", "Ann Tom\r\nMara\r\nIvo")[0].text == "Mara"
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rasor._cli.options import Int8, Json, MinScore, Model
+from rasor._cli.options import Int8, Json, MinScore, Model, ReadAll
 from rasor._cli.wildcards import expanded, names_files
 from rasor._errors import RasorError, require_probability
 
@@ -47,6 +47,7 @@ def ask(
     ocr: Ocr = False,
     model: Model = None,
     int8: Int8 = False,
+    read_all: ReadAll = False,
     top_k: Annotated[int, Option(min=1, metavar="N", help="How many answers to show.")] = 1,
     every_item: Annotated[bool, Option("--all", help="Show every item of a list answer, in text order.")] = False,
     max_answer_words: Annotated[
@@ -82,7 +83,9 @@ def ask(
         raise RasorError("--all decides how many answers there are, as --top-k and --always-answer do; leave one out")
     if out and as_json:
         raise RasorError("--out writes a table and --json prints; leave one out")
-    wanted = _wanted(where or [])
+    if read_all and passages:
+        raise RasorError("--read-all reads every passage and --passages only some; leave one out")
+    wanted, passages = _wanted(where or []), sys.maxsize if read_all else passages
 
     from rasor._cli.asking import Asking, Sources
     from rasor._documents.questions import read_questions

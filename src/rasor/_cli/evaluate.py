@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, Json, MinScore
+from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, Json, MinScore, ReadAll
 from rasor._data.examples import Example, sample
 from rasor._errors import RasorError, RasorWarning, printable, require_probability
 
@@ -24,6 +24,7 @@ def evaluate(
     data: Data,
     model: Annotated[list[str] | None, Option(metavar="M", help=_MODEL_HELP)] = None,
     int8: Int8 = False,
+    read_all: ReadAll = False,
     predictions: Annotated[list[Path] | None, Option(metavar="FILE", help="Score a file that predict wrote.")] = None,
     allow_no_answer: AllowNoAnswer = False,
     min_score: MinScore = None,
@@ -58,7 +59,7 @@ def evaluate(
     examples = sample(examples, limit) if limit else examples
     left_out = {example.id for example in questions} - {example.id for example in examples}
     with replacing(report) if report else nullcontext() as scratch:
-        systems = _systems(examples, left_out, models, files, int8, allow_no_answer, min_score)
+        systems = _systems(examples, left_out, models, files, int8, read_all, allow_no_answer, min_score)
         tests = compare(systems[0].scores, systems[1].scores) if len(systems) == 2 else {}
         if scratch:
             scratch.write_text(report_page(data.name, examples, systems, tests), encoding="utf-8")
@@ -80,6 +81,7 @@ def _systems(
     models: list[str],
     files: list[Path],
     int8: bool,
+    read_all: bool,
     allow_no_answer: bool,
     min_score: float | None,
 ) -> list["System"]:
@@ -95,7 +97,7 @@ def _systems(
         return of_files
     from rasor._reading.locate import DEFAULT_MODEL, load_scorer
 
-    scorers = [(name, load_scorer(name, int8)) for name in models or [DEFAULT_MODEL]]
+    scorers = [(name, load_scorer(name, int8, read_all=read_all)) for name in models or [DEFAULT_MODEL]]
     if not allow_no_answer and min_score is None and any(not example.references for example in examples):
         _warn("some questions have no answer; add --allow-no-answer to let the model abstain")
     return [System.of_model(name, examples, scorer, allow_no_answer, min_score) for name, scorer in scorers] + of_files

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from rasor._cli.ask import Encoding, Ocr
-from rasor._cli.options import Int8, MinScore, Model, counted
+from rasor._cli.options import Int8, MinScore, Model, ReadAll, counted
 from rasor._cli.wildcards import expanded
 from rasor._errors import RasorError, printable, require_probability
 
@@ -24,6 +24,7 @@ def extract(
     ocr: Ocr = False,
     model: Model = None,
     int8: Int8 = False,
+    read_all: ReadAll = False,
     min_score: MinScore = None,
     force: Annotated[bool, Option("--force", help="Replace TABLE even if it has been edited.")] = False,
     ray: Annotated[
@@ -46,7 +47,7 @@ def extract(
     tabulation = Tabulation(checked, files, out, encoding, ocr)
     if not force:
         tabulation.require_replaceable()
-    extractor = Extractor(checked, Reader.load(model, int8=int8), least, encoding, ocr)
+    extractor = Extractor(checked, Reader.load(model, int8=int8, read_all=read_all), least, encoding, ocr)
     with ExitStack() as stack:
         make_rows = rows_made_here
         if ray is not None:

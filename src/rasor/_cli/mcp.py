@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from rasor._cli.ask import Encoding, IndexFolder, Ocr
-from rasor._cli.options import Int8, Model
+from rasor._cli.options import Int8, Model, ReadAll
 from rasor._cli.wildcards import expanded
 
 
@@ -19,9 +19,12 @@ def mcp(
     ocr: Ocr = False,
     model: Model = None,
     int8: Int8 = False,
+    read_all: ReadAll = False,
 ) -> None:
     """Give an assistant the tools ask, search and extract, by the Model Context Protocol on standard input."""
     from rasor._reading.reader import Reader
     from rasor.integrations.mcp import create_server
 
-    create_server(expanded(paths or []), index, Reader.load(model, int8=int8), encoding=encoding, ocr=ocr).run()
+    create_server(
+        expanded(paths or []), index, Reader.load(model, int8=int8, read_all=read_all), encoding=encoding, ocr=ocr
+    ).run()

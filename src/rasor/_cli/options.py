@@ -15,6 +15,7 @@ Model = Annotated[
     Option(metavar="M", help="fast (the default), accurate, paper, a model folder, or a Hugging Face OWNER/NAME."),
 ]
 Int8 = Annotated[bool, Option("--int8", help="Use 8-bit weights, which make a checkpoint smaller.")]
+ReadAll = Annotated[bool, Option("--read-all", help="Read every part of a long text, and not only the promising ones.")]
 AllowNoAnswer = Annotated[bool, Option("--allow-no-answer", help="Let the model leave an answer empty.")]
 MinScore = Annotated[
     float | None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, MinScore, Model
+from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, MinScore, Model, ReadAll
 
 _OUT_HELP = 'The file to write: {"id": "answer"}, or with offsets and scores if it ends in .jsonl, .csv or .tsv.'
 
@@ -15,6 +15,7 @@ def predict(
     out: Annotated[Path, Option(metavar="FILE", help=_OUT_HELP)],
     model: Model = None,
     int8: Int8 = False,
+    read_all: ReadAll = False,
     allow_no_answer: AllowNoAnswer = False,
     min_score: MinScore = None,
     columns: Columns = None,
@@ -31,6 +32,6 @@ def predict(
     require_replaceable(out)
     questions = QuestionStream(data, columns)
     total = questions.count_ahead()
-    answers = predictions.predict(load_scorer(model, int8), questions, allow_no_answer, min_score)
+    answers = predictions.predict(load_scorer(model, int8, read_all=read_all), questions, allow_no_answer, min_score)
     write_predictions(track(answers, "questions", total), out)
     console.print(f"wrote {questions.count} answers to {printable(str(out))}")

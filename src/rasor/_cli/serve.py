@@ -8,13 +8,14 @@ from typing import Annotated
 from typer import Option, echo
 
 from rasor._cli.ask import IndexFolder, Ocr
-from rasor._cli.options import Int8, Model
+from rasor._cli.options import Int8, Model, ReadAll
 from rasor._errors import RasorError, RasorWarning, require_extra
 
 
 def serve(
     model: Model = None,
     int8: Int8 = False,
+    read_all: ReadAll = False,
     index: IndexFolder = None,
     tagger: Annotated[Path | None, Option(metavar="MODEL", help="A file that `rasor crf train` wrote.")] = None,
     ocr: Ocr = False,
@@ -43,7 +44,7 @@ def serve(
         labeller._require_words_alone()
     with listening.bind(host, port) as listener:
         rules = Rules(token, listening.is_loopback(listener), max_body_mb * 2**20, max_queue)
-        app = create_app(Workers(model, int8), Index.open(index) if index else None, rules, ocr, labeller)
+        app = create_app(Workers(model, int8, read_all), Index.open(index) if index else None, rules, ocr, labeller)
         if not rules.loopback and token is None:
             message = f"anyone who can reach {host} can use this server and read its index; set --token or RASOR_TOKEN"
             warnings.warn(message, RasorWarning, stacklevel=1)

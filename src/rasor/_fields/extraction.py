@@ -17,7 +17,7 @@ from rasor._progress import Progress, track
 from rasor._reading.answers import found_in
 from rasor._reading.candidates import Search, all_evidence
 from rasor._reading.decision import FOREIGN, Decision, decide_each, views_of
-from rasor._reading.listing import PROPOSALS, all_items
+from rasor._reading.listing import all_items, for_lists
 from rasor._reading.queries import Query
 from rasor._reading.reader import Reader
 from rasor._text.document import Document
@@ -129,22 +129,28 @@ class Extractor:
 
     def _search(self, of: Field) -> Search:
         least = self.min_score if of.settings.min_score is None else of.settings.min_score
-        return self.reader._search(PROPOSALS if of.settings.many else 1, None, False, least)
+        search = self.reader._search(1, None, False, least)
+        return for_lists(search) if of.settings.many else search
 
     def _filled(self, batch: list[_Job]) -> Iterator[Record]:
         with ExitStack() as stack:
             reader = self.reader
             if self.warn and _characters(batch) * len(self.fields) > _CHARACTERS_WORTH_A_BAR:
                 reader = reader._reporting_to(stack.enter_context(Progress("windows read", None)).advance)
-            config = reader._scorer.config
-            asked = (
-                (query.question, query.views if query.may_have_answer else (), query.decision(config, self._search(of)))
-                for job in batch
-                for query, of in zip(job.queries, self.fields, strict=False)
-            )
-            decisions = decide_each(reader._scorer, asked, reader._search(1, None, False), None)
+            decisions = {many: self._decisions(batch, reader, many) for many in (False, True)}
             for job in batch:
-                yield self._record(job, [next(decisions) for _ in job.queries])
+                yield self._record(job, [next(decisions[of.settings.many]) for of in self.fields[: len(job.queries)]])
+
+    def _decisions(self, batch: list[_Job], reader: Reader, many: bool) -> Iterator[Decision]:
+        """For the fields that are lists, or for the others."""
+        config, search = reader._scorer.config, reader._search(1, None, False)
+        asked = (
+            (query.question, query.views if query.may_have_answer else (), query.decision(config, self._search(of)))
+            for job in batch
+            for query, of in zip(job.queries, self.fields, strict=False)
+            if of.settings.many == many
+        )
+        return decide_each(reader._scorer, asked, for_lists(search) if many else search, None)
 
     def _record(self, job: _Job, decisions: list[Decision]) -> Record:
         answers: dict[str, Filled] = {of.name: [] if of.settings.many else None for of in self.fields}

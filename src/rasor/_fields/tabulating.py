@@ -78,7 +78,8 @@ class Tabulation:
 
 def _settings(extractor: Extractor) -> str:
     fields = [(field.name, msgspec.structs.astuple(field.settings)) for field in extractor.fields]
-    model = extractor.reader._how_loaded[:2], extractor.reader._scorer.config
+    scorer = extractor.reader._scorer
+    model = extractor.reader._how_loaded[:2], scorer.config, scorer.first.skimmer is None
     return repr((fields, model, extractor.min_score, extractor.encoding, extractor.ocr))
 
 

@@ -37,6 +37,7 @@ class Search(NamedTuple):
     max_tokens: int | None = None
     across_paragraphs: bool = False
     min_score: float | None = None  # None: the model's own rule, where it may abstain
+    skims: bool = True  # False: every window is read, though the model has a skimmer
 
 
 class Candidates(NamedTuple):
@@ -47,6 +48,11 @@ class Candidates(NamedTuple):
     ends: np.ndarray
     log_odds: np.ndarray  # against no answer; raw scores if the model was not trained to abstain
     near_miss: float = -math.inf  # the log-odds that the window is on the question's subject, and yet does not answer
+
+    @classmethod
+    def of_unread(cls, view: int) -> Self:
+        """A window that was only skimmed still counts towards the text's length."""
+        return cls(view, np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
     def shifted(self, by: float) -> Self:
         return self._replace(log_odds=self.log_odds + by, near_miss=self.near_miss + by)

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from rasor._runtime.config import Count, FolderConfig
 
-FORMAT_VERSION = 2  # 2 adds layout, near misses, min_score and pools_copies, which format 1 would ignore
+FORMAT_VERSION = 2  # 2 adds layout, near misses, min_score, pools_copies and the skimmer, which format 1 would ignore
 
 
 class Abstention(msgspec.Struct, frozen=True):
@@ -39,4 +39,5 @@ class ModelConfig(FolderConfig, frozen=True, kw_only=True):
     temperature: Annotated[float, Meta(gt=0)] = 1.0
     pools_wordings: bool = False  # an answer's score includes a part of those of the spans that overlap it
     pools_copies: bool = False  # and those of the spans with the same text, and of their wordings
+    least_lift: Annotated[float, Meta(ge=0)] | None = None  # of a window that is read; None: there is no skimmer
     language: Literal["en"] | None = None  # the only one that it learned; None: not known, or several

@@ -1,5 +1,6 @@
 """The program that turns a BERT-like or RoBERTa-like checkpoint into a folder that answers questions, with no torch."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -90,8 +91,11 @@ def write_checkpoint_copy(job: Job, network: dict[str, Any], longest: int, graph
     write_copy(job, config, graph, splitter)
 
 
-def write_copy(job: Job, config: ModelConfig, graph: bytes, splitter: Splitter) -> None:
-    write_folder(Path(job.out), msgspec.structs.replace(config, precision=job.precision), graph, splitter, job.card)
+def write_copy(
+    job: Job, config: ModelConfig, graph: bytes, splitter: Splitter, more_files: Mapping[str, bytes] = {}
+) -> None:
+    config = msgspec.structs.replace(config, precision=job.precision)
+    write_folder(Path(job.out), config, graph, splitter, job.card, more_files)
 
 
 if __name__ == "__main__":

@@ -59,8 +59,13 @@ class _Group(NamedTuple):
     is_bulleted: bool = False
 
 
+def for_lists(search: Search) -> Search:
+    """Items may lie anywhere, and a skimmer looks only for the likeliest place."""
+    return search._replace(top_k=PROPOSALS, skims=False)
+
+
 def all_items(scorer: Scorer, query: Query, first: Decision, search: Search) -> list[Span]:
-    """In text order. `first` is the decision on the whole text, with `PROPOSALS` answers."""
+    """In text order. `first` is the decision on the whole text, by a search `for_lists`."""
     proposed, is_answered = first.proposals(), bool(first.best(allow_no_answer=True))
     least = search.min_score
     if least is None and scorer.config.abstention:

@@ -31,11 +31,13 @@ def load_scorer(
     use_cuda: bool = True,
     tokenizer: ModelName = None,
     access: HubAccess = SAVED_LOGIN,
+    read_all: bool = False,
 ) -> AnyScorer:
     if not READERS.is_composite(name):
-        return open_scorer(READERS.find(name, int8, tokenizer, access), threads, use_cuda)
+        return open_scorer(READERS.find(name, int8, tokenizer, access), threads, use_cuda, read_all)
     try:
         second = READERS.find(SECOND_MODEL, int8=True, access=access)
     except RasorError as error:
         raise RasorError(f"{ACCURATE} needs its second model, which {DEFAULT_MODEL} does not: {error}") from error
-    return Cascade(open_scorer(find_model(DEFAULT_MODEL), threads), open_scorer(second, threads), BLEND)
+    first = open_scorer(find_model(DEFAULT_MODEL), threads, read_all=read_all)
+    return Cascade(first, open_scorer(second, threads), BLEND)

@@ -4,6 +4,7 @@ import dataclasses
 import os
 from collections import UserList
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
@@ -15,7 +16,6 @@ from rasor._reading.decision import Decision, decide
 from rasor._reading.locate import AnyScorer
 from rasor._reading.pipeline_inputs import Pair, is_columns, is_stream, pair_of, pairs_of
 from rasor._reading.pipeline_source import LOADING_ARGUMENTS, Source, flattened, hub_access
-from rasor._reading.scorer import ModelScorer
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.tokens import SubwordSplitter
 from rasor._text.words import widen_to_words
@@ -123,7 +123,7 @@ class _Pipeline:
             yield from self._answer(batch, options)
 
     def _scorer_for(self, options: _Options) -> AnyScorer:
-        config, splitter = self._scorer.config, self._scorer.first.splitter
+        config, splitter, skimmer = self._scorer.config, self._scorer.first.splitter, self._scorer.first.skimmer
         window = options.max_seq_len or config.window_tokens
         if isinstance(config.inputs, SubwordInputs) and isinstance(splitter, SubwordSplitter):
             window = min(window, config.inputs.longest)
@@ -135,8 +135,8 @@ class _Pipeline:
         asked = min(options.max_question_len or config.max_question_tokens, (window - splitter.special_tokens) // 2)
         config = msgspec.structs.replace(config, window_tokens=window, overlap_tokens=shared, max_question_tokens=asked)
         if options.max_seq_len or options.doc_stride is not None:
-            config = msgspec.structs.replace(config, cut_tokens=0)
-        return self._scorer.with_first(ModelScorer(config, splitter, self._scorer.first.network))
+            config, skimmer = msgspec.structs.replace(config, cut_tokens=0), None
+        return self._scorer.with_first(replace(self._scorer.first, config=config, splitter=splitter, skimmer=skimmer))
 
 
 class _Stream(UserList[Any]):

@@ -10,7 +10,7 @@ from rasor._errors import RasorError, require_count, require_probability, warn_u
 from rasor._reading.answers import Answer, Found, found_in
 from rasor._reading.candidates import Evidence, Search, all_evidence
 from rasor._reading.decision import decide, decide_each, views_of
-from rasor._reading.listing import PROPOSALS, all_items
+from rasor._reading.listing import all_items, for_lists
 from rasor._reading.locate import READERS, AnyScorer, load_scorer
 from rasor._reading.queries import Query
 from rasor._text.document import Document
@@ -27,15 +27,22 @@ class Reader:
 
     @classmethod
     def load(
-        cls, model: str | os.PathLike[str] | None = None, *, int8: bool = False, threads: int | None = None
+        cls,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        int8: bool = False,
+        threads: int | None = None,
+        read_all: bool = False,
     ) -> Self:
         """Open the default model, "accurate", a bundled one by name, a model folder, or a Hugging Face "owner/name".
 
-        `int8` quantises a model that is not yet quantised. `threads` limits the cores that it uses.
+        `int8` quantises a model that is not yet quantised. `threads` limits the cores that it uses. `read_all` reads
+        every window of a long text, where the model would skim it and read the promising ones.
         """
         if threads is not None:
             require_count("threads", threads)
-        return cls(load_scorer(model, int8, threads), (READERS.portable(model), int8, threads))
+        scorer = load_scorer(model, int8, threads, read_all=read_all)
+        return cls(scorer, (READERS.portable(model), int8, threads, read_all))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_again, self._how_loaded
@@ -89,7 +96,7 @@ class Reader:
     def _find_all(
         self, question: str, evidence: list[Evidence], search: Search, warn: Callable[[str], None] = warn_user
     ) -> list[Found]:
-        query, search = Query(question, evidence, views_of(evidence)), search._replace(top_k=PROPOSALS)
+        query, search = Query(question, evidence, views_of(evidence)), for_lists(search)
         asked = question, query.views, query.decision(self._scorer.config, search)
         [decision] = decide_each(self._scorer, [asked], search, warn)
         return [found_in(evidence[span.document], span) for span in all_items(self._scorer, query, decision, search)]
@@ -124,9 +131,11 @@ class Reader:
             yield [found_in(evidence[span.document], span) for span in decision.best(allow_no_answer)]
 
 
-def _load_again(model: str | os.PathLike[str] | None, int8: bool, threads: int | None) -> Reader:
+def _load_again(
+    model: str | os.PathLike[str] | None, int8: bool, threads: int | None, read_all: bool = False
+) -> Reader:
     """Stored pickles name this function and its module."""
-    return Reader.load(model, int8=int8, threads=threads)
+    return Reader.load(model, int8=int8, threads=threads, read_all=read_all)
 
 
 def _each_row(pairs: Iterable[tuple[str, Context]]) -> Iterator[tuple[str, list[Evidence]]]:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from rasor._reading.blank_fields import doubts
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.folder import ModelFolder
+from rasor._reading.skimming import WINDOWS_TOGETHER, Skimmer
 from rasor._reading.span_table import IMPOSSIBLE, SpanTable, passage_room, whole_word_spans, widest_span
 from rasor._runtime.network import Network
 from rasor._runtime.tokens import Arrays, Splitter, Tokens
@@ -30,6 +32,8 @@ class _Job(NamedTuple):
     view: View
     window: Window
     question_text: str
+    place: int  # among its view's windows
+    is_wanted: bool = True
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,11 @@ class ModelScorer:
     splitter: Splitter
     network: Network
     on_windows_read: Callable[[int], None] | None = None
+    skimmer: Skimmer | None = None
 
     @property
     def first(self) -> Self:
-        """The model that reads every window, as in a cascade."""
+        """The model that reads first, as in a cascade."""
         return self
 
     def with_first(self, first: Self) -> Self:
@@ -52,7 +57,7 @@ class ModelScorer:
         windows = 0
         for job in self._jobs(asked, search):
             waiting.append(job)
-            windows += job is not None
+            windows += job is not None and job.is_wanted
             if max(windows, len(waiting) - windows) >= _WINDOWS_AT_A_TIME:
                 yield from self._read(waiting, search)
                 waiting, windows = [], 0
@@ -69,13 +74,18 @@ class ModelScorer:
 
     def _jobs(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[_Job | None]:
         for question_text, views in asked:
-            question = self._question_tokens(question_text)
-            room = passage_room(self.config, self.splitter, question, search.max_words)
-            for number, view in enumerate(views):
-                for window in cut_windows(self._blocks(view), room):
-                    give_way()
-                    yield _Job(question, number, view, window, question_text[:_QUESTION_CHARACTERS])
+            jobs = self._windows(
+                question_text[:_QUESTION_CHARACTERS], self._question_tokens(question_text), views, search
+            )
+            yield from _skimmed(jobs, self.skimmer, search.top_k) if self.skimmer and search.skims else jobs
             yield None
+
+    def _windows(self, question_text: str, question: Tokens, views: Sequence[View], search: Search) -> Iterator[_Job]:
+        room = passage_room(self.config, self.splitter, question, search.max_words)
+        for number, view in enumerate(views):
+            for place, window in enumerate(cut_windows(self._blocks(view), room)):
+                give_way()
+                yield _Job(question, number, view, window, question_text, place)
 
     def _blocks(self, view: View) -> Iterator[tuple[int, Tokens]]:
         if view.tokens is None:
@@ -85,7 +95,7 @@ class ModelScorer:
         return iter(view.tokens[id(self.splitter)])
 
     def _read(self, waiting: list[_Job | None], search: Search) -> Iterator[Candidates | None]:
-        jobs = {index: job for index, job in enumerate(waiting) if job}
+        jobs = {index: job for index, job in enumerate(waiting) if job and job.is_wanted}
         order = sorted(jobs, key=lambda index: -len(jobs[index].window.tokens))
         size = self.network.batch_size
         batches = [order[start : start + size] for start in range(0, len(order), size)]
@@ -95,10 +105,12 @@ class ModelScorer:
             for row, index in enumerate(batch):
                 tables[index] = SpanTable(scores[row], positions[row], *no_answer[row].ravel().tolist())
         if self.on_windows_read:
-            self.on_windows_read(len(jobs))
+            self.on_windows_read(sum(job is not None for job in waiting))
         for index, job in enumerate(waiting):  # in text order, so that the earlier of two equal spans wins
             give_way()
-            yield job and self._candidates(job, tables[index], search)
+            yield job and (
+                self._candidates(job, tables[index], search) if job.is_wanted else Candidates.of_unread(job.number)
+            )
 
     def _inputs(self, jobs: list[_Job], search: Search) -> Callable[[], Arrays]:
         pause = pause_hook.get()  # the network may call `build` on a thread of its own
@@ -142,5 +154,15 @@ class ModelScorer:
         return Candidates(job.number, starts, ends, scores[kept] - no_answer, table.near_miss - no_answer)
 
 
-def open_scorer(folder: ModelFolder, threads: int | None = None, use_cuda: bool = True) -> ModelScorer:
-    return ModelScorer(folder.config, folder.splitter(), folder.network(threads, use_cuda))
+def _skimmed(jobs: Iterator[_Job], skimmer: Skimmer, answers: int) -> Iterator[_Job]:
+    while part := list(islice(jobs, WINDOWS_TOGETHER)):
+        windows, places = [job.window.tokens for job in part], [job.place for job in part]
+        wanted = skimmer.worth_reading(part[0].question, windows, places, answers)
+        yield from (job._replace(is_wanted=each) for job, each in zip(part, wanted.tolist(), strict=True))
+
+
+def open_scorer(
+    folder: ModelFolder, threads: int | None = None, use_cuda: bool = True, read_all: bool = False
+) -> ModelScorer:
+    skimmer = None if read_all else folder.skimmer(threads)
+    return ModelScorer(folder.config, folder.splitter(), folder.network(threads, use_cuda), skimmer=skimmer)

@@ -1,6 +1,7 @@
 """Model folders: checking one, opening its network, and writing one."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -37,7 +38,7 @@ class Folder(Generic[Config]):
     def open(cls, path: Path) -> Self:
         folder = cls(path, cls._read_config(path))
         subwords = isinstance(folder.config.inputs, SubwordInputs)
-        for name in (NETWORK, TOKENIZER) if subwords else (NETWORK,):
+        for name in (NETWORK, *[TOKENIZER] * subwords, *folder.more_files()):
             if not (path / name).is_file() or _checksum(path / name) != folder.config.checksums.get(name):
                 raise RasorError(f"{path / name} is missing or damaged; copy the model again")
         if subwords and not has_vocabulary(folder.tokenizer):
@@ -58,6 +59,9 @@ class Folder(Generic[Config]):
         except msgspec.ValidationError as error:
             raise RasorError(f"{path / CONFIG} is damaged ({first_line(error)}); copy the model again") from error
 
+    def more_files(self) -> list[str]:
+        return []
+
     @cached_property
     def tokenizer(self) -> Tokenizer:
         """Only a model that reads subwords has one."""
@@ -67,9 +71,16 @@ class Folder(Generic[Config]):
         return OnnxNetwork(self.path / NETWORK, self.outputs, self.config.precision, threads, use_cuda)
 
 
-def write_folder(path: Path, config: FolderConfig, network: bytes, splitter: Splitter, card: str) -> None:
+def write_folder(
+    path: Path,
+    config: FolderConfig,
+    network: bytes,
+    splitter: Splitter,
+    card: str,
+    more_files: Mapping[str, bytes] = {},
+) -> None:
     """The config goes last and holds the other files' checksums, so a half-written folder never opens."""
-    files = {NETWORK: network}
+    files = {NETWORK: network, **more_files}
     if isinstance(splitter, SubwordSplitter):
         files[TOKENIZER] = splitter.tokenizer.to_str().encode()
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}

@@ -83,6 +83,8 @@ class Collection:
         search = reader._search(options.top_k, options.max_answer_words, overlap=False, min_score=options.min_score)
         question = self.as_read(question, options, warn)
         evidence = self._evidence(_searched(question), options.passages, self._allowed(options.where, warn))
+        # A skimmer knows nothing of priors, and would overrule the retriever or a file's name.
+        search = search._replace(skims=options.passages is None and not any(each.log_prior for each in evidence))
         if options.every_item:
             return reader._find_all(question, evidence, search, warn)
         [found] = reader._find([(question, evidence)], search, options.allow_no_answer, warn)

@@ -20,10 +20,10 @@ _MOST_THREADS = 1024  # each request in the queue has one, asleep until its turn
 class Workers:
     """A lone request gets all cores, for latency. Several get a core each, for throughput."""
 
-    def __init__(self, model: str | None, int8: bool) -> None:
+    def __init__(self, model: str | None, int8: bool, read_all: bool = False) -> None:
         cores = usable_cores()
-        self._alone = Reader.load(model, int8=int8)
-        self._crowded = Reader.load(model, int8=int8, threads=1) if cores > 1 else self._alone
+        self._alone = Reader.load(model, int8=int8, read_all=read_all)
+        self._crowded = Reader.load(model, int8=int8, threads=1, read_all=read_all) if cores > 1 else self._alone
         self._pool, self._turns = ThreadPoolExecutor(_MOST_THREADS), Turns(cores)
         self._unfinished = 0  # only the event loop changes it
 

@@ -1,11 +1,13 @@
 """The model card that a training run writes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rasor._training.checkpoint import Validation
 from rasor._training.comparison import Comparison
 from rasor._training.recipe import as_toml
 from rasor._training.settings import Recipe
+
+SKIMMER_HEADING = "## The skimmer"
 
 
 def model_card(
@@ -36,4 +38,13 @@ def model_card(
             for row in validations
         ]
         lines += [f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
+    return "\n".join(lines) + "\n"
+
+
+def skimmer_section(recipe: Recipe, results: Mapping[str, tuple[int, float, float]]) -> str:
+    """`results` has the number of each source's held-out questions, and the shares of answers kept and windows read."""
+    lines = [SKIMMER_HEADING, "", "It was trained afterwards, by this recipe.", "", "```toml", as_toml(recipe), "```"]
+    if results:
+        lines += ["", "| long held-out texts | questions | answers kept | windows read |", "| --- " * 4 + "|"]
+        lines += [f"| {name} | {count} | {kept:.1%} | {read:.1%} |" for name, (count, kept, read) in results.items()]
     return "\n".join(lines) + "\n"

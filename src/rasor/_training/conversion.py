@@ -18,8 +18,12 @@ from rasor._training.setup import load_trainable
 
 def convert(job: Job) -> None:
     if job.tokenizer is None:
-        loaded = load_trainable(ModelFolder.open(Path(job.source)))
-        write_copy(job, loaded.config, loaded.model.to_onnx(job.precision), loaded.splitter)
+        folder = ModelFolder.open(Path(job.source))
+        loaded, more_files = (
+            load_trainable(folder),
+            {name: (folder.path / name).read_bytes() for name in folder.more_files()},
+        )
+        write_copy(job, loaded.config, loaded.model.to_onnx(job.precision), loaded.splitter, more_files)
         return
     files = CheckpointFiles(job.name, Path(job.source), Path(job.tokenizer))
     checkpoint, tokenizer, whole = load_checkpoint(files, "AutoModelForQuestionAnswering")

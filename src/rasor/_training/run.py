@@ -41,6 +41,7 @@ from rasor._training.samples.held_out import Split, comparison_sample, read_spli
 from rasor._training.samples.pool import SamplePool
 from rasor._training.settings import Recipe
 from rasor._training.setup import Trainable, set_up
+from rasor._training.skimming import train_skimmer
 from rasor._training.team import Team, joined_team
 from rasor._training.validation import validation
 
@@ -56,6 +57,9 @@ def train(
     columns: ColumnNames = None,
 ) -> Comparison | None:
     """The scores before and after, if the recipe asks for them and this process leads."""
+    if recipe.skimming.skimmer:
+        train_skimmer(recipe, data, dev, out, resume, columns)
+        return None
     with tuned_torch(), joined_team() as team:
         with team.leader_first():
             folder = OutFolder(out, resume) if team.leads else None

@@ -55,10 +55,14 @@ class TransformerSettings(msgspec.Struct, frozen=True, kw_only=True):
     keep_merit: Rate | None = None
     prune: Rate = 0.0
     layout: bool | None = None
-    gate_after: Whole | None = None
     frozen_layers: Whole = 0
     transformer_dropout: Rate = 0.0
     bf16: bool = True
+
+
+class SkimmingSettings(msgspec.Struct, frozen=True, kw_only=True):
+    skimmer: bool = False
+    least_lift: Rate = 0.1
 
 
 class ParseSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -151,6 +155,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True):
     model: ModelSettings = ModelSettings()
     recurrent: RecurrentSettings = RecurrentSettings()
     transformer: TransformerSettings = TransformerSettings()
+    skimming: SkimmingSettings = SkimmingSettings()
     parse: ParseSettings = ParseSettings()
     text: TextSettings = TextSettings()
     no_answer: NoAnswerSettings = NoAnswerSettings()
@@ -186,4 +191,4 @@ TYPE_OF = {"auto": Recipe.__annotations__["auto"]} | {
 }
 
 # These do not change the weights, so they may differ when a run is resumed.
-FREE_KEYS = frozenset({"checkpoint_seconds", "calibrate", "precision", "workers"})
+FREE_KEYS = frozenset({"checkpoint_seconds", "calibrate", "precision", "workers", "least_lift"})

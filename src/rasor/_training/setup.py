@@ -56,8 +56,8 @@ def set_up(recipe: Recipe) -> Trainable:
     is_native = isinstance(model.config.encoder, TransformerConfig)
     if recipe.transformer.prune and not is_native:
         raise RasorError(f"only {_NATIVE} can be pruned; set prune=0")
-    if (recipe.transformer.layout or recipe.transformer.gate_after) and not is_native:
-        raise RasorError(f"only {_NATIVE} can have layout or gate_after; leave both keys out")
+    if recipe.transformer.layout and not is_native:
+        raise RasorError(f"only {_NATIVE} can have layout; leave the key out")
     if recipe.transformer.frozen_layers:
         _freeze(model, recipe)
     if recipe.distillation.mentor_noise and not recipe.distillation.mentor:
@@ -128,7 +128,7 @@ def _new_transformer(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
     model = model_from_checkpoint(
         checkpoint, objective, settings.keep_tokens, settings.transformer_dropout, settings.keep_merit or 0.0
     )
-    if settings.layout or settings.gate_after:
+    if settings.layout:
         model = _changed(model, recipe)
     return model, *_subwords(model, tokenizer)
 
@@ -154,7 +154,7 @@ def _continued(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
 def _changed(earlier: SpanModel, recipe: Recipe) -> SpanModel:
     objective = earlier.config.objective.with_dropout(recipe.model.ffnn_dropout)
     model = SpanModel(NetworkConfig(_for_next_stage(earlier.config.encoder, recipe), objective))
-    model.load_state_dict(earlier.state_dict(), strict=False)  # selectors, layout and gate may have come or gone
+    model.load_state_dict(earlier.state_dict(), strict=False)  # selectors and layout may have come or gone
     if isinstance(model.encoder, TransformerEncoder) and isinstance(earlier.encoder, TransformerEncoder):
         model.encoder.borrow_selectors(earlier.encoder)
     return model
@@ -179,6 +179,5 @@ def _for_next_stage(encoder: EncoderConfig, recipe: Recipe) -> EncoderConfig:
                 keep_tokens=transformer.keep_tokens,
                 keep_merit=encoder.keep_merit if transformer.keep_merit is None else transformer.keep_merit,
                 layout=encoder.layout if transformer.layout is None else transformer.layout,
-                gate_after=encoder.gate_after if transformer.gate_after is None else transformer.gate_after,
             )
     return encoder

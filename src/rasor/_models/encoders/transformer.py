@@ -8,7 +8,6 @@ from torch.nn import functional
 
 from rasor._errors import RasorError
 from rasor._models.encoded import Encoded, Targets, Tensors, length_mask
-from rasor._models.encoders.gate import WindowGate
 from rasor._models.encoders.selection import Rows, TokenSelector
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Encoder, EncoderConfig
@@ -18,7 +17,7 @@ from rasor._runtime.graphs import bert
 from rasor._runtime.graphs.graph import INT64
 from rasor._runtime.layout import LAYOUT_ROWS
 
-_IMITATION_WEIGHT, _GATE_WEIGHT = 3.0, 0.3
+_IMITATION_WEIGHT = 3.0
 _LAYOUT_GAIN = 4.0  # these embeddings start at zero, and must grow at a learning rate meant for trained weights
 
 
@@ -38,7 +37,6 @@ class TransformerConfig(EncoderConfig, tag="transformer", frozen=True):
     keep_merit: float = 0.0  # of those, only the ones with this share of the best merit, times the layers before
     pruned: tuple[tuple[int, int], ...] = ()  # the heads and feed-forward units that each layer has left
     layout: bool = False
-    gate_after: int = 0  # after this many layers it learns whether a window holds the answer; 0: it does not
 
     @property
     def head_width(self) -> int:
@@ -120,8 +118,6 @@ class TransformerEncoder(Encoder):
             raise RasorError(
                 f"keep_tokens names a layer past this encoder's {config.layers}; lower it, or set it to []"
             )
-        if config.gate_after >= config.layers:
-            raise RasorError(f"gate_after names a layer past this encoder's {config.layers}; lower it, or set it to 0")
         self.tokens = nn.Embedding(config.vocabulary, config.embedding_width)
         self.positions = nn.Embedding(config.positions, config.embedding_width)
         self.segments = nn.Embedding(config.segments, config.embedding_width) if config.segments else None
@@ -139,7 +135,6 @@ class TransformerEncoder(Encoder):
         if config.layout:
             self.layout = nn.Embedding(LAYOUT_ROWS, config.embedding_width, padding_idx=0)
             nn.init.zeros_(self.layout.weight)
-        self.gate, self._gate_after = WindowGate(self.width) if config.gate_after else None, config.gate_after
         self.tokens.requires_grad_(False)  # few of the rows would be seen, and updating all is slow
 
     def freeze(self, layers: int) -> None:
@@ -164,8 +159,6 @@ class TransformerEncoder(Encoder):
         rows = passage_rows(self.widen(states) if self.widen else states, inputs)
         loss: Tensor | float = 0.0
         for depth, layer in enumerate(self.layers):
-            if targets and self.gate and depth == self._gate_after:
-                loss = loss + _GATE_WEIGHT * self.gate.loss(rows, targets)
             if str(depth) in self.selectors:
                 rows, of_selector = self.selectors[str(depth)](rows, targets)
                 loss = loss + of_selector / len(self.selectors)

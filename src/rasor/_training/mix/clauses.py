@@ -33,6 +33,7 @@ _VALUES = {
 }
 _MOST_CLAUSE_WORDS = 30
 _EXCERPT_CHARACTERS = 400, 1100
+_OPENING_CHARACTERS, _WORDINGS = 120, 2
 _CUED_SHARE = 0.75
 _ABSENT_SHARE = 0.08  # of the contracts without the clause, since most lack most kinds
 
@@ -75,6 +76,20 @@ def clause_questions(cuad: Sequence[Example], chance: Random, whole: bool) -> It
                 name, question = f"{contract[0].id}-{number}-{turn}", chance.choice(ask.questions.split("|"))
                 asked = replace(contract[0], id=name, question=question, references=tuple(answers), marked=())
                 yield from [asked] if whole else _excerpts(asked, ask, [*own, *kin], chance)
+
+
+def clause_places(cuad: Sequence[Example], chance: Random) -> Iterator[Example]:
+    """For a skimmer, on whole contracts. A clause that is too long to be an answer still shows where to read."""
+    for clause_kind in cuad:
+        for number, ask in enumerate(_asks()):
+            if ask.kind.lower() != _kind_of(clause_kind):
+                continue
+            openings = (replace(clause, text=clause.text[:_OPENING_CHARACTERS]) for clause in clause_kind.spans)
+            places = tuple(filter(None, map(ask.answer_in, clause_kind.spans)) if ask.value else openings)
+            wordings = ask.questions.split("|")
+            for turn, question in enumerate(chance.sample(wordings, min(len(wordings), _WORDINGS)) if places else ()):
+                name = f"{clause_kind.id}-{number}-{turn}"
+                yield replace(clause_kind, id=name, question=question, references=places, marked=())
 
 
 def _kind_of(example: Example) -> str:

@@ -49,7 +49,7 @@ def read_tables(path: Path) -> list[Table]:
         ) from error
 
 
-def lookups(table: Table, number: int, chance: Random) -> Iterator[Example]:
+def lookups(table: Table, number: int, chance: Random, whole: bool = False) -> Iterator[Example]:
     """The table's own questions that need no counting or comparing, and more that are made from its headings."""
     rows = [[" ".join(cell.replace("|", "/").split()) for cell in row] for row in table.rows]
     rows = [row for row in rows if len(row) == len(rows[0])]
@@ -63,7 +63,8 @@ def lookups(table: Table, number: int, chance: Random) -> Iterator[Example]:
     rows = [[row[at] for at in columns] for row in rows]
     asked = [*_own_questions(table, rows), *(each for _ in range(_DRAWS_A_TABLE) for each in _made(rows, chance))]
     for turn, (question, row, clue, answer) in enumerate(asked):
-        draft = Draft(_excerpt(rows, row, clue, answer, chance), {"cell": [question]})
+        lines = _whole(rows, row, answer) if whole else _excerpt(rows, row, clue, answer, chance)
+        draft = Draft(lines, {"cell": [question]})
         for _, text, answers in draft.each_question(chance):
             yield Example(f"table-{number}-{turn}", question, text, answers, number)
 
@@ -100,6 +101,11 @@ def _made(rows: Rows, chance: Random) -> Iterator[tuple[str, int, int, int]]:
             yield chance.choice(_BY_VALUE.split("|")).format(**words), row, column, key
         else:
             yield chance.choice(_BY_NAME.split("|")).format(**words), row, key, column
+
+
+def _whole(rows: Rows, row: int, answer: int) -> list[str]:
+    own = [marked("cell", cell) if column == answer else cell for column, cell in enumerate(rows[row])]
+    return markdown([*rows[:row], own, *rows[row + 1 :]])
 
 
 def _excerpt(rows: Rows, row: int, clue: int, answer: int, chance: Random) -> list[str]:

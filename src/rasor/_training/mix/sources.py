@@ -11,7 +11,7 @@ from rasor._data.examples import Example, hold_out_articles
 from rasor._data.labelled import LabelledData
 from rasor._data.sources import Source
 from rasor._errors import RasorError, require_extra
-from rasor._training.mix.clauses import clause_questions
+from rasor._training.mix.clauses import clause_places, clause_questions
 from rasor._training.mix.lookups import lookups, read_tables
 from rasor._training.mix.restyle import restyled_prose, restyled_question, with_its_topic
 from rasor._training.settings import GeneratedKind, MixSource, Recipe
@@ -69,23 +69,25 @@ def _part(
     # What is held out does not depend on the seed, so every stage of a training is judged alike.
     chance, fixed = Random(f"{name} {recipe.batches.seed}"), Random(name)
     wanted = recipe.validation.held_out_questions if source.held_out is None else source.held_out
-    data = None
+    data, whole = None, recipe.skimming.skimmer
     if place is None:
         training, held_out = _generated(source, recipe)
     elif source.kind == "tables":
-        training, held_out = _tables(place, wanted, chance, fixed)
+        training, held_out = _tables(place, wanted, chance, fixed, whole)
     else:
         data = read(place)
         examples = [example for example in data.usable() if example.id.startswith(source.id_prefix)]
         training, held_out = hold_out_articles(examples, wanted)
-        if source.kind == "cuad":
+        if source.kind == "cuad" and whole:
+            training, held_out = list(clause_places(training, chance)), list(clause_places(held_out, fixed))
+        elif source.kind == "cuad":
             training = list(clause_questions(training, chance, whole=False))
             held_out = list(clause_questions(held_out, fixed, whole=True))
     training = _chosen(training, source, chance)
     if not training:
         raise RasorError(f"the source {name} has no question to train on; check its data and its keys")
     if source.restyle:
-        if source.kind == "questions":
+        if source.kind == "questions" and not whole:
             training = [restyled_prose(with_its_topic(example, chance), chance) for example in training]
         training = [restyled_question(example, chance) for example in training]
         held_out = [restyled_question(example, fixed) for example in held_out]
@@ -106,7 +108,7 @@ def _generated(source: MixSource, recipe: Recipe) -> Halves:
     return training, generate(source.kind, held_out, "held-out")
 
 
-def _tables(place: Source, wanted: int, chance: Random, fixed: Random) -> Halves:
+def _tables(place: Source, wanted: int, chance: Random, fixed: Random, whole: bool) -> Halves:
     if not isinstance(place, str | Path):
         raise RasorError("a source of the kind tables is read from a file; name it with the key data")
     tables = sorted(read_tables(Path(place)), key=lambda table: zlib.crc32(str(table.rows).encode()))
@@ -114,7 +116,8 @@ def _tables(place: Source, wanted: int, chance: Random, fixed: Random) -> Halves
     held_out: list[Example] = []
     for number, table in enumerate(tables):
         is_held_out = len(held_out) < wanted and number < len(tables) // 5
-        (held_out if is_held_out else training).extend(lookups(table, number, fixed if is_held_out else chance))
+        half, own_chance = (held_out, fixed) if is_held_out else (training, chance)
+        half.extend(lookups(table, number, own_chance, whole))
     return training, held_out
 
 
