@@ -7,6 +7,7 @@ from scipy import sparse
 from rasor.crf._features.layout import Layout
 from rasor.crf._features.sparse import Observations, Table
 from rasor.crf._fitting.firings import Firings, in_rows
+from rasor.crf._fitting.lanes import LANES
 
 
 @pytest.mark.parametrize("valued", [False, True])
@@ -28,9 +29,9 @@ def test_emissions_and_their_gradient_are_the_matrix_products(width, valued):
     table = layout.weights(weights[has_slot]).states
     firings = Firings.of(observed, numbers, table, tokens, width)
 
-    emissions, slopes, slots = np.empty((20, width)), random.normal(size=(20, width)), np.zeros(len(layout.sources))
-    firings.emissions(table, emissions)
-    firings.add_gradient(table, slopes, 2.0**40, slots)
+    slopes, slots = random.normal(size=(20, width)), np.zeros(len(layout.sources))
+    emissions = firings.emissions(table.weights, width, np.empty(20 * width + LANES))
+    firings.add_gradient(slopes, 2.0**40, slots)
     assert emissions == pytest.approx(fires[tokens] @ weights)
     assert (slots == slots.round()).all()
     assert np.bincount(layout.sources, slots)[:size] / 2.0**40 == pytest.approx((fires[tokens].T @ slopes)[has_slot])

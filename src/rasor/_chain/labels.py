@@ -67,6 +67,8 @@ def collect_labels(y: list[list[Choice]], known: Sequence[str] = ()) -> list[str
     """The known labels, then the new ones in the order in which they are first seen."""
     labels = dict.fromkeys(known)
     for number, choices in enumerate(y):
+        if are_all_in(choices, labels):
+            continue
         for position, choice in enumerate(choices):
             if choice is None:
                 continue
@@ -79,6 +81,14 @@ def collect_labels(y: list[list[Choice]], known: Sequence[str] = ()) -> list[str
                 labels[label] = None
     check_label_count(len(labels))
     return [str(label) for label in labels]
+
+
+def are_all_in(choices: list[Choice], labels: Mapping[Label, Any]) -> bool:
+    """Most sequences hold only known labels, and need no loop in Python."""
+    try:
+        return all(map(labels.__contains__, choices))
+    except TypeError:  # a set or a list of labels
+        return False
 
 
 def check_label_count(count: int) -> None:
@@ -108,8 +118,11 @@ def encode_targets(y: list[list[Choice]], labels: Sequence[Label], first: int = 
             groups.append([rows[member] for member in group])
         return rows[group]
 
-    choices = []
+    choices: list[int] = []
     for number, sequence in enumerate(y, first):
+        if are_all_in(sequence, rows):
+            choices += map(rows.__getitem__, sequence)
+            continue
         for position, choice in enumerate(sequence):
             try:
                 choices.append(rows[choice])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from rasor._chain.labels import Choice, Label
+from rasor._chain.labels import Choice, Label, are_all_in
 
 Rule = Callable[[Label | None, Label | None], bool]
 
@@ -77,6 +77,9 @@ def obeyed_scheme(y: list[list[Choice]], labels: Sequence[str]) -> str | None:
     def options(choice: Choice) -> frozenset:
         return anything if choice is None else alone[choice] if isinstance(choice, str) else frozenset(choice)
 
-    pairs = {pair for choices in y for pair in pairwise([border, *map(options, choices), border])}
+    pairs: set[tuple[frozenset, frozenset]] = set()
+    for choices in y:
+        allowed = map(alone.__getitem__ if are_all_in(choices, alone) else options, choices)
+        pairs.update(pairwise([border, *allowed, border]))
     obeyed = all(any(RULES[scheme](a, b) for a in before for b in after) for before, after in pairs)
     return scheme if obeyed else None

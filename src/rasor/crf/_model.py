@@ -24,7 +24,7 @@ class Model:
             active = table.weights != 0
             kept, owners = np.unique(table.owners()[active], return_inverse=True)
             tables.append(Table.build(owners, table.cells[active], table.weights[active], len(kept)))
-            vocabularies.append(Vocabulary(vocabulary.names(kept.tolist())))
+            vocabularies.append(vocabulary.only(kept))
         encoder = Encoder(self.encoder.features, self.encoder.columns, *vocabularies)
         return Model(self.labels, self.scheme, encoder, Weights(tables[0], tables[1], self.weights.transitions.copy()))
 

@@ -12,6 +12,8 @@ from rasor._errors import RasorError
 from rasor.crf._features.scanner import DEEPEST_NESTING, FULL, UNREADABLE, Names, fill_buckets, scan
 from rasor.crf._features.sparse import Observations
 
+_NAMES_AT_A_TIME = 10_000
+
 
 class _BadFeature(Exception):
     pass
@@ -37,6 +39,13 @@ class Vocabulary:
         text, starts = self._names.text.data, self._names.starts.data
         numbers = range(len(self)) if numbers is None else numbers
         return [str(text[starts[number] : starts[number + 1]], "utf-8", "surrogateescape") for number in numbers]
+
+    def only(self, numbers: np.ndarray) -> "Vocabulary":
+        """A few at a time, since names take many times more memory as strings."""
+        kept = Vocabulary()
+        for first in range(0, len(numbers), _NAMES_AT_A_TIME):
+            kept.encode([[self.names(numbers[first : first + _NAMES_AT_A_TIME].tolist())]], 0, grow=True)
+        return kept
 
     def encode(self, sequences: list[Sequence[Any]], first: int, grow: bool) -> Observations:
         """New names are numbered if `grow`, and passed over if not. Errors call the first sequence `first`."""

@@ -9,7 +9,7 @@ from rasor._chain.compiled import Indices
 from rasor.crf._features.sparse import offsets
 
 _CELLS_PER_BATCH = 100_000
-_MOST_ROWS_PER_BATCH = 2048
+_MOST_ROWS_PER_BATCH = 4096
 
 
 class Batch(NamedTuple):

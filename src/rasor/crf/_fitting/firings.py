@@ -1,7 +1,7 @@
-"""The state weights that a batch's tokens fire, sorted once so that every iteration can run through them quickly.
+"""The state weights that a batch's tokens fire, listed once so that every iteration can run through them quickly.
 
-In the tokens' own order, each attribute has another number of slots than the last. The processor then guesses each
-loop's end wrongly, and waits for one load at a time. Sorted by that number, the same sums take a quarter as long.
+Each attribute has another number of slots than the last. In a loop over each attribute's own, the processor guesses
+the end wrongly, and waits for one load at a time. From flat lists, the same sums take a fraction as long.
 """
 
 from typing import NamedTuple, Self
@@ -28,108 +28,106 @@ def in_rows(layout: Layout, width: int) -> tuple[Layout, Unsigned]:
     numbers[order] = np.arange(len(order))
     slots = np.where(whole[owners], layout.states.cells, np.arange(len(owners)) - layout.states.starts[owners])
     slots += starts[numbers[owners]]
-    cells, sources = np.zeros(starts[-1], np.uint32), np.full(starts[-1], layout.size)
+    cells, sources = np.zeros(starts[-1], np.uint32), np.full(starts[-1], layout.size, np.uint32)
     cells[slots], sources[slots] = layout.states.cells, layout.sources[: len(owners)]
     states, sources = (
         Table(starts.astype(np.uint32), cells, np.zeros(0)),
-        np.append(sources, layout.sources[len(owners) :]),
+        np.append(sources, layout.sources[len(owners) :].astype(np.uint32)),
     )
     return layout._replace(states=states, sources=sources), numbers
 
 
 class Firings(NamedTuple):
-    """Entries `groups[n] : groups[n + 1]` have `n` slots each. Then come the whole rows of each token in turn."""
+    """First come the whole rows of each token in turn, and then every other slot, one by one."""
 
-    groups: Unsigned  # [labels + tokens + 1]
-    firsts: Unsigned  # each entry's first slot
-    rows: Unsigned  # each entry's token, counted in the batch; not for whole rows
+    starts: Unsigned  # [tokens + 1]: of each token's whole rows
+    slots: Unsigned  # a whole row's first slot, or a single slot
+    places: Unsigned  # of the single slots, in the batch's flattened [tokens, labels]
     values: Floats  # none if all are 1
 
     @classmethod
     def of(cls, observed: Observations, numbers: Unsigned, table: Table, tokens: Indices, width: int) -> Self:
         """`numbers` and `table` are from `in_rows`."""
-        return cls(*_sorted(observed[:], numbers, table.starts, tokens, width))
+        return cls(*_listed(observed[:], numbers, table.starts, table.cells, tokens, width))
 
-    def emissions(self, table: Table, out: Floats) -> None:
-        """Sets `out`, [tokens, labels]."""
-        _emissions(self, table.cells, table.weights, out, np.empty(in_lanes(out.shape[1])))
+    def emissions(self, weights: Floats, width: int, room: Floats) -> Floats:
+        """[tokens, labels], in `room`, which must hold `LANES` numbers more than that."""
+        _emissions(*self, weights, room, width)
+        return room[: (len(self.starts) - 1) * width].reshape(-1, width)
 
-    def add_gradient(self, table: Table, slopes: Floats, scale: float, gradient: Floats) -> None:
+    def add_gradient(self, slopes: Floats, scale: float, gradient: Floats) -> None:
         """From `slopes` for the emissions. Each term is scaled and rounded, so that any order gives the same sum."""
-        _add_gradient(self, table.cells, slopes, scale, gradient, np.zeros(in_lanes(slopes.shape[1])))
+        _add_gradient(*self, slopes.reshape(-1), slopes.shape[1], scale, gradient)
 
 
 @kernel
-def _sorted(
-    observed: Sparse, numbers: Unsigned, slots: Unsigned, tokens: Indices, width: int
+def _listed(
+    observed: Sparse, numbers: Unsigned, bounds: Unsigned, cells: Unsigned, tokens: Indices, width: int
 ) -> tuple[Unsigned, Unsigned, Unsigned, Floats]:
-    starts, attributes, values = observed
-    groups = np.zeros(width + len(tokens) + 1, np.uint32)
+    entries, attributes, given = observed
+    starts, singles = np.zeros(len(tokens) + 1, np.uint32), 0
     for row, token in enumerate(tokens):
-        for entry in range(starts[token], starts[token + 1]):
-            attribute = numbers[attributes[entry]]
-            count = np.intp(slots[attribute + 1] - slots[attribute])
-            groups[1 + (count if count < width else width + row)] += 1
-    for group in range(1, len(groups)):
-        groups[group] += groups[group - 1]
-    firsts, rows, ends = np.empty(groups[-1], np.uint32), np.empty(groups[width], np.uint32), groups.copy()
-    own_values = np.empty(len(firsts) if len(values) else 0)
+        starts[row + 1] = starts[row]
+        for attribute in attributes[entries[token] : entries[token + 1]]:
+            count = np.intp(bounds[numbers[attribute] + 1] - bounds[numbers[attribute]])
+            starts[row + 1] += count >= width
+            singles += count if count < width else 0
+    wholes = np.intp(starts[-1])
+    slots, places = np.empty(wholes + singles, np.uint32), np.empty(singles, np.uint32)
+    values, whole, single = np.empty(len(slots) if len(given) else 0), 0, wholes
     for row, token in enumerate(tokens):
-        for entry in range(starts[token], starts[token + 1]):
-            attribute = numbers[attributes[entry]]
-            count = np.intp(slots[attribute + 1] - slots[attribute])
-            place = count if count < width else width + row
-            firsts[ends[place]] = slots[attribute]
-            if count < width:
-                rows[ends[place]] = row
-            if len(values):
-                own_values[ends[place]] = values[entry]
-            ends[place] += 1
-    return groups, firsts, rows, own_values
+        for entry in range(entries[token], entries[token + 1]):
+            first, stop = bounds[numbers[attributes[entry]]], bounds[numbers[attributes[entry]] + 1]
+            is_whole = stop - first >= width
+            for slot in range(first, first + 1 if is_whole else stop):
+                at = whole if is_whole else single
+                slots[at] = slot
+                if not is_whole:
+                    places[at - wholes] = row * width + cells[slot]
+                if len(given):
+                    values[at] = given[entry]
+                whole, single = whole + is_whole, single + (not is_whole)
+    return starts, slots, places, values
 
 
 @kernel
-def _emissions(firings: Firings, cells: Unsigned, weights: Floats, out: Floats, total: Floats) -> None:
-    groups, firsts, rows, values = firings
-    width = out.shape[1]
-    for row in range(len(out)):
+def _emissions(
+    starts: Unsigned, slots: Unsigned, places: Unsigned, values: Floats, weights: Floats, out: Floats, width: int
+) -> None:
+    for row in range(len(starts) - 1):
         for lane in range(0, width, LANES):
             so_far = filled(0.0)
-            for entry in range(groups[width + row], groups[width + row + 1]):
-                term = load(weights, firsts[entry] + lane)
+            for entry in range(starts[row], starts[row + 1]):
+                term = load(weights, slots[entry] + lane)
                 so_far = plus(so_far, times(term, filled(values[entry])) if len(values) else term)
-            store(total, lane, so_far)
-        for label in range(width):
-            out[row, label] = total[label]
-    for count in range(1, width):
-        for entry in range(groups[count], groups[count + 1]):
-            row, slot, value = rows[entry], np.uintp(firsts[entry]), values[entry] if len(values) else 1.0
-            stop = slot + np.uintp(count)
-            while slot < stop:
-                out[row, cells[slot]] += value * weights[slot]
-                slot += np.uintp(1)
+            store(out, row * width + lane, so_far)  # the next row overwrites what runs past this one
+    slots, values = slots[starts[-1] :], values[starts[-1] :]
+    for entry in range(len(places)):
+        out[places[entry]] += weights[slots[entry]] * (values[entry] if len(values) else 1.0)
 
 
 @kernel
 def _add_gradient(
-    firings: Firings, cells: Unsigned, slopes: Floats, scale: float, gradient: Floats, own: Floats
+    starts: Unsigned,
+    slots: Unsigned,
+    places: Unsigned,
+    values: Floats,
+    slopes: Floats,
+    width: int,
+    scale: float,
+    gradient: Floats,
 ) -> None:
-    groups, firsts, rows, values = firings
-    width = slopes.shape[1]
-    for row in range(len(slopes)):
-        for label in range(width):
-            own[label] = slopes[row, label]
+    padded = np.zeros(len(slopes) + LANES)  # what is read past a row's end goes to slots that no parameter has
+    for place in range(len(slopes)):
+        padded[place] = slopes[place] * scale
+    for row in range(len(starts) - 1):
         for lane in range(0, width, LANES):
-            scaled = times(load(own, lane), filled(scale))
+            scaled = load(padded, row * width + lane)
             term = rounded(scaled)
-            for entry in range(groups[width + row], groups[width + row + 1]):
+            for entry in range(starts[row], starts[row + 1]):
                 if len(values):
                     term = rounded(times(scaled, filled(values[entry])))
-                store(gradient, firsts[entry] + lane, plus(load(gradient, firsts[entry] + lane), term))
-    for count in range(1, width):
-        for entry in range(groups[count], groups[count + 1]):
-            row, slot, value = rows[entry], np.uintp(firsts[entry]), values[entry] * scale if len(values) else scale
-            stop = slot + np.uintp(count)
-            while slot < stop:
-                gradient[slot] += np.rint(value * slopes[row, cells[slot]])
-                slot += np.uintp(1)
+                store(gradient, slots[entry] + lane, plus(load(gradient, slots[entry] + lane), term))
+    slots, values = slots[starts[-1] :], values[starts[-1] :]
+    for entry in range(len(places)):
+        gradient[slots[entry]] += np.rint(padded[places[entry]] * (values[entry] if len(values) else 1.0))

@@ -15,7 +15,7 @@ from rasor.crf._features.layout import Layout
 from rasor.crf._features.sparse import Encoded, Weights
 from rasor.crf._fitting.batches import Batch, batches
 from rasor.crf._fitting.firings import Firings, in_rows
-from rasor.crf._fitting.lanes import aligned_zeros
+from rasor.crf._fitting.lanes import LANES, aligned_zeros, in_lanes
 
 _Room = tuple[Floats, Floats]  # for the emissions, and for the lattice
 _Waiting = SimpleQueue[tuple[Batch, Firings]]
@@ -34,10 +34,11 @@ class Objective:
             Firings.of(data.states, numbers, self._layout.states, each.tokens, self._width) for each in self._batches
         ]
         self._slots = aligned_zeros(len(self._layout.sources))
-        self._gradients = [aligned_zeros(len(self._layout.sources)) for _ in range(min(threads, len(self._batches)))]
+        shape = min(threads, len(self._batches)), in_lanes(len(self._slots))
+        self._gradients = aligned_zeros(math.prod(shape)).reshape(shape)
         # Kept for each thread: with many labels, fresh memory for each batch costs a fifth of the time in page faults.
         cells = max(len(batch.tokens) for batch in self._batches) * self._width
-        self._rooms = [(np.empty(cells), np.empty(TABLES * cells)) for _ in self._gradients]
+        self._rooms = [(np.empty(cells + LANES), np.empty(TABLES * cells)) for _ in self._gradients]
         # Gradients are summed as whole multiples of 1 / scale, so the model does not depend on the number of threads.
         largest = max(max(part.values.max(initial=1), -part.values.min(initial=0)) for part in data[1:])
         self._scale = 2.0 ** max(51 - math.ceil(math.log2(largest) + math.log2(data.bounds[-1])), 24)
@@ -49,14 +50,12 @@ class Objective:
         waiting: _Waiting = SimpleQueue()
         for each in zip(self._batches, self._firings, strict=True):
             waiting.put(each)
-        threads = zip(self._gradients, self._rooms, strict=True)
+        threads = zip(self._gradients[:, : len(self._slots)], self._rooms, strict=True)
         shares = [self._pool.submit(self._work, waiting, weights, gradient, room) for gradient, room in threads]
         losses = np.sort([loss for share in shares for loss in share.result()])
-        total, pairs = np.zeros(self._layout.size), slice(len(weights.states.cells), None)
+        total, pairs = np.zeros(self._layout.size), slice(len(weights.states.cells), len(self._slots))
         self._gradients[0][pairs] -= self._labelled
-        for gradient in self._gradients:
-            _collect(gradient, self._layout.sources, total)
-        total /= self._scale
+        _collect(self._gradients, self._layout.sources, 1 / self._scale, total)
         with np.errstate(all="ignore"):
             return float(losses.sum() - self._labelled / self._scale @ self._slots[pairs]), total
 
@@ -80,10 +79,9 @@ class Objective:
         with suppress(Empty), np.errstate(all="ignore"):  # a step that overflows is one the line search takes back
             while True:
                 batch, firings = waiting.get_nowait()
-                emissions = room[0][: len(batch.tokens) * self._width].reshape(-1, self._width)
-                firings.emissions(weights.states, emissions)
+                emissions = firings.emissions(weights.states.weights, self._width, room[0])
                 loss, residuals, pairs = self._residuals(batch, emissions, weights, for_edges, room[1])
-                firings.add_gradient(weights.states, residuals, self._scale, for_states)
+                firings.add_gradient(residuals, self._scale, for_states)
                 for_transitions += np.rint(pairs * self._scale)
                 losses.append(loss)
         return losses
@@ -123,7 +121,10 @@ def _spread(parameters: Floats, sources: Indices, slots: Floats) -> None:
 
 
 @kernel
-def _collect(slots: Floats, sources: Indices, parameters: Floats) -> None:
+def _collect(of_threads: Floats, sources: Indices, unit: float, parameters: Floats) -> None:
     for slot, source in enumerate(sources):
         if source < len(parameters):
-            parameters[source] += slots[slot]
+            total = 0.0
+            for thread in range(len(of_threads)):
+                total += of_threads[thread, slot]
+            parameters[source] += total * unit
