@@ -153,7 +153,7 @@ class CRF(Decoder, BaseEstimator):
         layout, start = lay_out(data, targets, (encoder.states, encoder.edges), selection, old.weights if old else None)
         dev_scores: list[float] = []
         watch = None if X_dev is None else self._dev_watcher(X_dev, y_dev, encoder, layout, label_set, dev_scores)
-        parameters, losses = train(data, targets, layout, start, settings, threads, self.verbose, watch)
+        parameters, losses = train(data, targets, layout, start, settings, threads, self.verbose, watch, not old)
         self._model = Model(labels, scheme, encoder, layout.weights(parameters)).pruned()
         if not old:
             self._file_columns, self._text_rules = None, TextRules()

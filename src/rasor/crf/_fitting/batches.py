@@ -8,8 +8,8 @@ import numpy as np
 from rasor._chain.compiled import Indices
 from rasor.crf._features.sparse import offsets
 
-_CELLS_PER_BATCH = 100_000
-_MOST_ROWS_PER_BATCH = 4096
+_CELLS_PER_BATCH = 65_000
+_MOST_ROWS_PER_BATCH = 8192
 
 
 class Batch(NamedTuple):

@@ -27,14 +27,14 @@ class Memory(NamedTuple):
 
 
 def minimize(
-    function: Callable[[Floats], tuple[float, Floats]], point: Floats, settings: Lbfgs
+    function: Callable[[Floats], tuple[float, Floats]], point: Floats, settings: Lbfgs, gains: Floats
 ) -> Iterator[tuple[float, Floats]]:
-    """Yield the value and the point after each iteration on function(w) + c1 |w|_1 + c2 |w|^2."""
+    """Yield the value and the point after each iteration on function(g w) + c1 |g w|_1 + c2 |w|^2, for gains g."""
     c1, c2 = float(settings.c1), float(settings.c2)
 
     def penalised(point: Floats) -> tuple[float, Floats]:
-        value, gradient = function(point)
-        return value + _penalise(point, gradient, c1, c2), gradient
+        value, gradient = function(point * gains)
+        return value + _penalise(point, gradient, gains, c1, c2), gradient
 
     value, gradient = penalised(point)
     if not math.isfinite(value + _norm(gradient)):
@@ -42,7 +42,7 @@ def minimize(
     history: deque[Memory] = deque(maxlen=int(settings.num_memories))
     values = [value]
     while not settings.max_iterations or len(values) <= settings.max_iterations:
-        downhill = _steepest_descent(point, gradient, c1)
+        downhill = _steepest_descent(point, gradient, gains, c1)
         if _norm(downhill) <= settings.epsilon * max(_norm(point), 1):
             return
         found = None
@@ -50,7 +50,8 @@ def minimize(
             found = _search(penalised, point, value, downhill, _direction(downhill, history), settings)
         if found is None:
             history.clear()
-            found = _search(penalised, point, value, downhill, downhill / _norm(downhill), settings)
+            steepest = (downhill / _norm(downhill)).astype(np.float32)
+            found = _search(penalised, point, value, downhill, steepest, settings)
         if found is None:
             return  # no step helps at the precision of the arithmetic
         memory, cosine = _change(point, gradient, found[0], found[2])
@@ -69,9 +70,9 @@ def _norm(vector: Floats) -> float:
         return math.sqrt(vector @ vector)
 
 
-def _direction(downhill: Floats, history: deque[Memory]) -> Floats:
+def _direction(downhill: Floats, history: deque[Memory]) -> Narrow:
     """The two-loop recursion. Each addition waits for the next product, so that both take one pass over memory."""
-    direction, shares = downhill.copy(), []
+    direction, shares = downhill.astype(np.float32), []
     factor, waiting = 0.0, history[-1].moved
     for each in reversed(history):
         shares.append(_add_and_dot(direction, 1.0, factor, waiting, each.moved) / each.curvature)
@@ -89,7 +90,7 @@ def _search(
     point: Floats,
     value: float,
     downhill: Floats,
-    direction: Floats,
+    direction: Narrow,
     settings: Lbfgs,
 ) -> tuple[Floats, float, Floats] | None:
     """Shorten the step until the value falls enough."""
@@ -106,13 +107,13 @@ def _search(
 
 
 @kernel
-def _add_and_dot(vector: Floats, scale: float, factor: float, added: Narrow, other: Narrow) -> float:
+def _add_and_dot(vector: Narrow, scale: float, factor: float, added: Narrow, other: Narrow) -> float:
     """Set `vector` to `scale * (vector + factor * added)`, and return its product with `other`."""
-    total = 0.0
+    total, narrow_scale, narrow_factor = np.float32(0), np.float32(scale), np.float32(factor)
     for k in range(len(vector)):
-        vector[k] = scale * (vector[k] + factor * added[k])
+        vector[k] = narrow_scale * (vector[k] + narrow_factor * added[k])
         total += other[k] * vector[k]
-    return total
+    return float(total)
 
 
 @kernel
@@ -130,27 +131,28 @@ def _change(
 
 
 @kernel
-def _penalise(point: Floats, gradient: Floats, c1: float, c2: float) -> float:
-    """Return both penalties, and add the gradient of the smooth one."""
+def _penalise(point: Floats, gradient: Floats, gains: Floats, c1: float, c2: float) -> float:
+    """Return both penalties, and make `gradient` that of the function of w and the smooth penalty."""
     penalty = 0.0
     for k in range(len(point)):
-        penalty += c1 * abs(point[k]) + c2 * point[k] * point[k]
-        gradient[k] += 2 * c2 * point[k]
+        penalty += c1 * gains[k] * abs(point[k]) + c2 * point[k] * point[k]
+        gradient[k] = gains[k] * gradient[k] + 2 * c2 * point[k]
     return penalty
 
 
 @kernel
-def _steepest_descent(point: Floats, gradient: Floats, c1: float) -> Floats:
+def _steepest_descent(point: Floats, gradient: Floats, gains: Floats, c1: float) -> Floats:
     """Minus the pseudo-gradient: a weight at 0 moves only if its slope beats the L1 penalty."""
-    downhill = np.zeros(len(point))
+    downhill = np.empty(len(point))
     for k in range(len(point)):
-        pull = c1 if point[k] > 0 else -c1 if point[k] < 0 else min(max(-gradient[k], -c1), c1)
+        most = c1 * gains[k]
+        pull = most if point[k] > 0 else -most if point[k] < 0 else min(max(-gradient[k], -most), most)
         downhill[k] = -(gradient[k] + pull)
     return downhill
 
 
 @kernel
-def _advance(point: Floats, direction: Floats, downhill: Floats, step: float, orthant: bool, trial: Floats) -> float:
+def _advance(point: Floats, direction: Narrow, downhill: Floats, step: float, orthant: bool, trial: Floats) -> float:
     """Set `trial`, and return the decrease that the slope promises. In an orthant, no weight crosses 0."""
     promised = 0.0
     for k in range(len(point)):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from numbers import Integral
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rasor._chain.compiled import Floats
@@ -20,6 +21,7 @@ from rasor.crf._fitting.online import Problem
 from rasor.crf._fitting.optimizer import minimize
 from rasor.crf._fitting.settings import Lbfgs, Perceptron, Settings, Sgd
 from rasor.crf._fitting.sgd import descend
+from rasor.crf._fitting.twins import Twins
 
 
 class _SerialBlas:
@@ -67,9 +69,14 @@ def train(
     threads: int,
     verbose: bool,
     watch: Callable[[Floats], str] | None = None,
+    has_twins: bool = False,
 ) -> tuple[Floats, list[float]]:
-    """The fitted parameters and the loss after each iteration. `watch` sees each iterate and adds to the note."""
-    losses = []
+    """The fitted parameters and the loss after each iteration. `watch` sees each iterate and adds to the note.
+
+    `has_twins`: every weight is a parameter of its own, and starts at 0.
+    """
+    losses: list[float] = []
+    original: Callable[[Floats], Floats] = np.asarray
     with ExitStack() as stack:
         stack.enter_context(_serial_blas())
         match settings:
@@ -80,17 +87,20 @@ def train(
             case Lbfgs():
                 # Some BLAS libraries keep their limit for each thread.
                 pool = ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1, "blas"))
-                objective = Objective(data, targets, layout, stack.enter_context(pool), threads)
-                iterations = minimize(objective, parameters, settings)
-        bar = None
+                twins = Twins.of(data.states, layout) if has_twins else Twins.none(layout)
+                objective = Objective(data, targets, twins.layout, stack.enter_context(pool), threads)
+                iterations, original = (
+                    minimize(objective, parameters[: twins.layout.size], settings, twins.roots),
+                    twins.original,
+                )
+        bar, point = None, None
         if verbose:
             from rasor._progress import Progress
 
             bar = stack.enter_context(Progress("training", settings.max_iterations or None))
         for loss, point in iterations:
             losses.append(loss)
-            parameters = point
-            note = watch(point) if watch else ""
+            note = watch(original(point)) if watch else ""
             if bar:
                 bar.advance(note=f"loss {loss:.2f} {note}".rstrip())
-    return parameters, losses
+    return parameters if point is None else original(point), losses
