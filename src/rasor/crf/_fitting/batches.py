@@ -8,8 +8,8 @@ import numpy as np
 from rasor._chain.compiled import Indices
 from rasor.crf._features.sparse import offsets
 
-_CELLS_PER_BATCH = 65_000
-_MOST_ROWS_PER_BATCH = 8192
+_CELLS_PER_BATCH = 45_000  # a larger batch leaves the cache, and a smaller one spends its time in Python
+_LEAST_ROWS_PER_BATCH = 512
 
 
 class Batch(NamedTuple):
@@ -22,7 +22,7 @@ def batches(bounds: Indices, choices: Indices, width: int) -> Iterator[Batch]:
     """Sequences of like length, longest first; partly labelled ones apart, as they cost a second pass."""
     lengths = np.diff(bounds)
     is_open = np.diff(offsets(choices >= width)[bounds]) > 0
-    rows = min(_CELLS_PER_BATCH // width, _MOST_ROWS_PER_BATCH)
+    rows = max(_CELLS_PER_BATCH // width, _LEAST_ROWS_PER_BATCH)
     for partial in (True, False):
         members = np.flatnonzero((is_open == partial) & (lengths > 0))
         members = members[np.argsort(-lengths[members], kind="stable")]

@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rasor._chain.compiled import Floats, Indices
+from rasor._chain.compiled import Floats, Indices, kernel
+from rasor._chain.sparse import Sparse
 from rasor.crf._features.layout import Layout
 from rasor.crf._features.sparse import Observations, Table
 
@@ -22,7 +23,7 @@ class Twins(NamedTuple):
     def of(cls, observed: Observations, layout: Layout) -> Self:
         """`layout` is from `lay_out`, with no old model."""
         table, attributes = layout.states, len(layout.states.starts) - 1
-        firsts = _first_twins(observed, attributes)
+        firsts = _first_twins(observed[:], attributes)
         owners, slots = table.owners(), len(table.cells)
         first_slots = np.arange(slots) - table.starts[owners] + table.starts[firsts[owners]]
         kept = np.append(firsts[owners] == owners, np.ones(layout.size - slots, bool))
@@ -41,11 +42,17 @@ class Twins(NamedTuple):
         return (point / self.roots)[self.stand_ins]
 
 
-def _first_twins(observed: Observations, attributes: int) -> Indices:
+@kernel
+def _first_twins(observed: Sparse, count: int) -> Indices:
     """For each attribute, the first of its twins, or itself."""
-    is_rare = (np.bincount(observed.attributes, minlength=attributes) == 1)[observed.attributes]
-    entries = np.flatnonzero(is_rare & (observed.values == 1) if len(observed.values) else is_rare)
-    tokens = np.searchsorted(observed.starts, entries, side="right")
-    firsts = np.arange(attributes)
-    firsts[observed.attributes[entries]] = observed.attributes[entries[np.searchsorted(tokens, tokens)]]
+    starts, attributes, values = observed
+    firings, firsts = np.zeros(count, np.intp), np.arange(count)
+    for attribute in attributes:
+        firings[attribute] += 1
+    for token in range(len(starts) - 1):
+        first = -1
+        for entry in range(starts[token], starts[token + 1]):
+            if firings[attributes[entry]] == 1 and (not len(values) or values[entry] == 1):
+                first = np.intp(attributes[entry]) if first < 0 else first
+                firsts[attributes[entry]] = first
     return firsts
