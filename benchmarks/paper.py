@@ -67,10 +67,19 @@ def coverage(splitter, examples):
 def measure(row, arguments, dev):
     """The grid's best settings are chosen on held-out training articles. Only they are scored on dev."""
     grid, path = combinations(arguments.grid), arguments.out / f"{row}.npz"
-    if path.exists():
-        if paper_tables.load(path).about["grid"] != arguments.grid:
-            sys.exit(f"{path} was made with another grid; choose another --out")
-        return
+    if not path.exists():
+        measure_grid(row, grid, path, arguments, dev)
+    about = paper_tables.load(path).about
+    if about["grid"] != arguments.grid:
+        sys.exit(f"{path} was made with another grid; choose another --out")
+    best = grid[int(np.argmax(list(about["held_out_f1"].values()) or [0]))]
+    for seed in range(1, arguments.seeds if row in paper_tables.WITH_SEEDS else 1):
+        if not (other := arguments.out / f"{row}+seed={seed}.npz").exists():
+            store(other, scored(trained(row, [*best, f"seed={seed}"], arguments), dev), about)
+    paper_tables.write(arguments.out)
+
+
+def measure_grid(row, grid, path, arguments, dev):
     recipes = [load_recipe(row, settings) for settings in grid]  # a bad key is refused before any training
     folders, held_out_f1 = [trained(row, settings, arguments) for settings in grid], {}
     if len(grid) > 1:
@@ -83,7 +92,6 @@ def measure(row, arguments, dev):
     if isinstance(folders[best].config.inputs, ParseInputs):
         about["coverage"] = coverage(folders[best].splitter(), dev)
     store(path, scored(folders[best], dev), about)
-    paper_tables.write(arguments.out)
 
 
 def store(path, scores, about):
@@ -99,6 +107,7 @@ def main():
         "--rows", nargs="+", choices=paper_tables.RECIPES, default=paper_tables.RECIPES, metavar="RECIPE"
     )
     parser.add_argument("--grid", action="append", default=[], metavar="KEY=VALUE,VALUE", help="may be repeated")
+    parser.add_argument("--seeds", type=int, default=1, help="runs of each system that the central claim compares")
     parser.add_argument("--runs", type=Path, default=Path("runs"), help="for checkpoints and models")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs" / "paper-results")
     arguments = parser.parse_args()

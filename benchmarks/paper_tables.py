@@ -1,6 +1,8 @@
 """The paper's tables and Figure 2, from the results that paper.py stores."""
 
 import json
+import os
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from rasor._evaluation.systems import compare
 from rasor._evaluation.uncertainty import bootstrap_interval
 
 RASOR = "span-softmax"
+GUIDE = Path(__file__).resolve().parents[1] / "docs" / "reproducing.md"
 # Each system's dev EM and F1 in Lee et al. 2016.
 TABLES = {
     "Table 1: systems": {
@@ -24,26 +27,32 @@ TABLES = {
         "membership": (57.9, 69.7),
         "bio-crf": (63.9, 73.0),
         "endpoints": (65.3, 75.1),
+        "endpoints-limited": ("", ""),
         "span-logistic": (65.2, 73.6),
     },
 }
 RECIPES = [row for rows in reversed(TABLES.values()) for row in rows if row != "human"]
+WITH_SEEDS = RASOR, "endpoints", "span-logistic"
 PREFACE = """# The paper's tables
 
-`benchmarks/paper.py` writes this page; [Reproducing the paper](../reproducing.md) explains it.
-Scores are on SQuAD 1.1 dev. Brackets hold 95% bootstrap intervals over questions. Each row is one run, so they leave
-out the variation between seeds.
+`benchmarks/paper.py` writes this page; [Reproducing the paper]({guide}) explains it.
+Scores are on SQuAD 1.1 dev. Brackets hold 95% bootstrap intervals over questions, so they leave out the variation
+between seeds. A system that was run with several seeds has the mean of its runs.
 """
 
 
 class Result(NamedTuple):
-    scores: np.ndarray
+    runs: np.ndarray  # [seeds, questions, columns]
     about: dict
+
+    @property
+    def scores(self):
+        return self.runs.mean(axis=0)
 
 
 def load(path):
-    with np.load(path) as stored:
-        return Result(stored["scores"].astype(float), json.loads(str(stored["about"])))
+    stored = [dict(np.load(each)) for each in (path, *sorted(path.parent.glob(f"{path.stem}+seed=*.npz")))]
+    return Result(np.array([each["scores"] for each in stored], float), json.loads(str(stored[0]["about"])))
 
 
 def table(header, rows):
@@ -63,8 +72,14 @@ def difference_row(name, result, rasor):
     return [f"`{name}`", *(f"{test.difference.describe('+.1f')}, {test.describe_p_value()}" for test in tests)]
 
 
+def seeds_row(name, result):
+    means = 100 * result.runs.mean(axis=1).T[:2]
+    return [f"`{name}`", *(", ".join(f"{score:.1f}" for score in column) for column in means)]
+
+
 def write(folder):
-    results, lines = {path.stem: load(path) for path in folder.glob("*.npz")}, [PREFACE.rstrip()]
+    results = {path.stem: load(path) for path in folder.glob("*.npz") if "+" not in path.stem}
+    lines = [PREFACE.format(guide=Path(os.path.relpath(GUIDE, folder)).as_posix()).rstrip()]
     for title, rows in TABLES.items():
         lines += ["", f"## {title}"]
         header = ["system", "paper's EM", "paper's F1", "our EM", "our F1", "epochs"]
@@ -76,8 +91,17 @@ def write(folder):
     if RASOR in results and others:
         lines += ["", f"## Differences from `{RASOR}`", "", "The test is a paired permutation test."]
         lines += table(["system", "EM", "F1"], [difference_row(name, results[name], results[RASOR]) for name in others])
+    if repeated := [name for name in WITH_SEEDS if name in results and len(results[name].runs) > 1]:
+        lines += [
+            "",
+            "## Seeds",
+            *table(
+                ["system", "EM of each run", "F1 of each run"], [seeds_row(name, results[name]) for name in repeated]
+            ),
+        ]
     if {RASOR, "endpoints"} <= results.keys():
-        draw_by_length({name: results[name].scores for name in (RASOR, "endpoints")}, folder / "figure-2.png")
+        answers = {name: np.concatenate(results[name].runs) for name in (RASOR, "endpoints")}
+        draw_by_length(answers, folder / "figure-2.png")
         lines += ["", "## Figure 2", "", "![EM and F1 by the length of the predicted answer](figure-2.png)"]
     searched = [
         [f"`{name}`", f"`{settings}`", f"{f1:.1f}"]

@@ -113,6 +113,27 @@ def test_span_scores_and_loss_equal_equations_2_to_12(limit):
     assert_same_gradients(loss, torch.stack(losses).mean(), used)
 
 
+def test_matching_units_notice_the_question_s_words_and_stay_fixed():
+    torch.manual_seed(0)
+    encoder = RecurrentConfig(200, 90, 2, 5, 0, 0, 0, "independent", matching_units=60).build()
+    passage, lengths = 0.4 * torch.randn(20, 30, 200), torch.tensor([30] * 20)
+    inputs = {
+        "question": passage[:, 12:16],
+        "question_lengths": lengths - 26,
+        "passage": passage,
+        "passage_lengths": lengths,
+    }
+    seen = []
+    encoder.passage_lstm[1].project.register_forward_hook(lambda _, given, __: seen.append(given[0]))
+    encoder(inputs).states.square().sum().backward()
+    strongest = seen[0].unflatten(2, (2, 90))[..., :60].sum(dim=(2, 3)).argmax(dim=1)
+    assert ((strongest >= 12) & (strongest < 16)).sum() >= 17  # 3 by chance
+    for layer in (*encoder.question_lstm, encoder.passage_lstm[0]):
+        for slopes in (layer.project.weight.grad, layer.project.bias.grad, layer.recurrent.grad.transpose(0, 2)):
+            by_unit = slopes.reshape(-1, 90, slopes[0].numel()).abs().sum(dim=(0, 2))
+            assert (by_unit > 0).tolist() == [False] * 60 + [True] * 30
+
+
 def test_the_match_lstm_s_gradient_equals_finite_differences():
     torch.manual_seed(0)
     shapes = [(5, 4, 3), (5, 4, 12), (4, 2, 3), (4, 2, 12), (2, 3, 12), (3, 3), (3,)]

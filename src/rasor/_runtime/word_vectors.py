@@ -12,7 +12,7 @@ UNKNOWN_WORD_VECTORS = 1_000_000
 _ROOT_MEAN_SQUARE = 0.4  # about GloVe's
 _ROWS_FOR_THE_MEAN = 100_000
 _CACHED_WORDS = 2**16
-_SPELLING_MARKS = 4
+SPELLING_MARKS = 4
 
 
 def unknown_word_vector(word: str, width: int) -> np.ndarray:
@@ -29,7 +29,7 @@ class WordVectors:
         self._table = table
         self._mean = np.asarray(table.rows[:_ROWS_FOR_THE_MEAN].mean(axis=0, dtype=np.float64), dtype=np.float32)
         self._vector = lru_cache(_CACHED_WORDS)(self._compute)
-        self.width = len(self._mean) + _SPELLING_MARKS
+        self.width = len(self._mean) + SPELLING_MARKS
 
     def __call__(self, words: Iterable[str]) -> np.ndarray:
         """`[words, width]`"""

@@ -45,6 +45,7 @@ class RecurrentSettings(msgspec.Struct, frozen=True, kw_only=True):
     question_parts: Literal["both", "aligned", "independent"] = "both"
     lstm_units: Count = 50
     lstm_layers: Count = 2
+    matching_units: Whole = 0
     ffnn_units: Count = 100
     input_dropout: Rate = 0.1
     state_dropout: Rate = 0.1

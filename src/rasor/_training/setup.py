@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 from tokenizers import Tokenizer
 
-from rasor._errors import RasorError
+from rasor._errors import RasorError, warn_user
 from rasor._models.baselines.linear import CandidatesConfig, FeaturesConfig
 from rasor._models.baselines.match_lstm import MatchLstmConfig
 from rasor._models.encoders.recurrent import RecurrentConfig
@@ -25,7 +25,7 @@ from rasor._runtime.folder import NETWORK
 from rasor._runtime.tokens import Splitter, SubwordSplitter, WordSplitter
 from rasor._runtime.vector_tables import open_table, pin_vectors
 from rasor._runtime.word_vectors import WordVectors
-from rasor._training.settings import ModelSettings, Recipe
+from rasor._training.settings import ModelSettings, Recipe, RecurrentSettings
 
 _NATIVE = "a BERT, DistilBERT, RoBERTa, XLM-R or ELECTRA encoder"
 
@@ -53,6 +53,8 @@ def set_up(recipe: Recipe) -> Trainable:
         raise RasorError("this model's objective has no no-answer candidate; set abstain=false")
     if any(source.near_misses for source in recipe.mix.sources):
         model = _with_near_misses(model)
+    if getattr(model.config.encoder, "matching_units", 0) and recipe.optimizer.weight_decay:
+        warn_user("weight decay shrinks the fixed weights of matching_units; set weight_decay=0 to keep them")
     is_native = isinstance(model.config.encoder, TransformerConfig)
     if recipe.transformer.prune and not is_native:
         raise RasorError(f"only {_NATIVE} can be pruned; set prune=0")
@@ -117,9 +119,16 @@ def _new_recurrent(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:
     encoder = (
         MatchLstmConfig(vectors.width, settings.lstm_units, settings.input_dropout)
         if recipe.model.encoder == "match-lstm"
-        else RecurrentConfig(vectors.width, *sizes, *rates, settings.question_parts)
+        else RecurrentConfig(vectors.width, *sizes, *rates, settings.question_parts, _matching_units(settings))
     )
     return SpanModel(NetworkConfig(encoder, _objective(recipe.model))), inputs, WordSplitter(vectors)
+
+
+def _matching_units(settings: RecurrentSettings) -> int:
+    if settings.matching_units and (settings.lstm_layers != 2 or settings.question_parts == "aligned"):
+        warn_user("matching_units is left out: it needs lstm_layers=2 and the passage-independent question part")
+        return 0
+    return min(settings.matching_units, settings.lstm_units)
 
 
 def _new_transformer(recipe: Recipe) -> tuple[SpanModel, Inputs, Splitter]:

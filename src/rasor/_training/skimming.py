@@ -63,7 +63,8 @@ def train_skimmer(
         skimmer, results = Skimmer(OnnxNetwork(graph, [SCORES], "int8"), least), {}
         for part in split.judged:
             if found := list(_trials(skimmer, cut_documents(part.name, part.held_out, start.config, reader.splitter))):
-                results[Path(part.name).name] = len(found), *np.mean(found, axis=0)
+                kept, read = np.mean(found, axis=0)
+                results[Path(part.name).name] = len(found), kept, read
         earlier = (start.path / CARD).read_text(encoding="utf-8") if (start.path / CARD).is_file() else ""
         section = skimmer_section(recipe, results)
         card = f"{earlier.partition(SKIMMER_HEADING)[0].rstrip()}\n\n{section}"
@@ -79,4 +80,4 @@ def _trials(skimmer: Skimmer, documents: Sequence[CutDocument]) -> Iterator[tupl
     for document in documents:
         for asked in document.asked if len(document.windows) >= LEAST_SKIMMED else ():
             read = skimmer.worth_reading(asked.question, document.windows, document.places)
-            yield read[asked.windows].any(), read.mean()
+            yield bool(read[asked.windows].any()), read.mean()

@@ -12,8 +12,8 @@ from rasor._chain.compiled import kernel
 Narrow = NDArray[np.float32]
 
 _CANDIDATE, _INPUT, _OUTPUT, _CELL = range(4)  # what is kept of each step: three gates, and the cell before it
-_SHUT, _HALF, _ONE, _TWO, _FLAT = np.float32([-1e4, 0.5, 1, 2, 10])
-_ODD, _EVEN = tuple(np.float32([1 / 9, 1 / 945])), tuple(np.float32([4 / 9, 1 / 63]))
+_SHUT, _HALF, _ONE, _TWO, _FLAT = map(np.float32, (-1e4, 0.5, 1, 2, 10))
+_ODD, _EVEN = tuple(map(np.float32, (1 / 9, 1 / 945))), tuple(map(np.float32, (4 / 9, 1 / 63)))
 
 
 class CompiledRecurrence(torch.autograd.Function):

@@ -161,7 +161,7 @@ class BiLstm(nn.ModuleList):
     def from_projected(self, projected: Tensor, real: Tensor) -> Tensor:
         """The same, for a caller that has a cheaper way to apply `first_projection`."""
         values = projected
-        for depth, layer in enumerate(self._layers()):
+        for depth, layer in enumerate(self.layers()):
             if depth:
                 values = layer.project(self.drop_inputs(values))
             values = layer.recur(values, real, self._state_dropout if self.training else 0)
@@ -169,9 +169,9 @@ class BiLstm(nn.ModuleList):
 
     def emit(self, graph: Graph, inputs: str, lengths: str) -> str:
         values = graph.op("Transpose", inputs, perm=[1, 0, 2])
-        for layer in self._layers():
+        for layer in self.layers():
             values = layer.emit(graph, values, lengths)
         return graph.op("Transpose", values, perm=[1, 0, 2])
 
-    def _layers(self) -> list[BiLstmLayer]:
+    def layers(self) -> list[BiLstmLayer]:
         return list(self)  # type: ignore[arg-type]

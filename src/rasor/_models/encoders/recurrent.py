@@ -11,6 +11,7 @@ from torch.nn import functional
 from rasor._models.encoded import Encoded, Targets, Tensors, length_mask
 from rasor._models.encoders.lstm import BiLstm, drop_across_time, dropout_mask
 from rasor._models.encoders.word_inputs import emit_word_inputs, every_word
+from rasor._models.encoders.word_matching import match_words
 from rasor._models.export.graph import Graph
 from rasor._models.parts import Encoder, EncoderConfig
 from rasor._reading.span_graph import EncodedValues
@@ -26,6 +27,7 @@ class RecurrentConfig(EncoderConfig, tag="recurrent", frozen=True):
     state_dropout: float = 0.1
     ffnn_dropout: float = 0.1
     question_parts: Literal["both", "aligned", "independent"] = "both"
+    matching_units: int = 0
 
     def build(self) -> Encoder:
         return RecurrentEncoder(self)
@@ -48,6 +50,8 @@ class RecurrentEncoder(Encoder):
             self.question_weight = nn.Linear(config.ffnn_units, 1, bias=False)
         self._input_widths = [config.vector_width, config.vector_width * self._aligned, self.width * self._independent]
         self.passage_lstm = BiLstm(sum(self._input_widths), *sizes)
+        if config.matching_units:
+            match_words(self.question_lstm, self.passage_lstm, config.matching_units, config.vector_width)
 
     def forward(self, inputs: Tensors, targets: Targets | None = None) -> Encoded:
         question, passage = inputs["question"], inputs["passage"]

@@ -64,7 +64,7 @@ def _parts(examples: list[Example], config: ModelConfig, splitter: Splitter) -> 
     labels = [sorted(set(answering(example))) for example in examples]
     for first in range(0, len(windows), WINDOWS_TOGETHER):
         own = [[at - first for at in each if 0 <= at - first < WINDOWS_TOGETHER] for each in labels]
-        if asked := [Asked(*each) for each in zip(questions, own, strict=True) if all(map(len, each))]:
+        if asked := [Asked(words, at) for words, at in zip(questions, own, strict=True) if len(words) and at]:
             places = range(len(windows))[first : first + WINDOWS_TOGETHER]
             yield CutDocument([windows[place].tokens for place in places], places, asked)
 

@@ -65,7 +65,7 @@ def _listed(
     observed: Sparse, numbers: Unsigned, bounds: Unsigned, cells: Unsigned, tokens: Indices, width: int
 ) -> tuple[Unsigned, Unsigned, Unsigned, Floats]:
     entries, attributes, given = observed
-    starts, singles = np.zeros(len(tokens) + 1, np.uint32), 0
+    starts, singles = np.zeros(len(tokens) + 1, np.uint32), np.intp(0)
     for row, token in enumerate(tokens):
         starts[row + 1] = starts[row]
         for attribute in attributes[entries[token] : entries[token + 1]]:

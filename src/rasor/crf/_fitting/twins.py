@@ -50,7 +50,7 @@ def _first_twins(observed: Sparse, count: int) -> Indices:
     for attribute in attributes:
         firings[attribute] += 1
     for token in range(len(starts) - 1):
-        first = -1
+        first = np.intp(-1)
         for entry in range(starts[token], starts[token + 1]):
             if firings[attributes[entry]] == 1 and (not len(values) or values[entry] == 1):
                 first = np.intp(attributes[entry]) if first < 0 else first
