@@ -8,7 +8,10 @@ import regex
 _SAMPLE_CHARACTERS = 600  # from the start, the middle and the end
 # Names, codes, addresses and headings are in no language, so only words without capitals count.
 _PLAIN_WORD = regex.compile(r"(?<!\S)[\p{Ll}\p{M}]{2,}(?=[,.;!?]?(?!\S))|[\p{Lo}--\p{Latin}]", regex.VERSION1)
-_COMMON_ENGLISH = regex.compile(r"the|of|and|to|for|with|that|from|by|are|on|at|has|it|or|be|not|you")
+_COMMON_ENGLISH = regex.compile(
+    r"the|of|and|to|for|with|that|from|by|are|on|at|has|it|or|be|not|you|which|were|have|this|they|their|been|its|would"
+    r"|when|than|more|into|other|these|such|about|after|between|his|she|who|most|some|only|first|many|there|shall"
+)
 _LEAST_WORDS, _ENGLISH_SHARE, _UNLIKELY = 3, 0.15, 0.005
 
 
@@ -19,8 +22,9 @@ def is_foreign(text: str) -> bool:
     words = _PLAIN_WORD.findall(sample)
     if len(words) < _LEAST_WORDS or len(words) < len(sample.split()) / 4:
         return False
-    if sum(bool(_COMMON_ENGLISH.fullmatch(word)) for word in words) >= _ENGLISH_SHARE * len(words):
-        return False  # most English ends here, and never loads the identifier
+    common = list(filter(_COMMON_ENGLISH.fullmatch, words))
+    if len(common) >= _ENGLISH_SHARE * len(words):
+        return False  # most English ends here, and never loads the identifier, which takes half a second
     return dict(_identifier().rank(sample))["en"] < _UNLIKELY
 
 

@@ -49,5 +49,7 @@ class MembershipObjective(Objective):
 
     def emit(self, graph: Graph, encoded: EncodedValues, spans: SpanValues) -> tuple[str, str]:
         log_odds = graph.op("Squeeze", graph.linear(encoded.states, self.score), [2])
-        table = graph.op("CumSum", graph.op("Gather", graph.op("Add", log_odds, self._bonus), spans.last_rows, axis=1), 2)
+        table = graph.op(
+            "CumSum", graph.op("Gather", graph.op("Add", log_odds, self._bonus), spans.last_rows, axis=1), 2
+        )
         return table, graph.zero_for_each(encoded.states)
