@@ -114,7 +114,7 @@ OBJECTIVES = {
     span: lambda: SpanObjective(SpanConfig(7), STATE),
     span_logistic: lambda: SpanLogisticObjective(SpanLogisticConfig(7), STATE),
     endpoints: lambda: EndpointsObjective(STATE),
-    membership: lambda: MembershipObjective(STATE),
+    membership: lambda: MembershipObjective(STATE, bonus=0),
     bio_crf: lambda: BioCrfObjective(STATE),
     sequence_pointer: lambda: PointerObjective(PointerConfig(4, every_word=True), STATE),
     boundary_pointer: lambda: PointerObjective(PointerConfig(4, every_word=False), STATE),

@@ -128,7 +128,6 @@ def test_every_weight_learns_and_loads_back(model, tmp_path):
         ("span", {"type": "span", "ffnn_units": 7, "dropout": 0.25}),
         ("span-logistic", {"type": "span-logistic", "ffnn_units": 7, "dropout": 0.25}),
         ("endpoints", {"type": "endpoints"}),
-        ("membership", {"type": "membership"}),
         ("bio-crf", {"type": "bio-crf"}),
         ("sequence-pointer", {"type": "pointer", "units": 7, "every_word": True}),
         ("boundary-pointer", {"type": "pointer", "units": 7, "every_word": False}),
@@ -137,6 +136,17 @@ def test_every_weight_learns_and_loads_back(model, tmp_path):
 def test_an_objective_is_stored_as_the_first_release_stored_it(name, stored):
     config = new_objective(name, units=7, dropout=0.25)
     assert (msgspec.to_builtins(config), stored_objective(stored)) == (stored, config)
+
+
+def test_a_membership_model_of_the_first_release_gets_no_bonus_and_a_new_one_keeps_its_own():
+    new = stored_objective(msgspec.to_builtins(new_objective("membership", units=7, dropout=0.25)))
+    earlier = stored_objective({"type": "membership"})
+    assert (earlier.bonus, new.bonus) == (0, 1)
+    without, with_bonus = (SpanModel(NetworkConfig(ENCODERS["independent"], each)).eval() for each in (earlier, new))
+    with_bonus.load_state_dict(without.state_dict())
+    inputs = to_tensors(make_inputs(without, [(2, 40)]), "cpu")
+    gains = (with_bonus(inputs)[0] - without(inputs)[0])[0, 0]
+    torch.testing.assert_close(gains, torch.arange(1.0, len(gains) + 1))
 
 
 def test_a_selector_keeps_its_budget_and_in_training_the_answer():

@@ -25,6 +25,5 @@ def mcp(
     from rasor._reading.reader import Reader
     from rasor.integrations.mcp import create_server
 
-    create_server(
-        expanded(paths or []), index, Reader.load(model, int8=int8, read_all=read_all), encoding=encoding, ocr=ocr
-    ).run()
+    readable, reader = expanded(paths or []), Reader.load(model, int8=int8, read_all=read_all)
+    create_server(readable, index, reader, encoding=encoding, ocr=ocr).run()

@@ -4,7 +4,6 @@ import dataclasses
 import os
 from collections import UserList
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
@@ -136,7 +135,8 @@ class _Pipeline:
         config = msgspec.structs.replace(config, window_tokens=window, overlap_tokens=shared, max_question_tokens=asked)
         if options.max_seq_len or options.doc_stride is not None:
             config, skimmer = msgspec.structs.replace(config, cut_tokens=0), None
-        return self._scorer.with_first(replace(self._scorer.first, config=config, splitter=splitter, skimmer=skimmer))
+        first = dataclasses.replace(self._scorer.first, config=config, splitter=splitter, skimmer=skimmer)
+        return self._scorer.with_first(first)
 
 
 class _Stream(UserList[Any]):

@@ -74,13 +74,12 @@ class ModelScorer:
 
     def _jobs(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[_Job | None]:
         for question_text, views in asked:
-            jobs = self._windows(
-                question_text[:_QUESTION_CHARACTERS], self._question_tokens(question_text), views, search
-            )
+            jobs = self._windows(question_text, views, search)
             yield from _skimmed(jobs, self.skimmer, search.top_k) if self.skimmer and search.skims else jobs
             yield None
 
-    def _windows(self, question_text: str, question: Tokens, views: Sequence[View], search: Search) -> Iterator[_Job]:
+    def _windows(self, question_text: str, views: Sequence[View], search: Search) -> Iterator[_Job]:
+        question, question_text = self._question_tokens(question_text), question_text[:_QUESTION_CHARACTERS]
         room = passage_room(self.config, self.splitter, question, search.max_words)
         for number, view in enumerate(views):
             for place, window in enumerate(cut_windows(self._blocks(view), room)):
@@ -108,9 +107,10 @@ class ModelScorer:
             self.on_windows_read(sum(job is not None for job in waiting))
         for index, job in enumerate(waiting):  # in text order, so that the earlier of two equal spans wins
             give_way()
-            yield job and (
-                self._candidates(job, tables[index], search) if job.is_wanted else Candidates.of_unread(job.number)
-            )
+            if job and job.is_wanted:
+                yield self._candidates(job, tables[index], search)
+            else:
+                yield job and Candidates.of_unread(job.number)
 
     def _inputs(self, jobs: list[_Job], search: Search) -> Callable[[], Arrays]:
         pause = pause_hook.get()  # the network may call `build` on a thread of its own

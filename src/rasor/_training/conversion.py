@@ -19,10 +19,8 @@ from rasor._training.setup import load_trainable
 def convert(job: Job) -> None:
     if job.tokenizer is None:
         folder = ModelFolder.open(Path(job.source))
-        loaded, more_files = (
-            load_trainable(folder),
-            {name: (folder.path / name).read_bytes() for name in folder.more_files()},
-        )
+        loaded = load_trainable(folder)
+        more_files = {name: (folder.path / name).read_bytes() for name in folder.more_files()}
         write_copy(job, loaded.config, loaded.model.to_onnx(job.precision), loaded.splitter, more_files)
         return
     files = CheckpointFiles(job.name, Path(job.source), Path(job.tokenizer))

@@ -89,10 +89,8 @@ def train(
                 pool = ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1, "blas"))
                 twins = Twins.of(data.states, layout) if has_twins else Twins.none(layout)
                 objective = Objective(data, targets, twins.layout, stack.enter_context(pool), threads)
-                iterations, original = (
-                    minimize(objective, parameters[: twins.layout.size], settings, twins.roots),
-                    twins.original,
-                )
+                iterations = minimize(objective, parameters[: twins.layout.size], settings, twins.roots)
+                original = twins.original
         bar, point = None, None
         if verbose:
             from rasor._progress import Progress
