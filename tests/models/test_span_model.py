@@ -39,7 +39,7 @@ OBJECTIVES = {
     "span": SpanConfig(7),
     "span-logistic": SpanLogisticConfig(7),
     "endpoints": EndpointsConfig(),
-    "membership": MembershipConfig(),
+    "membership": MembershipConfig(bonus=0.5),
     "bio-crf": BioCrfConfig(),
     "sequence": PointerConfig(5, every_word=True),
     "boundary": PointerConfig(5, every_word=False),
