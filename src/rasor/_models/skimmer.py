@@ -23,9 +23,12 @@ class SkimmerModel(nn.Module):
     A word counts for more the fewer stretches hold it. Ids of -1 are padding.
     """
 
+    _embeddings: Tensor
+
     def __init__(self, embeddings: Tensor) -> None:
         super().__init__()
-        self._embeddings = functional.layer_norm(embeddings - embeddings.mean(dim=0), embeddings.shape[1:])
+        normalised = functional.layer_norm(embeddings - embeddings.mean(dim=0), embeddings.shape[1:])
+        self.register_buffer("_embeddings", normalised, persistent=False)
         self.narrow = nn.Linear(embeddings.shape[1], _WIDTH, bias=False)
         self.layout = nn.Embedding(LAYOUT_ROWS, _WIDTH, padding_idx=0)
         nn.init.zeros_(self.layout.weight)
@@ -73,14 +76,14 @@ class SkimmerModel(nn.Module):
     def to_onnx(self) -> bytes:
         """For one question. The narrowed embeddings are stored as a table."""
         weights = {name: each for name, each in self.state_dict().items() if not name.startswith("narrow.")}
-        table = self.narrow(self._embeddings.to(self.narrow.weight.device))
+        table = self.narrow(self._embeddings)
         weights["words.weight"] = functional.pad(table, (0, 0, 0, 1))  # the last row, which -1 names, is zero
         graph = NamedGraph({name: each.detach().cpu().numpy() for name, each in weights.items()}, "int8")
         return graph.serialize({SCORES: (_emit(graph), FLOAT, 1)})
 
     def _words(self, ids: Tensor) -> Tensor:
         distinct, places = ids.unique(return_inverse=True)
-        rows = self.narrow(self._embeddings.to(ids.device)[distinct]) * (distinct >= 0)[:, None]
+        rows = self.narrow(self._embeddings[distinct]) * (distinct >= 0)[:, None]
         return functional.embedding(places, rows)
 
 

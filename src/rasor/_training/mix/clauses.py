@@ -81,8 +81,9 @@ def clause_questions(cuad: Sequence[Example], chance: Random, whole: bool) -> It
 def clause_places(cuad: Sequence[Example], chance: Random) -> Iterator[Example]:
     """For a skimmer, on whole contracts. A clause that is too long to be an answer still shows where to read."""
     for clause_kind in cuad:
+        kind = _kind_of(clause_kind)
         for number, ask in enumerate(_asks()):
-            if ask.kind.lower() != _kind_of(clause_kind):
+            if ask.kind.lower() != kind:
                 continue
             openings = (replace(clause, text=clause.text[:_OPENING_CHARACTERS]) for clause in clause_kind.spans)
             places = tuple(filter(None, map(ask.answer_in, clause_kind.spans)) if ask.value else openings)
