@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from rasor._chain.compiled import kernel
+from rasor._models.compiled import Narrow
 
-Narrow = NDArray[np.float32]
-
-_CANDIDATE, _INPUT, _OUTPUT, _CELL = range(4)  # what is kept of each step: three gates, and the cell before it
-_SHUT, _HALF, _ONE, _TWO, _FLAT = map(np.float32, (-1e4, 0.5, 1, 2, 10))
+CANDIDATE, INPUT, OUTPUT, _CELL = range(4)  # what is kept of each step: three gates, and the cell before it
+SHUT = -1e4  # an input gate with this pre-activation lets nothing in
+_HALF, _ONE, _TWO, _FLAT = map(np.float32, (0.5, 1, 2, 10))
 _ODD, _EVEN = tuple(map(np.float32, (1 / 9, 1 / 945))), tuple(map(np.float32, (4 / 9, 1 / 63)))
 
 
@@ -75,16 +75,16 @@ def _forward(
                 for row in range(batch):
                     start = (((row * steps + time) * 2 + way) * 3 + gate) * units
                     _copy(projected, start, values, row * units, units)
-                    if gate == _INPUT and not real[row, time]:  # the backward direction meets the padding first
-                        values[row * units : (row + 1) * units] = _SHUT
+                    if gate == INPUT and not real[row, time]:  # the backward direction meets the padding first
+                        values[row * units : (row + 1) * units] = SHUT
                 np.dot(state.reshape(batch, units), weights[way, gate], recalled.reshape(batch, units))
-                if gate == _CANDIDATE:
+                if gate == CANDIDATE:
                     for k in range(len(values)):
                         values[k] = _tanh(values[k] + recalled[k])
                 else:
                     for k in range(len(values)):
                         values[k] = _HALF + _HALF * _tanh(_HALF * (values[k] + recalled[k]))
-            candidate, opened, shown = now[_CANDIDATE], now[_INPUT], now[_OUTPUT]
+            candidate, opened, shown = now[CANDIDATE], now[INPUT], now[OUTPUT]
             _copy(cell, 0, now[_CELL], 0, len(cell))
             for k in range(len(cell)):
                 cell[k] += opened[k] * (candidate[k] - cell[k])
@@ -102,14 +102,14 @@ def _backward(incoming: Narrow, transposed: Narrow, state_mask: Narrow, kept: Na
     batch, steps, _, units = incoming.shape
     incoming, slopes = incoming.ravel(), slopes.ravel()
     of_gates, recalled = np.empty((3, batch * units), np.float32), np.zeros((3, batch * units), np.float32)
-    of_candidate, of_input, of_output = of_gates[_CANDIDATE], of_gates[_INPUT], of_gates[_OUTPUT]
+    of_candidate, of_input, of_output = of_gates[CANDIDATE], of_gates[INPUT], of_gates[OUTPUT]
     for way in range(2):
         of_cell, of_hidden = [np.zeros(batch * units, np.float32) for _ in range(2)]
         mask = state_mask[way]
         recalled[:] = 0
         for step in range(steps - 1, -1, -1):
             time, now = steps - 1 - step if way else step, kept[way, step]
-            candidate, opened, shown, before = now[_CANDIDATE], now[_INPUT], now[_OUTPUT], now[_CELL]
+            candidate, opened, shown, before = now[CANDIDATE], now[INPUT], now[OUTPUT], now[_CELL]
             for row in range(batch):
                 _copy(incoming, ((row * steps + time) * 2 + way) * units, of_hidden, row * units, units)
             for k in range(len(mask)):

@@ -4,13 +4,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from rasor._chain.compiled import kernel
-
-Narrow = NDArray[np.float32]
+from rasor._models.compiled import Narrow
 
 _ZERO = np.float32(0)
 

@@ -7,11 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from rasor._models.compiled import suits_kernels
-from rasor._models.compiled.recurrence import CompiledRecurrence
+from rasor._models.compiled.recurrence import SHUT, CompiledRecurrence
 from rasor._models.export.graph import Graph
 from rasor._runtime.graphs.graph import INT32
-
-_SHUT = -1e4  # an input gate with this pre-activation lets nothing in
 
 
 def drop_across_time(values: Tensor, rate: float) -> Tensor:
@@ -36,7 +34,7 @@ class Recurrence(torch.autograd.Function):
         units = weights.shape[1]
         gates = _to_steps(projected)
         # The backward direction meets the padding first; with its input gate shut, its state stays zero.
-        gates[:, 1, :, units : 2 * units].masked_fill_(~real.T.flip(0)[..., None], _SHUT)
+        gates[:, 1, :, units : 2 * units].masked_fill_(~real.T.flip(0)[..., None], SHUT)
         cells = gates.new_zeros(steps + 1, 2, batch, units)
         squashed, outputs = gates.new_empty(2, steps, 2, batch, units)
         state = gates.new_zeros(2, batch, units)

@@ -8,10 +8,10 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from rasor._models.compiled.recurrence import CANDIDATE, INPUT, OUTPUT
 from rasor._models.encoders.lstm import BiLstm, BiLstmLayer
 from rasor._runtime.word_vectors import SPELLING_MARKS
 
-_CANDIDATE, _INPUT, _OUTPUT = range(3)
 _OPEN, _NEARLY_SHUT = 2.0, -2.5  # biases of gates
 _KEPT_OF_RANDOM = 0.3
 
@@ -28,26 +28,26 @@ def match_words(question: BiLstm, passage: BiLstm, count: int, vector_width: int
     # Each direction sums the signatures of the question's words so far.
     weights, biases, recurrent = _first_units(summing, count)
     weights *= _KEPT_OF_RANDOM
-    weights[:, _CANDIDATE], biases[:, _INPUT], biases[:, _OUTPUT] = signature, _NEARLY_SHUT, _OPEN
+    weights[:, CANDIDATE], biases[:, INPUT], biases[:, OUTPUT] = signature, _NEARLY_SHUT, _OPEN
     recurrent.zero_()
 
     # Together they hold the whole question, wherever its attention falls.
     weights, biases, recurrent = _first_units(joining, count)
-    weights.zero_().unflatten(-1, (2, units))[:, _CANDIDATE, :, :, :count] = 3 * same[:, None]
-    biases[:, [_INPUT, _OUTPUT]] = _OPEN
+    weights.zero_().unflatten(-1, (2, units))[:, CANDIDATE, :, :, :count] = 3 * same[:, None]
+    biases[:, [INPUT, OUTPUT]] = _OPEN
     recurrent.zero_()
 
     # A passage word's signature is multiplied by the question's, in the output gate.
     weights, biases, recurrent = _first_units(comparing, count)
     weights *= _KEPT_OF_RANDOM
-    weights[:, _CANDIDATE, :, :vector_width], biases[:, _INPUT] = signature, _OPEN / 2
-    weights[..., -2 * units :].unflatten(-1, (2, units))[:, _OUTPUT, :, :, :count] = 2 * same[:, None]
+    weights[:, CANDIDATE, :, :vector_width], biases[:, INPUT] = signature, _OPEN / 2
+    weights[..., -2 * units :].unflatten(-1, (2, units))[:, OUTPUT, :, :, :count] = 2 * same[:, None]
     recurrent *= _KEPT_OF_RANDOM
 
     # A few units of the next layer start out adding those products up, over shorter and longer stretches.
     weights, biases, _ = _first_units(reading, units // 5)
-    weights[:, _CANDIDATE].zero_().unflatten(-1, (2, units))[..., :count] = 10 / count
-    biases[:, _INPUT] = torch.linspace(-3, 1, units // 5)
+    weights[:, CANDIDATE].zero_().unflatten(-1, (2, units))[..., :count] = 10 / count
+    biases[:, INPUT] = torch.linspace(-3, 1, units // 5)
 
     for layer in (summing, joining, comparing):
         for weight, axis in (layer.project.weight, 0), (layer.project.bias, 0), (layer.recurrent, 2):

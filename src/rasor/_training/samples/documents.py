@@ -13,11 +13,11 @@ from rasor._reading.config import ModelConfig
 from rasor._reading.skimming import WINDOWS_TOGETHER, skimmer_inputs
 from rasor._reading.span_table import passage_room
 from rasor._runtime.tokens import Arrays, Splitter, Tokens
-from rasor._runtime.windows import Window, cut_windows, split_blocks
+from rasor._runtime.windows import cut_windows, split_blocks
 from rasor._text.document import Document
 from rasor._text.passages import whole_parts
 from rasor._text.views import view_of
-from rasor._training.samples.pool import covering_span
+from rasor._training.samples.pool import span_in
 
 _BETWEEN = "\n\n"
 _LEAST_WINDOWS = 24
@@ -59,7 +59,7 @@ def _parts(examples: list[Example], config: ModelConfig, splitter: Splitter) -> 
             start = shifts[example.context] + (answer.start or 0)
             if place := view.place_of(start, start + len(answer.text)):
                 around = np.flatnonzero((edges[:, 0] <= place[0]) & (place[1] <= edges[:, 1])).tolist()
-                yield from (number for number in around if _owns(windows[number], *place))
+                yield from (number for number in around if span_in(windows[number], *place))
 
     labels = [sorted(set(answering(example))) for example in examples]
     for first in range(0, len(windows), WINDOWS_TOGETHER):
@@ -67,11 +67,6 @@ def _parts(examples: list[Example], config: ModelConfig, splitter: Splitter) -> 
         if asked := [Asked(words, at) for words, at in zip(questions, own, strict=True) if len(words) and at]:
             places = range(len(windows))[first : first + WINDOWS_TOGETHER]
             yield CutDocument([windows[place].tokens for place in places], places, asked)
-
-
-def _owns(window: Window, start: int, end: int) -> bool:
-    span = covering_span(window.tokens, start, end)
-    return bool(span and window.owns(*span))
 
 
 class Shelves:

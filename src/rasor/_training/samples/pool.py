@@ -44,6 +44,14 @@ def covering_span(tokens: Tokens, start: int, end: int) -> tuple[int, int] | Non
     return (int(opens[0]), int(closes[-1]) + 1) if len(opens) and len(closes) and opens[0] <= closes[-1] else None
 
 
+def span_in(window: Window, start: int, end: int) -> tuple[int, int] | None:
+    """The tokens of these characters, if this is the window that may answer with them."""
+    if start < window.tokens.starts[0] or end > window.tokens.ends[-1]:
+        return None
+    span = covering_span(window.tokens, start, end)
+    return span if span and window.owns(*span) else None
+
+
 @dataclass
 class Unused:
     """Why questions were left out, with the first id of each kind."""
@@ -155,16 +163,11 @@ class SamplePool:
         start = answer.start + len(answer.text) - len(answer.text.lstrip())
         if not (place := view.place_of(start, start + len(answer.text.strip()))):
             return "whose answer crosses a table's cell or a form's line"
-        start, end = place
         max_words = self._config.max_answer_words
         for window in windows:
-            tokens = window.tokens
-            if start < tokens.starts[0] or end > tokens.ends[-1]:
+            if not (span := span_in(window, *place)):
                 continue
-            span = covering_span(tokens, start, end)
-            if span is None or not window.owns(*span):
-                continue
-            width = span[1] - span[0]
+            tokens, width = window.tokens, span[1] - span[0]
             fits = width <= widest_span(tokens, max_words)
             if not fits or not whole_word_spans(tokens, np.array(span[:1]), width, max_words)[0, -1]:
                 return f"whose answer is longer than {max_words} words"
