@@ -8,8 +8,10 @@ import argparse
 import itertools
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import paper_tables
 
@@ -47,9 +49,10 @@ def trained(row, settings, arguments):
     return ModelFolder.open(out)
 
 
-def scored(folder, examples):
+def scored(folder, examples, **other_settings):
     """`[questions, 3]`: exact match, F1 and the predicted length."""
-    predictions = predict_texts(open_scorer(folder), examples, allow_no_answer=False)
+    scorer = replace(open_scorer(folder), config=msgspec.structs.replace(folder.config, **other_settings))
+    predictions = predict_texts(scorer, examples, allow_no_answer=False)
     return np.column_stack([score_questions(examples, predictions), predicted_lengths(examples, predictions)])
 
 
@@ -66,20 +69,21 @@ def coverage(splitter, examples):
 
 def measure(row, arguments, dev):
     """The grid's best settings are chosen on held-out training articles. Only they are scored on dev."""
-    grid, path = combinations(arguments.grid), arguments.out / f"{row}.npz"
+    grid, path = combinations(arguments.grid), paper_tables.path_of(arguments.out, row)
     if not path.exists():
-        measure_grid(row, grid, path, arguments, dev)
+        store_run(row, 0, *best_of(row, grid, arguments, dev), arguments.out, dev)
     about = paper_tables.load(path).about
     if about["grid"] != arguments.grid:
         sys.exit(f"{path} was made with another grid; choose another --out")
     best = grid[int(np.argmax(list(about["held_out_f1"].values()) or [0]))]
     for seed in range(1, arguments.seeds if row in paper_tables.WITH_SEEDS else 1):
-        if not (other := arguments.out / f"{row}+seed={seed}.npz").exists():
-            store(other, scored(trained(row, [*best, f"seed={seed}"], arguments), dev), about)
+        if not paper_tables.path_of(arguments.out, row, seed).exists():
+            store_run(row, seed, trained(row, [*best, f"seed={seed}"], arguments), about, arguments.out, dev)
     paper_tables.write(arguments.out)
 
 
-def measure_grid(row, grid, path, arguments, dev):
+def best_of(row, grid, arguments, dev):
+    """The best model, and what the tables say about it."""
     recipes = [load_recipe(row, settings) for settings in grid]  # a bad key is refused before any training
     folders, held_out_f1 = [trained(row, settings, arguments) for settings in grid], {}
     if len(grid) > 1:
@@ -91,7 +95,14 @@ def measure_grid(row, grid, path, arguments, dev):
     about = {"grid": arguments.grid, "held_out_f1": held_out_f1, "epochs": recipes[best].batches.epochs}
     if isinstance(folders[best].config.inputs, ParseInputs):
         about["coverage"] = coverage(folders[best].splitter(), dev)
-    store(path, scored(folders[best], dev), about)
+    return folders[best], about
+
+
+def store_run(row, seed, folder, about, out, dev):
+    if row == paper_tables.ENDPOINTS:  # the same weights, so that only the limit differs
+        limit = load_recipe(paper_tables.RASOR).text.max_answer_words
+        store(paper_tables.path_of(out, paper_tables.LIMITED, seed), scored(folder, dev, max_answer_words=limit), about)
+    store(paper_tables.path_of(out, row, seed), scored(folder, dev), about)
 
 
 def store(path, scores, about):

@@ -11,7 +11,8 @@ from rasor._evaluation.length_picture import draw_by_length
 from rasor._evaluation.systems import compare
 from rasor._evaluation.uncertainty import bootstrap_interval
 
-RASOR = "span-softmax"
+RASOR, ENDPOINTS = "span-softmax", "endpoints"
+LIMITED = "endpoints-limited"
 GUIDE = Path(__file__).resolve().parents[1] / "docs" / "reproducing.md"
 # Each system's dev EM and F1 in Lee et al. 2016.
 TABLES = {
@@ -26,13 +27,14 @@ TABLES = {
     "Table 2b: objectives": {
         "membership": (57.9, 69.7),
         "bio-crf": (63.9, 73.0),
-        "endpoints": (65.3, 75.1),
-        "endpoints-limited": ("", ""),
+        ENDPOINTS: (65.3, 75.1),
+        LIMITED: ("", ""),
         "span-logistic": (65.2, 73.6),
     },
 }
-RECIPES = [row for rows in reversed(TABLES.values()) for row in rows if row != "human"]
-WITH_SEEDS = RASOR, "endpoints", "span-logistic"
+SYSTEMS = [row for rows in reversed(TABLES.values()) for row in rows if row != "human"]
+RECIPES = [row for row in SYSTEMS if row != LIMITED]
+WITH_SEEDS = RASOR, ENDPOINTS, LIMITED, "span-logistic"
 PREFACE = """# The paper's tables
 
 `benchmarks/paper.py` writes this page; [Reproducing the paper]({guide}) explains it.
@@ -48,6 +50,10 @@ class Result(NamedTuple):
     @property
     def scores(self):
         return self.runs.mean(axis=0)
+
+
+def path_of(folder, row, seed=0):
+    return folder / (f"{row}+seed={seed}.npz" if seed else f"{row}.npz")
 
 
 def load(path):
@@ -74,7 +80,18 @@ def difference_row(name, result, rasor):
 
 def seeds_row(name, result):
     means = 100 * result.runs.mean(axis=1).T[:2]
-    return [f"`{name}`", *(", ".join(f"{score:.1f}" for score in column) for column in means)]
+    cells = [f"`{name}`"]
+    for scores in means:
+        cells += [", ".join(f"{score:.1f}" for score in scores), f"{scores.std(ddof=1):.2f}"]
+    return cells
+
+
+def long_answers_row(name, result):
+    """The last group of Figure 2, where the systems differ most."""
+    answers = np.concatenate(result.runs)
+    is_long = answers[:, 2] > 8
+    scores = 100 * answers[is_long, :2].mean(axis=0) if is_long.any() else []
+    return [f"`{name}`", f"{is_long.mean():.1%}", *([f"{score:.1f}" for score in scores] or ["", ""])]
 
 
 def write(folder):
@@ -87,22 +104,18 @@ def write(folder):
         for name in rows.keys() & results.keys():
             if share := results[name].about.get("coverage"):
                 lines += ["", f"The candidates of `{name}` hold an exact match for {share:.1%} of the questions."]
-    others = [name for name in RECIPES if name in results and name != RASOR]
+    others = [name for name in SYSTEMS if name in results and name != RASOR]
     if RASOR in results and others:
         lines += ["", f"## Differences from `{RASOR}`", "", "The test is a paired permutation test."]
         lines += table(["system", "EM", "F1"], [difference_row(name, results[name], results[RASOR]) for name in others])
     if repeated := [name for name in WITH_SEEDS if name in results and len(results[name].runs) > 1]:
-        lines += [
-            "",
-            "## Seeds",
-            *table(
-                ["system", "EM of each run", "F1 of each run"], [seeds_row(name, results[name]) for name in repeated]
-            ),
-        ]
-    if {RASOR, "endpoints"} <= results.keys():
-        answers = {name: np.concatenate(results[name].runs) for name in (RASOR, "endpoints")}
-        draw_by_length(answers, folder / "figure-2.png")
+        header = ["system", "EM of each run", "standard deviation", "F1 of each run", "standard deviation"]
+        lines += ["", "## Seeds", *table(header, [seeds_row(name, results[name]) for name in repeated])]
+    if {RASOR, ENDPOINTS} <= results.keys():
+        draw_by_length({name: results[name].runs for name in (RASOR, ENDPOINTS)}, folder / "figure-2.png")
         lines += ["", "## Figure 2", "", "![EM and F1 by the length of the predicted answer](figure-2.png)"]
+        rows = [long_answers_row(name, results[name]) for name in (RASOR, ENDPOINTS, LIMITED) if name in results]
+        lines += table(["system", "answers of over 8 words", "their EM", "their F1"], rows)
     searched = [
         [f"`{name}`", f"`{settings}`", f"{f1:.1f}"]
         for name in RECIPES

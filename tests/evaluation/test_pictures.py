@@ -153,11 +153,22 @@ def test_the_picture_by_length_joins_each_systems_means(tmp_path, monkeypatch):
     figures = []
     monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
     first = np.array([[1, 1, 1], [0, 0.5, 1], [0, 0.25, 12], [0, 0, 0]])
-    draw_by_length({"spans": first, "ends": np.array([[1, 1, 3]])}, tmp_path / "a.png")
+    draw_by_length({"spans": first[None], "ends": np.array([[[1, 1, 3]]])}, tmp_path / "a.png")
     exact, f1 = figures[0].axes
     assert [line.get_ydata().tolist() for line in (*exact.lines, *f1.lines)] == [[50, 0], [100], [75, 25], [100]]
     assert [line.get_xdata().round().tolist() for line in f1.lines] == [[0, 8], [2]]
     assert [text.get_text() for text in f1.get_legend().texts] == ["spans", "ends"]
+
+
+def test_the_picture_by_length_gives_each_run_its_own_bar(tmp_path, monkeypatch):
+    figures = []
+    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
+    draw_by_length({"spans": np.array([[[1, 1, 2]] * 3, [[0, 0.5, 2]] * 3])}, tmp_path / "a.png")
+    _, f1 = figures[0].axes
+    left, right = (bars.get_segments()[0] for bars in f1.collections)
+    assert (left[:, 1].tolist(), right[:, 1].tolist()) == ([100, 100], [50, 50])
+    assert left[0, 0] < f1.lines[0].get_xdata()[0] < right[0, 0]
+    assert f1.lines[0].get_ydata().tolist() == [75]
 
 
 def test_a_table_is_explained_by_the_documents_own_words(fast, recurrent):
