@@ -9,6 +9,7 @@ import socket
 import subprocess
 import threading
 import time
+from contextlib import contextmanager
 from datetime import datetime
 
 import openpyxl
@@ -38,6 +39,14 @@ LEASES = {
     "birch/lease.txt": "The rent is $900 a month. The office is painted blue.",
     "birch/broken.pdf": "cut",
 }
+MAY_LEAVE = "() => dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+HOLD_STORAGE = """() => new Promise((resolve) => {
+  indexedDB.open("rasor /").onsuccess = ({ target: { result } }) => {
+    const store = result.transaction(result.objectStoreNames, "readwrite").objectStore("fields");
+    const hold = () => window.isReleased || (store.count().onsuccess = hold);
+    resolve(Boolean(hold()));
+  };
+})"""
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not IS_REQUIRED, reason="needs Chromium")
 expect.set_options(timeout=20_000)
@@ -117,6 +126,19 @@ def downloaded(page, name, folder):
     return path
 
 
+@contextmanager
+def busy_storage(page):
+    """As with a slow disk: the page's writes wait until the block ends."""
+    page.evaluate(HOLD_STORAGE)
+    yield
+    page.evaluate("window.isReleased = true")
+
+
+def reload_unwarned(page):
+    page.wait_for_function(MAY_LEAVE)
+    page.reload()
+
+
 def tab_to(page, locator):
     for _ in range(60):
         if locator.evaluate("each => each === document.activeElement"):
@@ -162,7 +184,7 @@ def test_from_a_dropped_folder_to_a_corrected_table_and_training_data(page, leas
     button(page, "It is right").click()
     expect(button(page, "Download 3 corrections")).to_be_visible()
 
-    page.reload()
+    reload_unwarned(page)
     expect(cell(page, "acme/lease", 0)).to_have_text("$3,700Checked by you")
     rows = list(openpyxl.load_workbook(downloaded(page, "Download XLSX", tmp_path)).active.values)
     assert [row[:3] for row in rows] == [
@@ -249,6 +271,7 @@ def test_fields_are_kept_saved_and_opened(page, tmp_path):
     expect(page.locator("#table-status")).to_have_text("Opened given.toml.")
     visit(page, page.url)
     page.get_by_label("Drop files").check()
+    expect(page.get_by_label("Heading")).to_have_count(2)
     saved, opened = read_fields(downloaded(page, "Save the columns", tmp_path)), read_fields(path)
     assert [(each.name, each.type_name, each.settings.choices) for each in saved] == [
         ("kind", "choice", ["a, b", "c"]),
@@ -258,6 +281,22 @@ def test_fields_are_kept_saved_and_opened(page, tmp_path):
     page.get_by_label("Heading").first.fill("source")
     button(page, "Save the columns").click()
     expect(page.locator("#table-status")).to_contain_text("rename the field source")
+
+
+def test_work_is_called_done_only_once_a_reload_would_keep_it(page, tmp_path):
+    page.get_by_label("Drop files").check()
+    with busy_storage(page):
+        page.get_by_label("Open saved columns").set_input_files(write_text(tmp_path / "given.toml", 'payer = "Who?"'))
+        page.get_by_label("Choose files").set_input_files(write_text(tmp_path / "a.txt", "Acme pays."))
+        expect(page.get_by_label("Heading")).to_have_value("payer")
+        expect(page.locator("#files summary")).to_have_text("a.txt")
+        assert not re.search("Opened|Added", page.locator("main").text_content())
+        assert not page.evaluate(MAY_LEAVE)
+    expect(page.locator("#table-status")).to_have_text("Opened given.toml.")
+    expect(page.locator("#files-status")).to_have_text("Added 1 file.")
+    reload_unwarned(page)
+    expect(page.get_by_label("Heading")).to_have_value("payer")
+    expect(page.locator("#files summary")).to_have_text("a.txt")
 
 
 def test_an_answer_opens_in_its_document_on_its_own_page(page, start_server, tmp_path):

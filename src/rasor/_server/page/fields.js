@@ -74,11 +74,13 @@ function addField({ name = "", keys = {} } = {}) {
   return item;
 }
 
-const changed = reporting("table-status", () => {
+function showAndKeep() {
   [...list.children].forEach(showType);
   fieldChanges.dispatchEvent(new Event("change"));
   return shelf.put({ id: "latest", fields: [...list.children].map(fieldOf) });
-});
+}
+
+const changed = reporting("table-status", showAndKeep);
 
 const openFile = reporting("table-status", async ({ target }) => {
   const [file] = target.files;
@@ -86,8 +88,8 @@ const openFile = reporting("table-status", async ({ target }) => {
   const opened = await postForJson("fields", { file });
   list.replaceChildren();
   for (const [name, keys] of Object.entries(opened.fields)) addField({ name, keys });
+  await showAndKeep();
   say("table-status", `Opened ${file.name}.`);
-  await changed();
 });
 
 list.addEventListener("input", changed);

@@ -49,15 +49,15 @@ async function add(named) {
       unread.push(name);
     }
   }
+  writes.push(remove(replaced).catch((error) => error));
+  const failure = (await Promise.all(writes)).find(Boolean);
   const notes = [
     `Added ${counted(wanted.length - unread.length, "file")}.`,
     replaced.length && `That replaced ${counted(replaced.length, "file")} of the same name.`,
     unread.length && `The browser cannot read ${unread.join(", ")}.`,
+    failure?.message,
   ];
-  say("files-status", notes.filter(Boolean).join(" "), unread.length > 0);
-  await remove(replaced);
-  const failure = (await Promise.all(writes)).find(Boolean);
-  if (failure) throw failure;
+  say("files-status", notes.filter(Boolean).join(" "), Boolean(unread.length || failure));
 }
 
 async function remove(ids) {
@@ -67,10 +67,10 @@ async function remove(ids) {
   await written;
 }
 
-const removeNow = reporting("files-status", (ids) => {
-  say("files-status", `Removed ${counted(ids.length, "file")}.`);
+const removeNow = reporting("files-status", async (ids) => {
   byId("file").focus();
-  return remove(ids);
+  await remove(ids);
+  say("files-status", `Removed ${counted(ids.length, "file")}.`);
 });
 
 function list() {

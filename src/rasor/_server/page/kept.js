@@ -16,6 +16,12 @@ async function open() {
 
 const database = await open().catch(() => null);
 
+// Leaving the page aborts the writes that are under way, so the browser should ask first.
+let writesUnderWay = 0;
+addEventListener("beforeunload", (event) => {
+  if (writesUnderWay) event.preventDefault();
+});
+
 /** A map by id. A change counts at once, and its promise fails if the browser could not store it. */
 export class Shelf extends Map {
   static async open(name) {
@@ -34,12 +40,15 @@ export class Shelf extends Map {
   }
 
   async #write(change) {
+    writesUnderWay++;
     try {
       const transaction = database.transaction(this.name, "readwrite");
       change(transaction.objectStore(this.name));
       await finished(transaction, "complete", "abort");
     } catch {
       throw new Error("This browser's storage is full or switched off, so download your work before you reload.");
+    } finally {
+      writesUnderWay--;
     }
   }
 }
