@@ -72,7 +72,7 @@ def measure(row, arguments, dev):
     grid, path = combinations(arguments.grid), paper_tables.path_of(arguments.out, row)
     if not path.exists():
         store_run(row, 0, *best_of(row, grid, arguments, dev), arguments.out, dev)
-    about = paper_tables.load(path).about
+    about = paper_tables.load(arguments.out, row).about
     if about["grid"] != arguments.grid:
         sys.exit(f"{path} was made with another grid; choose another --out")
     best = grid[int(np.argmax(list(about["held_out_f1"].values()) or [0]))]

@@ -1,5 +1,6 @@
 """The paper's tables and Figure 2, from the results that paper.py stores."""
 
+import itertools
 import json
 import os
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasor._evaluation.breakdowns import LENGTHS, by_predicted_length
 from rasor._evaluation.length_picture import draw_by_length
 from rasor._evaluation.systems import compare
 from rasor._evaluation.uncertainty import bootstrap_interval
@@ -34,7 +36,7 @@ TABLES = {
 }
 SYSTEMS = [row for rows in reversed(TABLES.values()) for row in rows if row != "human"]
 RECIPES = [row for row in SYSTEMS if row != LIMITED]
-WITH_SEEDS = RASOR, ENDPOINTS, LIMITED, "span-logistic"
+WITH_SEEDS = RASOR, ENDPOINTS, "span-logistic"
 PREFACE = """# The paper's tables
 
 `benchmarks/paper.py` writes this page; [Reproducing the paper]({guide}) explains it.
@@ -56,8 +58,9 @@ def path_of(folder, row, seed=0):
     return folder / (f"{row}+seed={seed}.npz" if seed else f"{row}.npz")
 
 
-def load(path):
-    stored = [dict(np.load(each)) for each in (path, *sorted(path.parent.glob(f"{path.stem}+seed=*.npz")))]
+def load(folder, row):
+    paths = itertools.takewhile(Path.exists, (path_of(folder, row, seed) for seed in itertools.count()))
+    stored = [dict(np.load(path)) for path in paths]
     return Result(np.array([each["scores"] for each in stored], float), json.loads(str(stored[0]["about"])))
 
 
@@ -89,13 +92,14 @@ def seeds_row(name, result):
 def long_answers_row(name, result):
     """The last group of Figure 2, where the systems differ most."""
     answers = np.concatenate(result.runs)
-    is_long = answers[:, 2] > 8
-    scores = 100 * answers[is_long, :2].mean(axis=0) if is_long.any() else []
-    return [f"`{name}`", f"{is_long.mean():.1%}", *([f"{score:.1f}" for score in scores] or ["", ""])]
+    last = by_predicted_length(answers[:, 2], answers[:, :2])[-1]
+    if last.label != LENGTHS[-1]:
+        return [f"`{name}`", "none", "", ""]
+    return [f"`{name}`", f"{last.questions / len(answers):.1%}", f"{last.exact_match.mean:.1f}", f"{last.f1.mean:.1f}"]
 
 
 def write(folder):
-    results = {path.stem: load(path) for path in folder.glob("*.npz") if "+" not in path.stem}
+    results = {row: load(folder, row) for row in (*SYSTEMS, "human") if path_of(folder, row).exists()}
     lines = [PREFACE.format(guide=Path(os.path.relpath(GUIDE, folder)).as_posix()).rstrip()]
     for title, rows in TABLES.items():
         lines += ["", f"## {title}"]
@@ -108,7 +112,7 @@ def write(folder):
     if RASOR in results and others:
         lines += ["", f"## Differences from `{RASOR}`", "", "The test is a paired permutation test."]
         lines += table(["system", "EM", "F1"], [difference_row(name, results[name], results[RASOR]) for name in others])
-    if repeated := [name for name in WITH_SEEDS if name in results and len(results[name].runs) > 1]:
+    if repeated := [name for name, result in results.items() if len(result.runs) > 1]:
         header = ["system", "EM of each run", "standard deviation", "F1 of each run", "standard deviation"]
         lines += ["", "## Seeds", *table(header, [seeds_row(name, results[name]) for name in repeated])]
     if {RASOR, ENDPOINTS} <= results.keys():
