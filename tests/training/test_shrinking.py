@@ -1,6 +1,7 @@
 """Pruning, and learning from a mentor."""
 
 from functools import partial
+from multiprocessing import active_children
 
 import pytest
 import tiny
@@ -72,7 +73,9 @@ def test_a_run_stopped_while_pruning_resumes_to_the_same_weights_with_workers(di
     with monkeypatch.context() as patch:
         press_ctrl_c(patch, in_step=23)
         assert distil(tmp_path / "broken", epochs=15).status == 130
+    other_processes = set(active_children())
     assert "resuming at step 23" in distil(tmp_path / "broken", "--resume", epochs=15, workers=2).err
+    assert set(active_children()) <= other_processes
     assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
 
 

@@ -3,7 +3,7 @@
 import math
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -140,7 +140,8 @@ def _fit(
     def validate(candidate: SpanModel, step: int) -> Validation:
         return validation(ModelScorer(config, splitter, TorchNetwork(candidate)), judged, step, team)
 
-    return Trainer(model, recipe, folder, loss_at, validate if judged else None, team).run(plan.steps)
+    with closing(feed):
+        return Trainer(model, recipe, folder, loss_at, validate if judged else None, team).run(plan.steps)
 
 
 def _finish(

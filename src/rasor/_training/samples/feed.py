@@ -51,3 +51,7 @@ class Feed(Dataset[Batch]):
         inputs, targets, weight = self[step] if self._ahead is None else next(self._ahead)
         device = self._team.device
         return {name: values.to(device) for name, values in inputs.items()}, targets.to(device), weight
+
+    def close(self) -> None:
+        """Torch stops the workers when their iterator is freed. It refers back to this feed, so it must be dropped."""
+        self._ahead = None
