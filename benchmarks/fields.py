@@ -25,8 +25,8 @@ from rasor import Document, Reader, extract
 from rasor._data.labelled import read_examples
 from rasor._evaluation.metrics import _normal_words, score_answer
 from rasor._progress import track
-from rasor._text.values.types import FINDERS
 from rasor._training.mix.generated.kinds import generate
+from rasor._values.types import FINDERS
 
 TYPES = {"total": "money", "date": "date", "How long": "duration"}  # by a word of the question
 EIGHT_FIELDS = {

@@ -21,9 +21,9 @@ from machine import describe_cpu, peak_megabytes
 
 from rasor import Index, Reader
 from rasor._data.squad import read_squad
+from rasor._document.document import Document
+from rasor._document.passages import cut_passages
 from rasor._evaluation.metrics import score_answer
-from rasor._text.document import Document
-from rasor._text.passages import cut_passages
 
 
 def shuffled(paragraphs, rng):

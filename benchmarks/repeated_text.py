@@ -12,12 +12,12 @@ import warnings
 from contextlib import suppress
 
 from rasor import Document, RasorError, Reader
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._document.views import view_of
+from rasor._formats.file import File
 from rasor._reading.candidates import all_evidence
 from rasor._search.collection import Collection
 from rasor._text import words
-from rasor._text.views import view_of
 
 QUESTION = "What is a fee?"
 PUNCTUATION = [".", "!?", ". ", '."', ")", "'s", "。", "-", "_", "*", "#", ":", "|", "`", "[", "<", "&", "\\"]

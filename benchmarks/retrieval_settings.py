@@ -14,6 +14,9 @@ from folders import articles_of
 from rasor import Reader
 from rasor._data.examples import hold_out_articles
 from rasor._data.squad import read_squad
+from rasor._document.document import Document
+from rasor._document.passages import cut_passages
+from rasor._document.views import view_of
 from rasor._evaluation.metrics import score_answer
 from rasor._progress import track
 from rasor._reading.answers import found_in
@@ -21,9 +24,6 @@ from rasor._reading.decision import Decision
 from rasor._search.bm25 import WEIGHT
 from rasor._search.retrieval import retrieve
 from rasor._search.store import Entry, Store
-from rasor._text.document import Document
-from rasor._text.passages import cut_passages
-from rasor._text.views import view_of
 
 HELD_OUT_QUESTIONS = 2000  # as the recipes have it
 MARGINS, WEIGHTS = (0, 1, 2, 3, 4, 5), (0, 0.25, 0.5, 1, 2)

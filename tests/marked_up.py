@@ -3,8 +3,8 @@
 import io
 import zipfile
 
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 OFFICE = "http://schemas.openxmlformats.org"
 WORD_NAMESPACES = f"""xmlns:w="{OFFICE}/wordprocessingml/2006/main" xmlns:m="{OFFICE}/officeDocument/2006/math"

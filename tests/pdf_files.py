@@ -2,8 +2,8 @@
 
 import textwrap
 
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 _FONTS = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier"}
 

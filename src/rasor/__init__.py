@@ -12,15 +12,15 @@ from rasor._telemetry import switch_off_telemetry as _switch_off_telemetry
 _switch_off_telemetry()
 
 if TYPE_CHECKING:
-    from rasor._documents.read import read_document
+    from rasor._compat.pipeline import pipeline
+    from rasor._document.document import Document
+    from rasor._document.read import read_document
     from rasor._fields.extraction import extract
     from rasor._fields.records import Record
     from rasor._reading.answers import Answer, Hit
-    from rasor._reading.pipeline import pipeline
     from rasor._reading.reader import Reader
     from rasor._search.index import Index
     from rasor._tagger import Tagger
-    from rasor._text.document import Document
     from rasor._training.finetuning import finetune
 
     __version__: str
@@ -44,7 +44,7 @@ __all__ = [
 # Imported on first use, so that `import rasor` loads no heavy library.
 _HOMES = {
     "Answer": "rasor._reading.answers",
-    "Document": "rasor._text.document",
+    "Document": "rasor._document.document",
     "Hit": "rasor._reading.answers",
     "Index": "rasor._search.index",
     "Reader": "rasor._reading.reader",
@@ -52,8 +52,8 @@ _HOMES = {
     "Tagger": "rasor._tagger",
     "extract": "rasor._fields.extraction",
     "finetune": "rasor._training.finetuning",
-    "pipeline": "rasor._reading.pipeline",
-    "read_document": "rasor._documents.read",
+    "pipeline": "rasor._compat.pipeline",
+    "read_document": "rasor._document.read",
 }
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
+from rasor._document.document import Document
 from rasor._errors import RasorError, require_extra
 from rasor._tagging.entities import TextEntity, entities_of
 from rasor._tagging.features import fit_features, usual_crf
 from rasor._tagging.labeller import Labeller, examples_of
 from rasor._tagging.opening import open_labeller
-from rasor._text.document import Document
 from rasor.crf._corpora.corpus import Corpus
 from rasor.crf._corpora.examples import choose_columns
 from rasor.crf._corpora.exports import read_pairs

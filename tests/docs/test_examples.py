@@ -12,7 +12,7 @@ from doc_examples import PROJECT, blocks_of, run_page
 from document_files import MANUAL, column, write_docx, write_pdf, write_text
 
 from rasor import _documents, read_document
-from rasor._documents import formats
+from rasor._formats import formats
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 # The page on frameworks needs a Ray cluster, so it runs in tests/integrations.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasor._documents.cell_formats import shown
+from rasor._formats.cell_formats import shown
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
 EVENING = datetime(2030, 3, 4, 17, 5, 9)

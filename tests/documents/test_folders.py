@@ -4,8 +4,8 @@ import pytest
 from document_files import write_text
 
 from rasor import RasorError, RasorWarning
-from rasor._documents.folders import Skipped, find_files, read_each
-from rasor._documents.questions import read_questions
+from rasor._data.questions import read_questions
+from rasor._document.folders import Skipped, find_files, read_each
 
 QUESTIONS = ["Who, if anyone, pays?", "When?"]
 

@@ -5,8 +5,8 @@ import pytest
 from document_files import FERRY, MANUAL, column, write_docx, write_pdf, write_text
 
 from rasor import RasorError, RasorWarning, Reader, read_document
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 
 @pytest.fixture(scope="module")

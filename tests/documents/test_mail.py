@@ -7,8 +7,8 @@ from compressed_rtf import compress
 from ole_files import ole_file, properties
 
 from rasor import RasorError, RasorWarning
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 PRICES = "Item,Price\nBolt,€3\n"
 

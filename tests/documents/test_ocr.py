@@ -8,8 +8,8 @@ import pytest
 from pdf_files import blocks, headings_of, page_of, pdf, rows, text
 
 from rasor import RasorError
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 Image = pytest.importorskip("PIL.Image")
 pytest.importorskip("rapidocr")
@@ -43,7 +43,7 @@ def test_the_pages_of_a_tiff_have_their_structure_even_when_turned(monkeypatch):
 
 
 def test_a_scanned_page_is_read_among_typed_ones(monkeypatch):
-    monkeypatch.setattr("rasor._documents.ocr._PIXELS", 200_000)
+    monkeypatch.setattr("rasor._formats.ocr._PIXELS", 200_000)
     scan = pypdfium2.PdfDocument(saved(picture(text(LEASE, 20, 40)), "PDF"))
     scan.import_pages(pypdfium2.PdfDocument(pdf(text("It is signed.", 50, 150))), index=0)
     scan.save(stream := io.BytesIO())

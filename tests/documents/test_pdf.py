@@ -6,8 +6,8 @@ from document_files import FERRY, MANUAL, PICTURE, column, write_pdf
 from pdf_files import lines, pdf, read, text
 
 from rasor import RasorError, RasorWarning, Reader, read_document
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ import pypdfium2
 import pytest
 from pdf_files import blocks, entry, fields, lines, page_of, pdf, prose, read, rows, text
 
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 DEPOT = (
     "The depot in Bergen is run by Fjord Storage under a lease that ends in June, and it holds all of the "

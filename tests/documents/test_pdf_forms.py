@@ -1,8 +1,8 @@
 import pytest
 from pdf_files import annotation, blocks, box, entry, fields, headings_of, lines, read, rows, rule, text, tick
 
-from rasor._documents.layout.flow import document_of
-from rasor._documents.layout.page import Page, Run
+from rasor._formats.page import Page, Run
+from rasor._structure.pages.flow import document_of
 
 FILLED = {"Tenant": "Ines Varga", "Spouse": "", "Monthly rent": "820 euros"}
 

@@ -8,9 +8,9 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
 from rasor import RasorError, RasorWarning
-from rasor._documents.drawings import DRAWING
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.read import extract
+from rasor._formats.drawings import DRAWING
+from rasor._formats.file import File
 
 BULLETS, COMPARISON, BLANK = 1, 4, 6
 

@@ -18,9 +18,9 @@ from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
 
 from rasor import RasorError, RasorWarning, read_document
-from rasor._documents.file import File
-from rasor._documents.questions import read_questions
-from rasor._documents.read import extract
+from rasor._data.questions import read_questions
+from rasor._document.read import extract
+from rasor._formats.file import File
 
 PRICES = [["Item", "Price", "Stock"], ["Bolt", 3, 40], ["Nut", 2, 70]]
 

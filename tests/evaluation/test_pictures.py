@@ -9,10 +9,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from rasor import Reader
+from rasor._document.document import Document
 from rasor._evaluation.explanation import explain_answer
 from rasor._evaluation.explanation_picture import draw_explanation
 from rasor._evaluation.length_picture import draw_by_length
-from rasor._text.document import Document
 
 QUESTION = "Where is the depot?"
 WORDS = ["Mara", "wrote", "the", "manual", ".", "The", "depot", "is", "in", "Oslo", "."]

@@ -91,7 +91,7 @@ def test_a_document_that_fails_has_a_record_and_the_rest_go_on(reader, tmp_path)
 
 
 def test_a_fault_in_a_library_is_one_documents_error(reader, tmp_path, monkeypatch):
-    monkeypatch.setattr("rasor._documents.read.extract", lambda file: 1 / 0)
+    monkeypatch.setattr("rasor._document.read.extract", lambda file: 1 / 0)
     first, second = extract(RENT, [write_text(tmp_path / "a.txt", "Hi."), Document("The rent is £70.")], reader)
     assert "ZeroDivisionError" in first.error
     assert second["rent"].value == 70

@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from rasor import RasorWarning
 from rasor._data.labelled import read_examples
-from rasor._documents import read
+from rasor._document import read
 from rasor._fields.journal import journal_path
 
 FIELDS = """

@@ -11,8 +11,8 @@ from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import Abstention, ModelConfig
 from rasor._reading.masking import MaskedDecision
 from rasor._runtime.config import SubwordInputs
-from rasor._text.values.types import FINDERS
 from rasor._text.words import word_offsets
+from rasor._values.types import FINDERS
 
 TEMPERATURE, THRESHOLD, MIN_SCORE = 1.5, 2.0, 0.2
 CONFIG = ModelConfig(

@@ -8,9 +8,9 @@ import pytest
 from document_files import FERRY, filler
 
 from rasor import Document, Index, RasorError, Reader
+from rasor._document.views import view_of
 from rasor._search.retrieval import retrieve
 from rasor._search.store import Entry, Store
-from rasor._text.views import view_of
 
 TABLE = "# Depots\n\n| Depot | 2031 | 2030 |\n| --- | --- | --- |\n| Lima | 410 | 385 |\n| Perth | 96 | 122 |\n"
 YEARS = TABLE, "What was Perth in 2030?"

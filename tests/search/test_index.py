@@ -14,14 +14,14 @@ import pytest
 from document_files import FERRY, MANUAL, NO_ANSWER, column, filler, write_pdf, write_text
 
 from rasor import Index, RasorError, RasorWarning, Reader, read_document
+from rasor._document.document import Document
+from rasor._document.passages import cut_passages
 from rasor._reading.decision import decide
 from rasor._search import building, index_files
 from rasor._search.bm25 import WEIGHT, bm25_scores
 from rasor._search.collection import Collection, Options
 from rasor._search.retrieval import retrieve
 from rasor._search.store import Entry, Store, read_only_address
-from rasor._text.document import Document
-from rasor._text.passages import cut_passages
 
 FILE = "rasor-index.sqlite"
 

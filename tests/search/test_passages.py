@@ -2,9 +2,9 @@ from document_files import filler
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rasor._document.document import Document
+from rasor._document.passages import cut_passages, joined
 from rasor._search.terms import terms_of
-from rasor._text.document import Document
-from rasor._text.passages import cut_passages, joined
 
 PIECES = ["word ", "x" * 700, "It ends. " * 30, "\n", "\r\n", "\r", ".\n\n", "北京。" * 150, " " * 900, "🚀"]
 

@@ -14,12 +14,12 @@ import pytest
 from document_files import FERRY, filler
 
 from rasor import Document
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.passages import cut_passages
+from rasor._document.read import extract
+from rasor._formats.file import File
 from rasor._pausing import pause_hook
 from rasor._server import listening, service, turns
 from rasor._server.turns import Abandoned, Ticket, Turns
-from rasor._text.passages import cut_passages
 
 PATIENCE = 60
 

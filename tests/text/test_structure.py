@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rasor import Document
-from rasor._text.builder import DocumentBuilder
-from rasor._text.passages import cut_passages, joined, whole_parts
-from rasor._text.tables import Cell, grid
-from rasor._text.views import view_of
+from rasor._document.passages import cut_passages, joined, whole_parts
+from rasor._document.views import view_of
+from rasor._structure.builder import DocumentBuilder
+from rasor._structure.tables import Cell, grid
 
 ROWS = [["Part", "Colour", "Stock"], ["Brake pad", "grey", "12"], ["Bell", "red", "1400"], ["Rim", "black", "7"]]
 

@@ -7,9 +7,9 @@ from decimal import Decimal
 import pytest
 
 from rasor import RasorError
-from rasor._text.values.strings import choice_finder, pattern_finder
-from rasor._text.values.types import FINDERS, ValueType
-from rasor._text.views import View
+from rasor._document.views import View
+from rasor._values.strings import choice_finder, pattern_finder
+from rasor._values.types import FINDERS, ValueType
 
 
 def stated(kind, text, convention=None):

@@ -7,9 +7,9 @@ import pytest
 import tiny
 
 import rasor as library
+from rasor._document.views import View
 from rasor._reading.candidates import Search
 from rasor._reading.locate import find_model
-from rasor._text.views import View
 from rasor._training.recipe import load_recipe
 from rasor._training.samples.batches import Plan, Supply
 from rasor._training.samples.held_out import read_split

@@ -88,7 +88,7 @@ def ask(
     wanted, passages = _wanted(where or []), sys.maxsize if read_all else passages
 
     from rasor._cli.asking import Asking, Sources
-    from rasor._documents.questions import read_questions
+    from rasor._data.questions import read_questions
     from rasor._search.collection import Options
 
     asked = read_questions(questions) if questions else [question] if question else []

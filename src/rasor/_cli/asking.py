@@ -10,14 +10,14 @@ from pathlib import Path
 from typer import echo
 
 from rasor._cli.answers import Result, require_replaceable, write_table
-from rasor._documents.file import File
-from rasor._documents.folders import Skipped, find_files, read_each
-from rasor._documents.read import read_document, require_settings
+from rasor._document.document import Document
+from rasor._document.folders import Skipped, find_files, read_each
+from rasor._document.read import read_document, require_settings
 from rasor._errors import printable, warn_user
+from rasor._formats.file import File
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
 from rasor._search.index import Index
-from rasor._text.document import Document
 from rasor._text.files import MAX_FILE_BYTES
 from rasor._text.words import has_words
 

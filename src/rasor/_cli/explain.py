@@ -12,7 +12,7 @@ from rasor._cli.options import Int8, Model
 from rasor._errors import RasorError, printable
 
 if TYPE_CHECKING:
-    from rasor._text.document import Document
+    from rasor._document.document import Document
 
 
 def explain(
@@ -47,7 +47,7 @@ def explain(
 
 
 def _document(path: Path | None, text: str | None, encoding: str | None, ocr: bool) -> "Document":
-    from rasor._text.document import Document
+    from rasor._document.document import Document
     from rasor._text.files import read_stream
 
     if text is not None:
@@ -55,7 +55,7 @@ def _document(path: Path | None, text: str | None, encoding: str | None, ocr: bo
             raise RasorError(f"{path} and --text both name the text to read; give one of them")
         return Document(text)
     if path and str(path) != "-":
-        from rasor._documents.read import read_document
+        from rasor._document.read import read_document
 
         return read_document(path, encoding=encoding, ocr=ocr)
     if sys.stdin is None or (not path and sys.stdin.isatty()):

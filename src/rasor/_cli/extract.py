@@ -32,8 +32,8 @@ def extract(
     ] = None,
 ) -> None:
     """Fill a table with the same fields from each document. Run it again to go on after an interruption."""
-    from rasor._documents.folders import find_files
-    from rasor._documents.read import require_settings
+    from rasor._document.folders import find_files
+    from rasor._document.read import require_settings
     from rasor._fields.extraction import Extractor
     from rasor._fields.fields import read_fields
     from rasor._fields.tabulating import Tabulation, rows_made_here

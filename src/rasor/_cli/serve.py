@@ -31,7 +31,7 @@ def serve(
     if token is not None and not re.fullmatch(r"[!-~]+", token):
         raise RasorError("the token is empty or cannot go in a header; use ASCII letters, digits and signs")
     require_extra("serve", "fastapi", "uvicorn")
-    from rasor._documents.read import require_settings
+    from rasor._document.read import require_settings
     from rasor._search.index import Index
     from rasor._server import listening
     from rasor._server.app import create_app

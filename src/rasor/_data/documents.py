@@ -3,7 +3,7 @@
 from itertools import count
 from typing import Any
 
-from rasor._text import document
+from rasor._document import document
 
 
 class Document(document.Document):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 
-from rasor._documents.cell_formats import shown
+from rasor._formats.cell_formats import shown
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from rasor._data.answers import ShapeError, as_text
 from rasor._data.cells import one_line, plain_name, unguarded
 from rasor._data.examples import Reference, TypedValue
-from rasor._documents.read import read_document
+from rasor._document.read import read_document
 from rasor._errors import RasorError, warn_user
 from rasor._text.files import format_suffix
-from rasor._text.values.mentions import Value
-from rasor._text.values.types import FINDERS, NUMERIC
+from rasor._values.mentions import Value
+from rasor._values.types import FINDERS, NUMERIC
 
 SOURCE, CHECK, ERROR, READ_WITH = "source", "check", "error", "read_with"
 FOUND_PARTS, CONSTANT_PARTS = ("quote", "score", "place"), ("question", "type")

@@ -8,8 +8,8 @@ from datetime import date, datetime, time, timedelta
 from itertools import product
 
 from rasor._data.examples import TypedValue
-from rasor._text.values.dates import MONTHS
-from rasor._text.values.numerals import SMALL_NUMBERS
+from rasor._values.dates import MONTHS
+from rasor._values.numerals import SMALL_NUMBERS
 
 Place = tuple[int, int]
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasor._document.document import Document
+from rasor._document.views import View, view_of
 from rasor._errors import RasorError
 from rasor._reading.candidates import Search, all_evidence
 from rasor._reading.decision import Span, decide
@@ -12,8 +14,6 @@ from rasor._reading.scorer import ModelScorer
 from rasor._reading.span_table import passage_room
 from rasor._runtime.tokens import Tokens
 from rasor._runtime.windows import cut_windows, split_blocks
-from rasor._text.document import Document
-from rasor._text.views import View, view_of
 from rasor._text.words import encodable, word_offsets
 
 _SPANS = 10_000  # any other has a probability below 1 in 10,000

@@ -6,11 +6,11 @@ from itertools import tee
 
 from rasor._data.examples import Example
 from rasor._data.prediction_files import Prediction
+from rasor._document.document import Document
 from rasor._errors import RasorWarning
 from rasor._progress import track
 from rasor._reading.candidates import Scorer, Search, all_evidence
 from rasor._reading.decision import decide
-from rasor._text.document import Document
 from rasor._text.words import has_words
 
 

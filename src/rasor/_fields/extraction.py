@@ -6,12 +6,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rasor._documents import read
-from rasor._documents.file import File
-from rasor._documents.folders import Skipped, find_files
+from rasor._document import read
+from rasor._document.document import Document
+from rasor._document.folders import Skipped, find_files
 from rasor._errors import RasorError, first_line, require_probability, warn_user
 from rasor._fields.fields import Field, Fields, read_fields
 from rasor._fields.records import Filled, Record
+from rasor._formats.file import File
 from rasor._pausing import give_way
 from rasor._progress import Progress, track
 from rasor._reading.answers import found_in
@@ -20,7 +21,6 @@ from rasor._reading.decision import FOREIGN, Decision, decide_each, views_of
 from rasor._reading.listing import all_items, for_lists
 from rasor._reading.queries import Query
 from rasor._reading.reader import Reader
-from rasor._text.document import Document
 from rasor._text.words import has_words
 
 Source = str | os.PathLike[str] | Document

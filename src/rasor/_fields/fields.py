@@ -11,9 +11,9 @@ from msgspec import Meta
 
 from rasor._errors import RasorError, first_line
 from rasor._text.files import read_text
-from rasor._text.values.strings import choice_finder, pattern_finder
-from rasor._text.values.types import FINDERS, NUMERIC, ValueType
 from rasor._text.words import encodable, has_words
+from rasor._values.strings import choice_finder, pattern_finder
+from rasor._values.types import FINDERS, NUMERIC, ValueType
 
 Fields = Mapping[str, str | Mapping[str, Any]] | str | os.PathLike[str]
 

@@ -13,9 +13,9 @@ from rasor._errors import RasorError
 from rasor._fields.fields import Field
 from rasor._fields.records import Record
 from rasor._reading.answers import Answer, place_of
-from rasor._text.values.mentions import Value
-from rasor._text.values.types import NUMERIC
 from rasor._text.words import encodable
+from rasor._values.mentions import Value
+from rasor._values.types import NUMERIC
 
 SURE = 0.7  # a cell with a lower score is marked for checking
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from rasor._data.extracted import reading_flags
-from rasor._documents.folders import Skipped
+from rasor._document.folders import Skipped
 from rasor._errors import RasorError, warn_user
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Field

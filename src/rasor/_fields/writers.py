@@ -15,7 +15,7 @@ from rasor._data import extracted
 from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, require_extra
 from rasor._fields.rows import Column, Layout, Row
-from rasor._text.values.types import NUMERIC
+from rasor._values.types import NUMERIC
 
 Writer = Callable[[Path, Layout, Iterable[Row]], None]
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from rasor._document.passages import Passage
 from rasor._reading.candidates import Evidence
 from rasor._reading.decision import Span
-from rasor._text.blocks import Block, block_at, blocks_within
-from rasor._text.passages import Passage
-from rasor._text.values.mentions import Value
+from rasor._structure.blocks import Block, block_at, blocks_within
 from rasor._text.words import SENTENCE_REACH, sentence_around
+from rasor._values.mentions import Value
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

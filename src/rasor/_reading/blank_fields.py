@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from rasor._text.views import View
+from rasor._document.views import View
 
 _DOUBT = 2.0  # in log-odds: a guess falls under the threshold, and a sure answer under another label does not
 _FIELD = re.compile(r"^([^:\n]{1,60}): (.+)\.$", re.MULTILINE)  # as a view writes one

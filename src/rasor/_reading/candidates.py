@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
+from rasor._document.document import Document, Origin
+from rasor._document.passages import Passage, whole_parts
+from rasor._document.views import View
 from rasor._reading.config import ModelConfig
-from rasor._text.document import Document, Origin
-from rasor._text.passages import Passage, whole_parts
-from rasor._text.views import View
 
 
 class Evidence(NamedTuple):

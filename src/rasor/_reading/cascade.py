@@ -9,11 +9,11 @@ from typing import NamedTuple, Self
 import msgspec
 import numpy as np
 
+from rasor._document.views import View
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.decision import Decision
 from rasor._reading.scorer import ModelScorer
-from rasor._text.views import View
 from rasor._text.words import is_prose, sentence_around
 
 _SPANS_REREAD = 3

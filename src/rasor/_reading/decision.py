@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasor._document.views import View, view_of
 from rasor._errors import warn_user
 from rasor._reading.candidates import Candidates, Evidence, Scorer, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.pooling import pooled_answers
 from rasor._text.language import is_foreign
-from rasor._text.values.mentions import Mention
-from rasor._text.views import View, view_of
+from rasor._values.mentions import Mention
 
 POOLED_SPANS = 100  # the rest hold next to none of the probability
 # Where copies pool, every window offers its own best spans, so that a thousand copies count as fully as one.

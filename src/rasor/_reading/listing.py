@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from rasor._document.views import View
 from rasor._reading.candidates import Scorer, Search
 from rasor._reading.decision import Decision, Span, decide_each
 from rasor._reading.queries import Query
-from rasor._text.blocks import Block, block_at
+from rasor._structure.blocks import Block, block_at
 from rasor._text.enumerations import (
     Enumeration,
     Number,
@@ -24,7 +25,6 @@ from rasor._text.enumerations import (
     number_asked,
     without_marks,
 )
-from rasor._text.views import View
 from rasor._text.words import sentence_around
 
 PROPOSALS = 10  # of each reading

@@ -8,7 +8,7 @@ import numpy as np
 from rasor._reading.candidates import Candidates, Evidence, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.decision import Decision, Span
-from rasor._text.values.mentions import Mention
+from rasor._values.mentions import Mention
 
 _LEAST_FILL = 1 / 3  # of a span's characters; "$950 a month" counts in full, and a long clause with a number less
 _LEAST_SCORE = 0.1  # for a model with no min_score of its own

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+from rasor._document.views import View
 from rasor._reading.candidates import Evidence, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.decision import Decision
 from rasor._reading.masking import MaskedDecision
-from rasor._text.values.mentions import Mention
-from rasor._text.views import View
+from rasor._values.mentions import Mention
 
 
 class Query(NamedTuple):

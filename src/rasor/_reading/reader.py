@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+from rasor._document.document import Document
 from rasor._errors import RasorError, require_count, require_probability, warn_user
 from rasor._reading.answers import Answer, Found, found_in
 from rasor._reading.candidates import Evidence, Search, all_evidence
@@ -13,7 +14,6 @@ from rasor._reading.decision import decide, decide_each, views_of
 from rasor._reading.listing import all_items, for_lists
 from rasor._reading.locate import READERS, AnyScorer, load_scorer
 from rasor._reading.queries import Query
-from rasor._text.document import Document
 from rasor._text.words import has_words
 
 Context = str | Document | Sequence[str | Document]

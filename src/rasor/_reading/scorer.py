@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from rasor._document.views import View
 from rasor._errors import RasorError, RasorWarning
 from rasor._pausing import give_way, pause_hook
 from rasor._reading.blank_fields import doubts
@@ -19,7 +20,6 @@ from rasor._reading.span_table import IMPOSSIBLE, SpanTable, passage_room, whole
 from rasor._runtime.network import Network
 from rasor._runtime.tokens import Arrays, Splitter, Tokens
 from rasor._runtime.windows import Window, cut_windows, split_blocks
-from rasor._text.views import View
 from rasor._text.words import encodable, paragraph_breaks
 
 _WINDOWS_AT_A_TIME = 128

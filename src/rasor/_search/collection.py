@@ -9,6 +9,8 @@ from itertools import chain, islice
 
 import numpy as np
 
+from rasor._document.document import Document
+from rasor._document.passages import Passage, cut_passages, joined
 from rasor._errors import RasorError, require_count, warn_user
 from rasor._reading.answers import Found, Hit
 from rasor._reading.candidates import Evidence, all_evidence
@@ -19,8 +21,6 @@ from rasor._search.hits import hits
 from rasor._search.paths import name_terms, short_names
 from rasor._search.retrieval import MARGIN, MOST_PASSAGES, retrieve, weighed_by_name
 from rasor._search.store import Entry, Store, passage_terms
-from rasor._text.document import Document
-from rasor._text.passages import Passage, cut_passages, joined
 from rasor._text.words import has_words
 
 _MOST_READ_WHOLE = 16  # passages

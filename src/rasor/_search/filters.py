@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from rasor._documents.folders import absolute
+from rasor._document.document import Origin
+from rasor._document.folders import absolute
 from rasor._errors import RasorError, printable
-from rasor._text.document import Origin
 
 Where = Mapping[str, Any]
 

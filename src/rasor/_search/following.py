@@ -2,11 +2,11 @@
 
 import threading
 
+from rasor._document.document import Document
+from rasor._document.passages import joined
 from rasor._errors import RasorError
 from rasor._search.index import Index
 from rasor._search.store import Store
-from rasor._text.document import Document
-from rasor._text.passages import joined
 
 
 class FollowedIndex:

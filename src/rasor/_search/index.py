@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._reading.answers import Answer, Hit
 from rasor._reading.reader import Reader
@@ -14,7 +15,6 @@ from rasor._search.collection import Collection, Options
 from rasor._search.filters import Where
 from rasor._search.index_files import current_file, version_of
 from rasor._search.store import Store
-from rasor._text.document import Document
 
 Location = str | os.PathLike[str]
 

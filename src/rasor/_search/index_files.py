@@ -8,7 +8,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from rasor._documents.folders import INDEX_FILE
+from rasor._document.folders import INDEX_FILE
 
 _CAN_REPLACE_OPEN_FILES = os.name != "nt"
 

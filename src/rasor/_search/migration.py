@@ -2,7 +2,7 @@
 
 import msgspec
 
-from rasor._text.passages import Passage
+from rasor._document.passages import Passage
 
 _decode = msgspec.json.Decoder(tuple[str, int, int | None, int | None, list[int]]).decode
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path, PurePath
 
-from rasor._documents.folders import absolute
+from rasor._document.folders import absolute
 from rasor._search.terms import terms_of
 
 _JOINED_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d]{2})(?=\d{4})")  # AcmeLease2030

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from rasor._documents import read
-from rasor._documents.file import File
-from rasor._documents.folders import Skipped, find_files
+from rasor._document import read
+from rasor._document.document import Document, Origin
+from rasor._document.folders import Skipped, find_files
 from rasor._errors import RasorError
 from rasor._files import state_of
+from rasor._formats.file import File
 from rasor._search.collection import Collection, Warn
 from rasor._search.filters import Filters, Where, require_where
 from rasor._search.following import FollowedIndex, stored_document
 from rasor._search.index import Index
 from rasor._search.store import Store
-from rasor._text.document import Document, Origin
 
 Source = Document | Path | Skipped
 

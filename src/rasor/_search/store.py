@@ -16,14 +16,14 @@ from urllib.parse import quote
 import msgspec
 import numpy as np
 
+from rasor._document.document import Document, Origin
+from rasor._document.passages import Passage, cut_passages
+from rasor._document.views import view_of
 from rasor._errors import RasorError, first_line
 from rasor._search.filters import Filters
 from rasor._search.migration import passage_of_format_1
 from rasor._search.paths import name_terms, short_names
 from rasor._search.terms import terms_of
-from rasor._text.document import Document, Origin
-from rasor._text.passages import Passage, cut_passages
-from rasor._text.views import view_of
 
 FORMAT_VERSION = 2  # covers the terms, the passages and each file's extracted text too
 

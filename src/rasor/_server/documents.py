@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from rasor._documents.file import File
-from rasor._documents.read import extract
+from rasor._document.document import Document
+from rasor._document.read import extract
 from rasor._errors import RasorError
+from rasor._formats.file import File
 from rasor._server.replies import ShownBlock, ShownDocument
 from rasor._server.requests import Context, Given, GivenDocument, GivenFile
-from rasor._text.blocks import Block
-from rasor._text.document import Document
+from rasor._structure.blocks import Block
 from rasor._text.words import encodable
 
 _MOST_UNPACKED_BYTES = 100 * 2**20

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rasor._reading.pipeline import _Options, _Pipeline
+from rasor._compat.pipeline import _Options, _Pipeline
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
 from rasor._search.filters import Where

@@ -10,23 +10,23 @@ from typing import Any
 import msgspec
 
 from rasor._data.extracted import reading_flags
-from rasor._documents.file import File
+from rasor._document.document import Document
+from rasor._document.views import View
 from rasor._errors import RasorError, first_line
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import LARGEST_FILE, Field, parse_toml, read_fields
 from rasor._fields.records import Filled, Record
 from rasor._fields.rows import Layout, Row
 from rasor._fields.writers import writer_for
+from rasor._formats.file import File
 from rasor._pausing import give_way
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader
 from rasor._server.documents import TooLarge, given_document, sent_document
 from rasor._server.replies import CheckedFields, FilledRecord, Records
 from rasor._server.requests import Extract, ExtractFile, Table
-from rasor._text.document import Document
-from rasor._text.values.types import NUMERIC
-from rasor._text.views import View
 from rasor._text.words import encodable
+from rasor._values.types import NUMERIC
 
 _MOST_CHARACTERS_EXTRACTED = 10_000_000  # times the number of fields
 _CHARACTERS_A_WINDOW = 100  # what even the shortest document costs

@@ -1,10 +1,10 @@
 """The work behind the routes that find entities."""
 
+from rasor._document.document import Document
 from rasor._server.documents import TooLarge
 from rasor._server.replies import Entities
 from rasor._tagging.entities import entities_of
 from rasor._tagging.labeller import Labeller
-from rasor._text.document import Document
 
 _MOST_CHARACTERS = 5_000_000
 

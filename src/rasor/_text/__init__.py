@@ -1,1 +1,1 @@
-"""Words, sentences, documents with their blocks, and passages. No model code."""
+"""Words and sentences, where they stand on a page, and files of text."""

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from rasor._text.values.dates import find_dates
 from rasor._text.words import sentence_around
+from rasor._values.dates import find_dates
 
 Place = tuple[int, int]
 Number = Literal["one", "several", "unknown"]

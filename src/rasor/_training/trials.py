@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._data.examples import Example
+from rasor._document.document import Document
 from rasor._progress import track
 from rasor._reading.candidates import Candidates, Evidence, Search, all_evidence
 from rasor._reading.decision import POOLED_SPANS, views_of
 from rasor._reading.scorer import ModelScorer
-from rasor._text.document import Document
 from rasor._training.mix.sources import Part
 from rasor._training.samples.held_out import EXCERPT_CHARACTERS, validation_samples
 from rasor._training.samples.pool import SamplePool

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from rasor._text.document import Document
+from rasor._document.document import Document
 
 
 def page_runs(document: Document) -> Iterator[tuple[int | None, str]]:

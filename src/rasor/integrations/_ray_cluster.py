@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from rasor._documents.folders import Skipped
+from rasor._document.folders import Skipped
 from rasor._errors import RasorError, first_line, warn_user
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import described, read_fields

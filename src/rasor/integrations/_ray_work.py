@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from rasor._cores import keep_to_cores
-from rasor._documents import read
-from rasor._documents.file import File
-from rasor._documents.folders import Skipped
+from rasor._document import read
+from rasor._document.document import Document
+from rasor._document.folders import Skipped
 from rasor._errors import RasorError
 from rasor._fields.extraction import Extractor, why_unread
 from rasor._fields.fields import read_fields
 from rasor._fields.rows import Layout, Row
 from rasor._fields.writers import arrow_table
+from rasor._formats.file import File
 from rasor._reading.answers import place_of
 from rasor._reading.reader import Reader, _evidence_for
 from rasor._tagger import Tagger
-from rasor._text.document import Document
 from rasor._text.words import encodable
 
 _DOCUMENT_COLUMNS = ("bytes", "text", "context", "path")

@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from rasor._documents import read
-from rasor._documents.file import File
+from rasor._document import read
+from rasor._document.document import Document as RasorDocument
 from rasor._errors import RasorError, require_count, require_extra, warn_user
+from rasor._formats.file import File
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader
-from rasor._text.document import Document as RasorDocument
 from rasor.integrations._pages import page_runs
 
 require_extra("haystack", "haystack")

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from rasor._documents.folders import Skipped, find_files, read_each
-from rasor._documents.read import read_document, require_settings
+from rasor._document.document import Document as RasorDocument
+from rasor._document.folders import Skipped, find_files, read_each
+from rasor._document.read import read_document, require_settings
 from rasor._errors import RasorError, require_count, require_extra, require_probability
 from rasor._reading.answers import Answer, Hit, place_of
 from rasor._reading.reader import Reader
 from rasor._search.index import Index, Location
-from rasor._text.document import Document as RasorDocument
 from rasor.integrations._pages import page_runs
 
 require_extra("langchain", "langchain_core")

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import rasor
-from rasor._documents.read import require_settings
+from rasor._document.document import Document
+from rasor._document.read import require_settings
 from rasor._errors import RasorError, require_extra
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import TYPES, read_fields
@@ -17,7 +18,6 @@ from rasor._search.collection import Collection, Options, Warn
 from rasor._search.filters import Where
 from rasor._search.index import Index, Location
 from rasor._search.shelf import Shelf
-from rasor._text.document import Document
 from rasor._text.words import encodable
 
 require_extra("mcp", "mcp")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rasor._documents.read import require_settings
+from rasor._document.read import require_settings
 from rasor._errors import require_count, require_extra, require_probability
 from rasor._fields.fields import Fields, described, read_fields
 from rasor._fields.rows import Layout

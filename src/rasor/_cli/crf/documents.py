@@ -8,14 +8,14 @@ from pathlib import Path
 
 from rasor._cli.crf.options import Format
 from rasor._cli.crf.printing import print_entity
-from rasor._documents.folders import find_files, read_each
-from rasor._documents.formats import is_rich_document
-from rasor._documents.read import read_document, require_settings
+from rasor._document.document import Document
+from rasor._document.folders import find_files, read_each
+from rasor._document.read import read_document, require_settings
+from rasor._formats.formats import is_rich_document
 from rasor._progress import Progress
 from rasor._tagging.entities import entities_of
 from rasor._tagging.labeller import Labeller
 from rasor._tagging.reports import Report
-from rasor._text.document import Document
 from rasor.crf._corpora.folder import FOLDER_FILES
 
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._data.examples import Example
+from rasor._document.document import Document
+from rasor._document.passages import whole_parts
+from rasor._document.views import view_of
 from rasor._progress import track
 from rasor._reading.config import ModelConfig
 from rasor._reading.skimming import WINDOWS_TOGETHER, skimmer_inputs
 from rasor._reading.span_table import passage_room
 from rasor._runtime.tokens import Arrays, Splitter, Tokens
 from rasor._runtime.windows import cut_windows, split_blocks
-from rasor._text.document import Document
-from rasor._text.passages import whole_parts
-from rasor._text.views import view_of
 from rasor._training.samples.pool import span_in
 
 _BETWEEN = "\n\n"

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rasor._data.examples import Example, Reference
+from rasor._document.document import Document
+from rasor._document.passages import whole_parts
+from rasor._document.views import View, view_of
 from rasor._progress import track
 from rasor._reading.config import ModelConfig
 from rasor._reading.span_table import passage_room, whole_word_spans, widest_span
 from rasor._runtime.tokens import Splitter, Tokens
 from rasor._runtime.windows import Window, cut_windows
-from rasor._text.document import Document
-from rasor._text.passages import whole_parts
-from rasor._text.views import View, view_of
 
 _OTHER_ARTICLE_SHARE = 0.15
 _DRAWS = 8

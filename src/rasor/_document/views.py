@@ -1,0 +1,190 @@
+"""A passage as a model reads it: stretches of the document that it may quote, among context that it may not."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby, zip_longest
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rasor._document.passages import Passage
+from rasor._structure.blocks import Block
+from rasor._structure.tables import is_quantity
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NOTE_MARK = re.compile(r"(?<=[\d%.,;:”])(?:\[[\w*†‡,]{1,5}\])+")  # after a letter it may be an index, as in argv[0]
+_FIRST_OF_A_GROUP = ("name", "full name", "first name", "by")
+_DEEPEST_INDENT = 200
+
+
+class View(NamedTuple):
+    """Stretch i is `text[starts[i]:ends[i]]`, and stands at `origins[i]` in the document. An answer lies in one."""
+
+    text: str
+    starts: np.ndarray
+    ends: np.ndarray
+    origins: np.ndarray
+    blanks: tuple[int, ...] = ()  # where a word stands in for the value of a field that was left blank
+    note_marks: tuple[int, ...] = ()  # the start and the end of each, in turn
+    tokens: dict[int, Any] | None = None  # where scorers keep its tokens, if it is asked several questions
+
+    @classmethod
+    def plain(cls, text: str, origin: int = 0) -> Self:
+        return cls(text, np.array([0]), np.array([len(text)]), np.array([origin]))
+
+    def stretches_of(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """For each piece of the view's text, the stretch that holds all of it, or -1."""
+        stretches = np.searchsorted(self.starts, starts, side="right") - 1
+        return np.where(ends <= self.ends[stretches], stretches, -1)
+
+    def shifts_of(self, stretches: np.ndarray) -> np.ndarray:
+        """What turns an offset in each of these stretches into the document's."""
+        return self.origins[stretches] - self.starts[stretches]
+
+    def place_of(self, start: int, end: int) -> tuple[int, int] | None:
+        """Where these characters of the document stand in the view, if one stretch holds them."""
+        holding = np.flatnonzero((self.origins <= start) & (end <= self.origins + self.ends - self.starts))
+        shift = int(self.shifts_of(holding)[0]) if len(holding) else None
+        return None if shift is None else (start - shift, end - shift)
+
+    def is_quotable(self, start: int, end: int) -> bool:
+        return bool(self.stretches_of(np.array([start]), np.array([end]))[0] >= 0)
+
+    def quotable(self) -> Iterator[tuple[str, int]]:
+        """The text of each stretch, and its offset in the document."""
+        for start, end, origin in zip(self.starts.tolist(), self.ends.tolist(), self.origins.tolist(), strict=True):
+            yield self.text[start:end], origin
+
+    def without(self, cuts: Iterable[tuple[int, int]]) -> Self:
+        """With these pieces of its text left out. No answer runs across a cut."""
+        text, stretches, position = "", [np.zeros((1, 3), dtype=np.int64)], 0
+        blanks: list[int] = []
+        marks: list[int] = []
+        for left, right in [*sorted(cut for cut in cuts if cut[0] < cut[1]), (len(self.text), len(self.text))]:
+            if position < left:
+                starts, ends, shift = self.starts.clip(min=position), self.ends.clip(max=left), len(text) - position
+                moved = np.column_stack([starts + shift, ends + shift, self.origins + starts - self.starts])
+                stretches.append(moved[starts < ends])
+                blanks += [blank + shift for blank in self.blanks if position <= blank < left]
+                for start, end in zip(self.note_marks[::2], self.note_marks[1::2], strict=True):
+                    marks += [start + shift, end + shift] if position <= start and end <= left else []
+                text += self.text[position:left]
+            position = max(position, right)
+        starts, ends, origins = np.concatenate(stretches).T
+        return type(self)(text, starts, ends, origins, tuple(blanks), tuple(marks))
+
+
+class _Writer:
+    def __init__(self, passage: Passage) -> None:
+        self.passage = passage
+        self._pieces: list[str] = []
+        self._length = 0
+        self._stretches = [(0, 0, 0)]  # so that there is always one
+        self._blanks: list[int] = []
+
+    def context(self, text: str) -> None:
+        """Some tokenizers would make one token of a quoted sign and the punctuation after it."""
+        is_after_sign = self._stretches[-1][1] == self._length > 0 and not self._pieces[-1][-1].isalnum()
+        self._write(" " * (is_after_sign and text[:1] in set(".,:")) + text)
+
+    def _write(self, text: str) -> None:
+        if text:
+            self._pieces.append(text)
+            self._length += len(text)
+
+    def quote(self, start: int, end: int) -> None:
+        passage = self.passage
+        start, end = max(start, passage.start), min(end, passage.end)
+        if start < end:
+            self._stretches.append((self._length, self._length + end - start, start))
+            self._write(passage.text[start - passage.start : end - passage.start])
+
+    def quote_block(self, block: Block) -> None:
+        if block.start == block.end:
+            self.blank()
+        else:
+            self.quote(block.start, block.end)
+
+    def blank(self) -> None:
+        self._blanks.append(self._length)
+        self._write("none")
+
+    def view(self) -> View:
+        text, (starts, ends, origins) = "".join(self._pieces), np.array(self._stretches).T
+        marks = _NOTE_MARK.finditer(text if self.passage.has_note_marks else "")
+        return View(
+            text, starts, ends, origins, tuple(self._blanks), tuple(edge for mark in marks for edge in mark.span())
+        )
+
+
+def view_of(passage: Passage) -> View:
+    """Running text stays as it is. Each table row and each field becomes a sentence, which models read far better."""
+    writer, blocks = _Writer(passage), passage.blocks
+    if blocks and blocks[0].section and blocks[0].kind != "heading":
+        writer.context(f"{' - '.join(blocks[0].section)}\n\n")
+    parts = [list(part) for _, part in groupby(blocks, key=lambda block: block.row)]
+    for part, following in zip_longest(parts, [later[0] for later in parts[1:]]):
+        if part[0].row is None:
+            if part is not parts[0]:
+                writer.context("\n")
+            writer.quote(
+                passage.start if part is parts[0] else part[0].start, part[-1].end if following else passage.end
+            )
+            if following:  # a model sees no line ends, so a full stop keeps these words from the next label
+                is_open = part[-1].kind != "heading" and passage.text[part[-1].end - passage.start - 1].isalnum()
+                writer.context("." * is_open + "\n\n")
+        elif part[0].kind == "cell":
+            _write_row(writer, part)
+        else:
+            _write_field(writer, part, following)
+    if not blocks:
+        writer.quote(passage.start, passage.end)
+    return writer.view()
+
+
+def _write_field(writer: _Writer, field: list[Block], following: Block | None) -> None:
+    passage = writer.passage
+    for block in field:
+        text = passage.text[max(0, block.start - passage.start) : block.end - passage.start]
+        if block.kind == "label" and text.endswith("?"):  # a form's question is never the answer
+            writer.context(f"{text} ")
+        else:
+            writer.quote_block(block)
+            writer.context(": " * (block.kind == "label"))
+    if field[-1].kind == "label":
+        if following and _introduces(passage, field[0], following):
+            return
+        writer.blank()
+    writer.context(".\n")
+
+
+def _introduces(passage: Passage, label: Block, following: Block) -> bool:
+    """Whether a label with no value heads what follows, as "Bill to:" does, and is not a field left blank."""
+    if following.kind != "label":
+        return following.kind != "heading"
+    between = passage.text[label.end - passage.start : following.start - passage.start]
+    name = passage.text[following.start - passage.start : following.end - passage.start]
+    margin = passage.text[max(0, label.start - passage.start - _DEEPEST_INDENT) : label.start - passage.start]
+    return len(between.rpartition("\n")[2]) > len(margin.rpartition("\n")[2]) or name.lower() in _FIRST_OF_A_GROUP
+
+
+def _write_row(writer: _Writer, row: list[Block]) -> None:
+    text, shift = writer.passage.text, writer.passage.start
+    for cell in row:
+        name, column = " ".join(cell.row_headings), " ".join(cell.column_headings)
+        times = " ".join(heading for heading in cell.column_headings if _YEAR.search(heading))
+        rest = " ".join(heading for heading in cell.column_headings if not _YEAR.search(heading))
+        if name and times:
+            writer.context(f"In {times}, the {name}{f' ({rest})' * bool(rest)} was ")
+        elif name and column and is_quantity(text[max(0, cell.start - shift) : cell.end - shift]):
+            writer.context(f"the {column} of {name} is ")  # a bare number says nothing of whose it is
+        else:
+            # A group's name, or a cell merged from above, is not among this row's own cells.
+            writer.context(f"{name}: " * bool(name and cell is row[0]) + f"{column}: " * bool(column))
+        writer.quote_block(cell)
+        if cell is row[-1]:
+            writer.context(".\n")
+        elif name and times:
+            writer.context(". ")
+        else:
+            writer.context(": " if cell is row[0] and not column and row[1].row_headings else ", ")

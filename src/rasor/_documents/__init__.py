@@ -1,1 +1,0 @@
-"""Files in, documents out. `formats.py` names the extractor for each kind of file."""

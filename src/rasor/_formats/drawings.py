@@ -1,0 +1,48 @@
+"""The text of Office's shapes (DrawingML), as on a slide or over a sheet."""
+
+from collections.abc import Iterator
+
+from rasor._formats.archives import Element, local_name
+from rasor._formats.flow.equations import omml
+from rasor._formats.flow.lines import Line
+from rasor._formats.flow.symbols import signs_of
+
+DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+
+
+def paragraph_text(paragraph: Element) -> str:
+    line = Line()
+    for run in paragraph:
+        if local_name(run) == "br":
+            line.add("\n")
+        elif local_name(run) in ("r", "fld"):
+            _add_run(run, line)
+        elif (equation := next(run.iter("{*}oMath"), None)) is not None:
+            line.add(omml(equation), "apart")
+    return line.take(0)
+
+
+def _add_run(run: Element, line: Line) -> None:
+    text, look = run.findtext(DRAWING + "t", ""), run.find(DRAWING + "rPr")
+    if look is None:
+        return line.add(text)
+    for font in look.iterchildren(DRAWING + "latin", DRAWING + "sym"):
+        signs = signs_of(font.get("typeface")) or {}
+        # The font for symbols draws only the characters that have no meaning of their own.
+        is_for_all = local_name(font) == "latin"
+        text = "".join(each.translate(signs) if is_for_all or each >= "\uf000" else each for each in text)
+    height = look.get("baseline", "0")
+    if not height.startswith("0"):
+        return line.add(text, "lowered" if height.startswith("-") else "raised")
+    line.add(text, "" if look.get("strike", "noStrike") == "noStrike" else "apart")
+
+
+def body_text(holder: Element) -> str:
+    """All the paragraphs in it, a line each."""
+    return "\n".join(filter(None, map(paragraph_text, holder.iter(DRAWING + "p"))))
+
+
+def shape_texts(drawing: Element) -> Iterator[str]:
+    for body in drawing.iter("{*}txBody"):
+        if not any(local_name(holder) == "Fallback" for holder in body.iterancestors()) and (text := body_text(body)):
+            yield text

@@ -1,0 +1,135 @@
+"""A paragraph's runs of text, joined so that no number changes its value."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from rasor._formats.flow.forms import BOXES, Control, filled_in, form_parts, with_typed_boxes
+from rasor._formats.flow.parts import Field, Kind, Paragraph, Part
+from rasor._formats.scripts import lowered, note_mark, raised
+from rasor._pausing import give_way
+
+# Text that is set "apart", such as an equation or what is struck out, never joins a number beside it.
+Shift = Literal["", "raised", "lowered", "apart"]
+
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\x00-\x08\x0e-\x1f]")
+_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
+_BREAKS = re.compile(r" ?\n[ \n]*")
+_PAGE_COUNT = re.compile(r"\W*(?:(?:page|of)\b\W*)*", re.IGNORECASE)
+_REACH = 40  # characters before a script that say what it is
+
+
+class _Run(NamedTuple):
+    text: str
+    shift: Shift
+
+
+class Line:
+    """Collects one paragraph. With `collapses`, white space shrinks as it does in a browser."""
+
+    def __init__(self, collapses: bool = False) -> None:
+        self.after: list[Part] = []  # the notes and text boxes that are anchored in it
+        self.has_page_number = False
+        self._collapses = collapses
+        self._pieces: list[_Run | Control] = []
+        self._is_bold = True
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def add(self, text: str, shift: Shift = "", is_bold: bool = False) -> None:
+        give_way()
+        if text:
+            self._pieces.append(_Run(text, shift))
+            if self._is_bold and not is_bold and not shift:
+                self._is_bold = not any(map(str.isalnum, text))
+
+    def gap(self) -> None:
+        """Something stands here that is not read, such as a picture."""
+        self._pieces.append(_Run("", "apart"))
+
+    def mark(self, mark: str) -> None:
+        if mark.strip():
+            self._pieces.append(_Run(note_mark(mark), ""))
+
+    def ends_with(self, pattern: str) -> bool:
+        last = self._pieces[-1] if self._pieces else None
+        return isinstance(last, _Run) and bool(re.fullmatch(pattern, last.text[-1:]))
+
+    def take(self, start: int) -> str:
+        """Remove what was added since the line's length was `start`, and give its text."""
+        taken, self._pieces[start:] = self._pieces[start:], []
+        return self._tidy(filled_in(_joined(taken)))
+
+    def control(self, value: str, name: str = "") -> None:
+        """A form's field, with what was filled in."""
+        self._pieces.append(Control(value.strip(), name.strip()))
+
+    def parts(self, kind: Kind = "paragraph", level: int = 0, number: str = "") -> list[Part]:
+        """The paragraph, or the fields that it is made of, and then what is anchored in it."""
+        pieces = _joined(self._pieces)
+        text = self._tidy(filled_in(pieces))
+        if not text or (self.has_page_number and _PAGE_COUNT.fullmatch(text)):
+            return [Paragraph(number, kind, level), *self.after] if kind == "heading" and number else self.after
+        parts: list[Part] = [Paragraph(text, kind, level, self._is_bold)]
+        if kind != "heading" and (len(pieces) > 1 or BOXES.search(with_typed_boxes(text))):
+            parts = form_parts(pieces, kind, self._tidy) or parts
+        if number and isinstance(first := parts[0], Paragraph):
+            parts[0] = first._replace(text=f"{number} {first.text}")
+        elif isinstance(first := parts[0], Field) and first.label and any(map(str.isalnum, number)):
+            parts[0] = first._replace(label=f"{number} {first.label}")
+        return parts + self.after
+
+    def _tidy(self, text: str) -> str:
+        return (_BREAKS.sub("\n", _SPACES.sub(" ", text)) if self._collapses else text).strip()
+
+
+def _joined(pieces: list[_Run | Control]) -> list[str | Control]:
+    """Stretches of text, with a control between each two."""
+    joined: list[str | Control] = []
+    runs: list[_Run] = []
+    for piece in pieces:
+        if isinstance(piece, Control):
+            joined += ["".join(_written(runs)), piece]
+            runs = []
+        else:
+            runs.append(piece)
+    return [*joined, "".join(_written(runs))]
+
+
+def _written(runs: list[_Run]) -> Iterator[str]:
+    # Editors cut a run wherever they like, so those that look alike are put together first.
+    merged = [
+        _Run(_INVISIBLE.sub("", "".join(run.text for run in alike)), shift)
+        for shift, alike in groupby(runs, key=lambda run: run.shift)
+    ]
+    if sum(bool(run.text.strip()) for run in merged) == 1:  # a whole paragraph is raised for its looks
+        yield from (run.text for run in merged)
+        return
+    before, keeps_apart = "", False
+    for text, shift in _with_fractions(merged):
+        if shift == "raised":
+            text = raised(before, text)
+        elif shift == "lowered":
+            text = lowered(before, text)
+        if (keeps_apart or shift == "apart") and before[-1:].isdigit() and text[:1].isdigit():
+            text = f" {text}"
+        before, keeps_apart = (before + text[-_REACH:])[-_REACH:], shift in ("apart", "lowered")
+        yield text
+
+
+def _with_fractions(runs: list[_Run]) -> Iterator[_Run]:
+    """A raised number, a slash and a lowered number are a fraction."""
+    index = 0
+    while index < len(runs):
+        run, step = runs[index], 1
+        if run.shift == "raised":
+            three = runs[index : index + 3]
+            written = "".join(each.text for each in three)
+            if three[-1].shift == "lowered" and re.fullmatch(r" ?\d+[/⁄∕]\d+ ?", written):
+                run, step = _Run(re.sub("[⁄∕]", "/", written), "apart"), len(three)
+            elif run.text.isdigit() and written[len(run.text) :].startswith("⁄"):
+                run = _Run(run.text, "apart")
+        yield run
+        index += step

@@ -1,0 +1,197 @@
+"""What a table is there for: to hold data, to be filled in, or only to lay out running text."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from rasor._formats.flow.parts import LONGEST_LABEL, Field, Paragraph, Part, Table, text_of, with_labels
+from rasor._structure.tables import Cell
+
+_LONGEST_CELL = 1000  # characters; past this it is running text
+_LONGEST_LONE_CELL = 100  # in a table of one row
+_SHORTEST_CLAUSE = 40
+_MARKER = re.compile(r"[•·▪■●○◦§*–—o-]|\(\w{1,4}\)|\w{1,3}\)|[a-zA-Z]\.|[ivx]{1,4}\.|(?:\d{1,3}\.)+\d{0,2}")
+_LABELLED = re.compile(r"[^\W\d][^:\n]{0,40}:\s")
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d)[^\S\n]*\n\s*(?=\d)")
+_OPENS_A_NUMBER = re.compile(r"\(?(?:[A-Z]{1,2}\$|[$€£¥])\(?|\(")
+_CLOSES_A_NUMBER = re.compile(r"\)|\)?%\)?")
+
+
+class Box(NamedTuple):
+    """A cell as the file has it. Give the empty ones too, row by row."""
+
+    parts: list[Part]
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+    is_heading: bool = False
+
+
+class _Read(NamedTuple):
+    box: Box
+    text: str  # without its notes and inner tables
+
+
+def table_parts(boxes: list[Box]) -> list[Part]:
+    """The parts that stand for a table. Its notes and inner tables follow it."""
+    rows = [[_Read(box, _text(box)) for box in row] for _, row in groupby(boxes, key=lambda box: box.row)]
+    filled = [row for row in ([each for each in row if each.box.parts] for row in rows) if row]
+    has_top = len(filled) > 1 and len(filled[0]) > 1
+    has_bold_header = has_top and _is_bold(filled[0]) and not _is_bold(filled[1][-1:])
+    if _are_twin_forms(filled):
+        return [part for box in sorted(boxes, key=lambda box: box.column) for part in box.parts]
+    if not (has_top and all(each.box.is_heading for each in filled[0])):
+        if parts := _as_items(filled) or ([] if has_bold_header else _as_form(rows)):
+            return parts
+        if _lays_out_text(filled):
+            return [part for box in boxes for part in box.parts]
+    asides: list[Part] = []
+    for row in filled:
+        for each in row:
+            if any(isinstance(part, Table) for part in each.box.parts) and row[0].text and each is not row[0]:
+                asides.append(Paragraph(row[0].text[:LONGEST_LABEL]))  # says what the inner table is about
+            asides += filter(_is_aside, each.box.parts)
+    cells = _cells(rows, filled[0][0].box.row if has_bold_header else None)
+    return [Table(cells), *asides] if cells else asides
+
+
+def _is_aside(part: Part) -> bool:
+    return isinstance(part, Table) or (isinstance(part, Paragraph) and part.kind == "note")
+
+
+def _text(box: Box) -> str:
+    lines = "\n".join(text_of(part) for part in with_labels(box.parts) if not _is_aside(part))
+    return " ".join(_BETWEEN_NUMBERS.sub("; ", lines).split())
+
+
+def _are_twin_forms(rows: list[list[_Read]]) -> bool:
+    """Each party to a contract signs under its own name, beside the same labels as the other."""
+    if any(len(row) != 2 for row in rows):
+        return False
+    labels = [[match[0] for each in row if (match := _LABELLED.match(f"{each.text} "))] for row in rows]
+    twins = sum(len(pair) == 2 and pair[0] == pair[1] for pair in labels)
+    return twins > 1 and 2 * twins >= len(rows)
+
+
+def _as_items(rows: list[list[_Read]]) -> list[Part]:
+    """A list that is set as a table, with each bullet or number in a cell of its own."""
+    if not all(len(row) == 2 and _MARKER.fullmatch(row[0].text) for row in rows):
+        return []
+    if any(re.fullmatch(r"\d+\.\d+", marker.text) and len(item.text) < _SHORTEST_CLAUSE for marker, item in rows):
+        return []
+    parts: list[Part] = []
+    for marker, item in rows:
+        first, *others = item.box.parts
+        if not isinstance(first, Paragraph) or not any(map(str.isalpha, first.text)):
+            return []
+        kind = "item" if first.kind == "paragraph" else first.kind
+        parts += [first._replace(text=f"{marker.text} {first.text}", kind=kind), *others]
+        parts += filter(_is_aside, marker.box.parts)
+    return parts
+
+
+def _as_form(rows: list[list[_Read]]) -> list[Part]:
+    """Labels, each with its value in the next cell. Read as a table, a blank value would go unnoticed."""
+    parts: list[Part] = []
+    values: list[str] = []
+    sure = 0
+    for row in rows:
+        if any(each.box.rows > 1 or len(each.text) > _LONGEST_CELL for each in row):
+            return []
+        if len(row) == 1 or not any(each.text for each in row):
+            parts += [part for each in row for part in each.box.parts]
+            continue
+        if len(row) % 2:
+            return []
+        for label, value in zip(row[::2], row[1::2], strict=True):
+            if not label.text and not value.text:
+                continue
+            is_sure = _is_label(label, value)
+            is_heading = value.box.is_heading or value.text.endswith(":")
+            if not 0 < len(label.text) <= LONGEST_LABEL or is_heading or (len(row) > 2 and not is_sure):
+                return []
+            sure += is_sure
+            values.append(value.text)
+            parts += [Field(label.text, value.text), *filter(_is_aside, label.box.parts + value.box.parts)]
+    # Among figures, a row with no value names a group. Among short words, it was left blank.
+    words = [value for value in values if value[:1].isalpha() and len(value) <= _LONGEST_LONE_CELL]
+    has_blank = "" in values and 2 * len(words) > sum(map(bool, values))
+    return parts if has_blank or 2 * sure > len(values) else []
+
+
+def _is_label(cell: _Read, value: _Read) -> bool:
+    if any(isinstance(part, Field) for part in cell.box.parts):
+        return False
+    is_control = any(isinstance(part, Field) and not part.label for part in value.box.parts)
+    return is_control or cell.box.is_heading or cell.text.endswith(":")
+
+
+def _lays_out_text(rows: list[list[_Read]]) -> bool:
+    if len({each.box.column for row in rows for each in row}) < 2:
+        return True
+    if len(rows) == 1 and any(len(each.text) > _LONGEST_LONE_CELL or _has_lines(each.box) for each in rows[0]):
+        return True
+    cells = [each for row in rows for each in row]
+    if all(_LABELLED.match(f"{each.text} ") for row in rows if len(row) > 1 for each in row):
+        return True
+    # Several rows of several cells hold data, however much a few of the cells say.
+    is_grid = sum(len(row) > 1 for row in rows) > 2
+    return sum(map(_is_running, cells)) > (len(cells) / 2 if is_grid else 0)
+
+
+def _has_lines(box: Box) -> bool:
+    return len(box.parts) > 1 or "\n" in text_of(box.parts[0])
+
+
+def _is_running(cell: _Read) -> bool:
+    parts = cell.box.parts
+    has_section = len(parts) > 1 and any(isinstance(part, Paragraph) and part.kind == "heading" for part in parts[:-1])
+    return len(cell.text) > _LONGEST_CELL or has_section or any(isinstance(part, Table) for part in parts)
+
+
+def _cells(rows: list[list[_Read]], bold_header: int | None) -> list[Cell]:
+    # Rows whose borders do not quite line up span slivers of columns. With as many cells each, they are a plain grid.
+    is_plain = len({(len(row), row[0].box.column) for row in rows}) == 1
+    is_plain &= all(each.box.rows == 1 for row in rows for each in row)
+    cells = [
+        Cell(
+            text,
+            box.row,
+            index if is_plain else box.column,
+            box.rows,
+            1 if is_plain else box.columns,
+            box.is_heading or box.row == bold_header,
+        )
+        for row in rows
+        for index, (box, text) in enumerate(row)
+        if text
+    ]
+    return _with_signs_joined(cells)
+
+
+def _is_bold(cells: list[_Read]) -> bool:
+    return all(isinstance(first := each.box.parts[0], Paragraph) and first.is_bold for each in cells)
+
+
+def _with_signs_joined(cells: list[Cell]) -> list[Cell]:
+    """Financial statements line figures up by giving "$", ")" and "%" columns of their own, with no heading."""
+    named = {cell.column for cell in cells if cell.columns == 1 and not _is_sign(cell.text) and cell.text[0].isalpha()}
+    joined: list[Cell] = []
+    for cell in cells:
+        last = joined[-1] if joined and joined[-1].row == cell.row else None
+        if last and last.column + last.columns == cell.column:
+            opens = _OPENS_A_NUMBER.fullmatch(last.text) and last.column not in named and not cell.text[0].isalpha()
+            closes = _CLOSES_A_NUMBER.fullmatch(cell.text) and cell.column not in named and last.text[-1].isdigit()
+            if opens and cell.column in named:  # the heading stands over the figure alone
+                joined[-1] = cell._replace(text=last.text + cell.text)
+                continue
+            if opens or closes:
+                joined[-1] = last._replace(text=last.text + cell.text, columns=last.columns + cell.columns)
+                continue
+        joined.append(cell)
+    return joined
+
+
+def _is_sign(text: str) -> bool:
+    return bool(_OPENS_A_NUMBER.fullmatch(text) or _CLOSES_A_NUMBER.fullmatch(text))

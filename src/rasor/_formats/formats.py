@@ -1,0 +1,57 @@
+"""Which extractor reads which kind of file."""
+
+import re
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from rasor._document.document import Document
+from rasor._errors import RasorError
+from rasor._formats.file import File
+from rasor._text.files import UTF16_MARKS, format_suffix
+
+KINDS = "text, PDF, Word, HTML, spreadsheet, CSV, PowerPoint, email, EPUB or JSON Lines files"  # for help and messages
+BYTES_TO_TELL_KIND = 8192
+
+# Each module of this package has `read(file: File) -> Document`, and is imported when its first file comes.
+_ENDINGS = {
+    "text": (".txt", ".text", ".md", ".markdown"),
+    "spreadsheets": (".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".ods", ".ots"),
+    "spreadsheets.delimited": (".csv", ".tsv", ".tab", ".psv"),
+    "slides": (".pptx", ".pptm", ".ppsx", ".ppsm", ".potx"),
+    "mail": (".eml", ".msg", ".mht", ".mhtml"),
+    "html": (".html", ".htm", ".xhtml"),
+    "pdf": (".pdf",),
+    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp"),
+    "word": (".docx", ".docm", ".dotx", ".dotm", ".doc"),
+    "odt": (".odt", ".ott"),
+    "rtf": (".rtf",),
+    "epub": (".epub",),
+    "records": (".jsonl", ".ndjson"),
+}
+_MODULES = {ending: module for module, endings in _ENDINGS.items() for ending in endings}
+_SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}  # of formats that could pass for text
+_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # what neither people nor terminals write
+_OLD_FORMATS = {".ppt": ".pptx", ".pps": ".pptx", ".odp": ".pptx", ".xlsb": ".xlsx"}
+
+
+def extractor_for(file: File) -> Callable[[File], Document]:
+    """By the name's ending. With another ending it is text, if its first `BYTES_TO_TELL_KIND` could be."""
+    head, ending = file.content[:BYTES_TO_TELL_KIND], format_suffix(Path(file.name))
+    if ending not in _MODULES:
+        ending = next((known for signature, known in _SIGNATURES.items() if head.startswith(signature)), ending)
+    if ending not in _MODULES and not _could_be_text(head, file):
+        cure = f"save a copy as {_OLD_FORMATS[ending]}" if ending in _OLD_FORMATS else f"give {KINDS}"
+        raise RasorError(f"{file.name} is of an unknown kind, and is not text; {cure}")
+    return import_module(f"rasor._formats.{_MODULES.get(ending, 'text')}").read
+
+
+def is_rich_document(path: Path) -> bool:
+    """Whether its ending names a format that is more than lines of text."""
+    module = _MODULES.get(format_suffix(path), "text")
+    return module not in ("text", "spreadsheets.delimited", "records") or format_suffix(path) in _OLD_FORMATS
+
+
+def _could_be_text(head: bytes, file: File) -> bool:
+    wide = "utf-16" if head.startswith(UTF16_MARKS) else "latin-1"
+    return not _CONTROL.search(head.decode(file.encoding or wide, "replace"))

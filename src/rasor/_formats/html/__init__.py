@@ -1,0 +1,28 @@
+"""What a browser would show of an HTML file."""
+
+from collections.abc import Callable
+
+from rasor._document.document import Document
+from rasor._errors import RasorError
+from rasor._formats.file import File
+from rasor._formats.flow.parts import Part, build, text_of
+from rasor._formats.html.markup import decoded, parsed
+from rasor._formats.html.styles import Rule, Styles
+from rasor._formats.html.walk import Walk
+from rasor._text.words import has_words
+
+
+def read(file: File) -> Document:
+    parts = page_parts(file)
+    if not any(has_words(text_of(part)) for part in parts):
+        raise RasorError(f"{file.name} holds no text; if scripts draw the page, print it to PDF from a browser")
+    return build(file, parts)
+
+
+def page_parts(file: File, linked: Callable[[str], list[Rule]] | None = None) -> list[Part]:
+    """`linked` gives the rules of a style sheet by its address. With it, this is a book's chapter, not a whole page."""
+    root = parsed(decoded(file), file.name, is_xml=linked is not None or file.name.lower().endswith(".xhtml"))
+    styles = Styles(root, linked)
+    if styles.is_partial:
+        file.warn(f"{file.name} has too many style rules to follow, so hidden text may be read")
+    return Walk(root, styles, file.name, reads_title=linked is None).parts()

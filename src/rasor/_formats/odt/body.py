@@ -1,0 +1,147 @@
+"""The paragraphs, lists and tables of an OpenDocument file."""
+
+from collections.abc import Iterator
+
+from rasor._errors import RasorError
+from rasor._formats.archives import Archive, Element, beside, local_name, whole_number
+from rasor._formats.flow.equations import mathml
+from rasor._formats.flow.lines import Line
+from rasor._formats.flow.parts import Part, text_of
+from rasor._formats.flow.tables import Box, table_parts
+from rasor._formats.odt.numbering import LEVELS, Counts, Numbering
+from rasor._formats.odt.spans import Spans, add_control
+from rasor._formats.odt.styles import DRAW, FORM, OFFICE, STYLE, TABLE, TEXT, Look, Styles
+
+_MOST_REPEATED = 10**6  # characters that a file may get by saying "repeat this cell"
+_LINK = "{http://www.w3.org/1999/xlink}href"
+_ID = "{http://www.w3.org/XML/1998/namespace}id"
+_UNSEEN = {"tracked-changes", "forms", "note-citation", "binary-data"}
+
+
+class Body:
+    def __init__(self, archive: Archive, name: str) -> None:
+        self._archive, self._name = archive, name
+        content = archive.xml("content.xml")
+        self._text = content.find(f"{OFFICE}body/{OFFICE}text")
+        if self._text is None:
+            raise archive.damaged("it is another kind of OpenDocument file")
+        self._shared = archive.xml("styles.xml") if "styles.xml" in archive else content
+        self.styles = Styles(self._shared, content)
+        self._numbering = Numbering(self._shared, content)
+        self.controls = {each.get(_ID) or each.get(f"{FORM}id"): each for each in content.iter(f"{FORM}*")}
+        self.has_objects = False
+        self._repeated = 0
+
+    def content(self) -> list[Part]:
+        return self.blocks(self._text)
+
+    def margins(self) -> list[list[Part]]:
+        self.styles = Styles(self._shared)  # their automatic styles may have the names of the body's
+        margins = self._shared.iterfind(f"*/{STYLE}master-page/{STYLE}*")
+        return [self.blocks(margin) for margin in margins if margin.get(f"{STYLE}display") != "false"]
+
+    def blocks(self, container: Element) -> list[Part]:
+        return [part for child in container for part in self._block(child)]
+
+    def equation(self, frame: Element) -> str:
+        """Empty if the frame holds none."""
+        inner = next(frame.iterchildren(f"{DRAW}object", f"{DRAW}object-ole"), None)
+        if inner is None:
+            return ""
+        part = beside("", f"{inner.get(_LINK)}/content.xml")
+        root = self._archive.xml(part) if part in self._archive else next(inner.iter("{*}math"), inner)
+        self.has_objects |= local_name(root) != "math"
+        return mathml(root).strip() if local_name(root) == "math" else ""
+
+    def _block(self, element: Element) -> list[Part]:
+        name = local_name(element)
+        if name in ("p", "h"):
+            return self._paragraph(element, None)
+        if not name or name in _UNSEEN or _is_hidden(element):
+            return []
+        if name in ("list", "numbered-paragraph"):
+            first = next(element.iter(f"{TEXT}p", f"{TEXT}h"), element)
+            style = element.get(f"{TEXT}style-name") or self.styles.of(first, "paragraph").list_style
+            items = element.findall(f"{TEXT}*") if name == "list" else [element]
+            depth = max(whole_number(element.get(f"{TEXT}level"), 1), 1)
+            return self._items(items, self._numbering.open(element, style), depth)
+        if element.tag == f"{TABLE}table":
+            return table_parts(self._boxes(element))
+        if element.tag == f"{DRAW}control":
+            add_control(self.controls.get(element.get(f"{DRAW}control")), line := Line())
+            return line.parts()
+        return self.blocks(element)
+
+    def _paragraph(self, paragraph: Element, marker: str | None) -> list[Part]:
+        """`marker` is None outside lists."""
+        if any(each.get(f"{TEXT}is-hidden") == "true" for each in paragraph.iter(f"{TEXT}hidden-paragraph")):
+            return []
+        line, style = Line(), self.styles.of(paragraph, "paragraph")
+        Spans(self, line).read(paragraph, Look(**style.look))
+        if local_name(paragraph) == "h":
+            level = min(max(whole_number(paragraph.get(f"{TEXT}outline-level"), 1), 1), LEVELS)
+            marker = self._numbering.heading(paragraph, level, style.list_style) if marker is None else marker
+            return line.parts("heading", level, marker)
+        if "Title" in style.names and "Subtitle" not in style.names:
+            return line.parts("heading")
+        return line.parts("item" if marker else "paragraph", number=marker or "")
+
+    def _items(self, items: list[Element], counts: Counts, depth: int) -> list[Part]:
+        parts: list[Part] = []
+        for item in items:
+            is_numbered = local_name(item) != "list-header"  # only an item's first paragraph is
+            for child in item.iterchildren("*"):
+                name = local_name(child)
+                if name == "list":
+                    inner = Counts(child.get(f"{TEXT}style-name") or counts.style, counts.numbers)
+                    parts += self._items(child.findall(f"{TEXT}*"), inner, depth + 1)
+                elif name in ("p", "h"):
+                    start, style = item.get(f"{TEXT}start-value"), item.get(f"{TEXT}style-override")
+                    marker = self._numbering.next(counts, depth, start, style) if is_numbered else ""
+                    parts += self._paragraph(child, marker)
+                else:
+                    parts += self._block(child)
+                is_numbered &= name not in ("list", "p", "h")
+        return parts
+
+    def _boxes(self, table: Element) -> list[Box]:
+        boxes: list[Box] = []
+        top = 0
+        for row, is_heading in _rows(table, False):
+            cells, left = [], 0
+            for cell in row.iterchildren(f"{TABLE}table-cell", f"{TABLE}covered-table-cell"):
+                times = _count(cell, "columns-repeated")
+                if local_name(cell) == "table-cell":
+                    spans = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+                    box = Box(self.blocks(cell), top, left, *spans, is_heading)
+                    cells += [box._replace(column=left + step) for step in self._repeats([box], times)]
+                left += times
+            times = _count(row, "rows-repeated")
+            boxes += [box._replace(row=top + step) for step in self._repeats(cells, times) for box in cells]
+            top += times
+        return boxes
+
+    def _repeats(self, boxes: list[Box], times: int) -> range:
+        """Empty cells need not be repeated."""
+        if times == 1 or not any(box.parts for box in boxes):
+            return range(1)
+        self._repeated += (times - 1) * sum(5 + sum(1 + len(text_of(part)) for part in box.parts) for box in boxes)
+        if self._repeated > _MOST_REPEATED:
+            raise RasorError(f"{self._name} repeats its table cells too many times; shorten its tables")
+        return range(times)
+
+
+def _rows(group: Element, is_heading: bool) -> Iterator[tuple[Element, bool]]:
+    for child in group.iterchildren(f"{TABLE}*"):
+        if local_name(child) != "table-row":
+            yield from _rows(child, is_heading or local_name(child) == "table-header-rows")
+        elif child.get(f"{TABLE}visibility", "visible") == "visible":
+            yield child, is_heading
+
+
+def _count(element: Element, name: str) -> int:
+    return max(whole_number(element.get(f"{TABLE}number-{name}"), 1), 1)
+
+
+def _is_hidden(section: Element) -> bool:
+    return section.get(f"{TEXT}display") == "none" or section.get(f"{TEXT}is-hidden") == "true"

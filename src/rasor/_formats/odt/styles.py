@@ -1,0 +1,74 @@
+"""How text looks in an OpenDocument file."""
+
+import re
+from typing import Any, NamedTuple
+
+from rasor._formats.archives import Element
+from rasor._formats.flow.lines import Shift
+from rasor._formats.flow.symbols import Signs, signs_of
+
+OFFICE, STYLE, TEXT, TABLE, DRAW, FORM = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("office", "style", "text", "table", "drawing", "form")
+)
+_FO = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}"
+_LONGEST_CHAIN = 50  # of styles that are based on one another; it may be a ring
+_LEAST_RISE = 10  # percent of the font's height
+
+
+class Look(NamedTuple):
+    is_hidden: bool = False
+    is_bold: bool = False
+    is_struck: bool = False
+    shift: Shift = ""
+    signs: Signs | None = None
+
+
+class Style(NamedTuple):
+    look: dict[str, Any]  # what it changes of a Look
+    names: tuple[str, ...] = ()  # its own, and those that it is based on
+    list_style: str | None = None
+
+
+class Styles:
+    def __init__(self, *roots: Element) -> None:
+        """A style of a later root replaces one of the same name."""
+        self._defined = {
+            (style.get(f"{STYLE}family"), style.get(f"{STYLE}name")): style
+            for root in roots
+            for style in root.iterfind(f"*/{STYLE}style")
+        }
+        self._known: dict[tuple[str, str | None], Style] = {}
+
+    def of(self, element: Element, family: str) -> Style:
+        key = family, element.get(f"{TEXT}style-name")
+        if key not in self._known:
+            self._known[key] = self._resolved(*key)
+        return self._known[key]
+
+    def _resolved(self, family: str, name: str | None) -> Style:
+        style = Style({})
+        while name and (family, name) in self._defined and len(style.names) < _LONGEST_CHAIN:
+            defined = self._defined[family, name]
+            listed = defined.get(f"{STYLE}list-style-name") if style.list_style is None else style.list_style
+            style = Style(_look(defined.find(f"{STYLE}text-properties")) | style.look, (*style.names, name), listed)
+            name = defined.get(f"{STYLE}parent-style-name")
+        return style
+
+
+def _look(settings: Element | None) -> dict[str, Any]:
+    look: dict[str, Any] = {}
+    if settings is None:
+        return look
+    if display := settings.get(f"{TEXT}display"):
+        look["is_hidden"] = display == "none"
+    if weight := settings.get(f"{_FO}font-weight"):
+        look["is_bold"] = weight in ("bold", "600", "700", "800", "900")
+    if stroke := settings.get(f"{STYLE}text-line-through-style"):
+        look["is_struck"] = stroke != "none"
+    if font := settings.get(f"{STYLE}font-name") or settings.get(f"{_FO}font-family"):
+        look["signs"] = signs_of(font)
+    if position := re.match(r"super|sub|-?[0-9]{1,6}", settings.get(f"{STYLE}text-position", "")):
+        rise = int({"super": "33", "sub": "-33"}.get(position[0], position[0]))
+        look["shift"] = "raised" if rise >= _LEAST_RISE else "lowered" if rise < 0 else ""
+    return look

@@ -1,0 +1,137 @@
+"""A page's characters, gathered into pieces of one type on one line.
+
+PDFium tells of one character at a time. So only their codes and boxes are asked for, and the rest once a piece.
+"""
+
+import ctypes
+import re
+import unicodedata
+from collections import deque
+from collections.abc import Iterator
+from itertools import repeat
+
+import numpy as np
+import pypdfium2
+from pypdfium2 import raw
+
+from rasor._formats.page import BLANK, Rule, Run
+from rasor._formats.pdf.frame import Frame, unchecked
+from rasor._formats.pdf.typeface import Typeface
+
+_code, _box = map(unchecked, (raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox))
+
+_CHUNK = 4096
+_LEADER = re.compile(r"\.(?: ?\.){4,}|…{3,}")
+_BLANK = re.compile(r"_{3,}")
+_SYMBOL_BULLETS = (0xF0B7, 0xF0A7, 0xF0D8, 0xF076, 0xF0FC)  # Word's, which it leaves in the fonts' private codes
+_CLEAN = (
+    dict.fromkeys([*range(32), 0xA0, 0x200B, 0xFEFF], " ")
+    | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+    | dict.fromkeys(_SYMBOL_BULLETS, "•")
+    | {2: "-", 0xFFFE: "-", 0xAD: ""}  # the first two are PDFium's marks for a hyphen at a line's end
+)
+_targets = (ctypes.c_float * 4 * _CHUNK)()  # shared, as PDFium serves one thread at a time
+_pointers = [ctypes.byref(target) for target in _targets]
+
+
+def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> tuple[list[Run], list[str]]:
+    """The upright pieces, each with any space before it, and the texts that run in other directions."""
+    text = _LEADER.sub(lambda dots: " " * len(dots[0]), _characters(page))
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    shown = np.flatnonzero((codes > 32) & (codes != 0xA0) | (codes == 2))
+    if not len(shown):
+        return [], []
+    left, top, right, bottom = _boxes(page, shown.tolist(), frame)
+    is_digit = ((codes >= ord("0")) & (codes <= ord("9")))[shown]
+    apart = np.concatenate([[True], _breaks(is_digit, left, top, right, bottom, walls), [True]])
+    typeface = Typeface(page, frame)
+    superiors = list(_superiors(typeface, shown, is_digit & ~apart[:-1], right - left))
+    apart[[edge for span in superiors for edge in span]] = True
+    lifted = {shown[start] for start, _ in superiors}
+    for blank in _BLANK.finditer(text) if "___" in text else ():
+        first, end = np.searchsorted(shown, blank.span())
+        apart[first:end], apart[[first, end]] = False, True
+    starts = np.flatnonzero(apart[:-1])
+    ends = shown[apart[1:]] + 1
+    sides = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts)
+    extents = *sides, bottom[starts], (bottom - top)[starts].round(2)
+
+    pieces: list[Run] = []
+    turned: list[str] = []
+    before, was_turned = 0, False
+    for start, end, low, high, foot, tall in zip(
+        *(each.tolist() for each in (shown[starts], ends, *extents)), strict=True
+    ):
+        words, space = _clean(text[start:end]), " " * (" " in text[before:start])
+        base, size, is_upright = typeface.place(start, foot, tall, end - start > 1)
+        if start in lifted:
+            base, size = base - 0.35 * size, 0.65 * size
+        if is_upright:
+            bold = typeface.is_bold(start) and (end == start + 1 or typeface.is_bold(end - 1))
+            words = BLANK if words.startswith("___") else words
+            pieces.append(Run(space + words, low, high, base, size, bold, start))
+        elif was_turned:
+            turned[-1] += " " * (start > before) + words
+        else:
+            turned.append(words)
+        before, was_turned = end, not is_upright
+    return pieces, turned
+
+
+def _breaks(
+    is_digit: np.ndarray, left: np.ndarray, top: np.ndarray, right: np.ndarray, bottom: np.ndarray, walls: list[Rule]
+) -> np.ndarray:
+    """Between which neighbours a run may end, or the type changes. It errs towards too many."""
+    height = np.maximum(bottom - top, 0.1)[1:]
+    gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height  # text may run from right to left
+    breaks = gaps > np.where(is_digit[1:] & is_digit[:-1], 0.43, 0.68)
+    breaks |= np.maximum(abs(top[1:] - top[:-1]), abs(bottom[1:] - bottom[:-1])) > 0.1 * height
+    if walls:
+        at, start, end = np.array(sorted(walls)).T
+        sides = np.searchsorted(at, (left + right) / 2)
+        is_beside = (start.min() < bottom[1:]) & (top[1:] < end.max())
+        for gap in np.flatnonzero((sides[1:] != sides[:-1]) & is_beside & (abs(gaps) > 0.03) & ~breaks).tolist():
+            between = slice(*sorted(sides[gap : gap + 2]))  # they may stand above or below this line
+            breaks[gap] = ((start[between] < bottom[gap + 1]) & (top[gap + 1] < end[between])).any()
+    return breaks
+
+
+def _superiors(
+    typeface: Typeface, indexes: np.ndarray, is_digit: np.ndarray, widths: np.ndarray
+) -> Iterator[tuple[int, int]]:
+    """The stretches of a font's own raised digits. They are narrow, so few need a closer look."""
+    for start in (np.flatnonzero(is_digit[1:] & (widths[1:] < 0.8 * widths[:-1])) + 1).tolist():
+        end = start
+        while end < min(start + 4, len(indexes)) and is_digit[end] and typeface.is_superior(int(indexes[end])):
+            end += 1
+        if end > start:
+            yield start, end
+
+
+def _characters(page: pypdfium2.PdfTextPage) -> str:
+    """One for each of PDFium's indexes. Its own text is quicker to get, but leaves out some and splits others."""
+    count = page.count_chars()
+    text = page.get_text_range(errors="surrogatepass")
+    if len(text) == count == len(text.encode("utf-16-le", "surrogatepass")) // 2:
+        return text
+    return "".join(chr(min(code, 0x10FFFF)) for code in map(_code, repeat(page.raw), range(count)))
+
+
+def _boxes(page: pypdfium2.PdfTextPage, indexes: list[int], frame: Frame) -> tuple[np.ndarray, ...]:
+    chunks = []
+    for start in range(0, len(indexes), _CHUNK):
+        chunk = indexes[start : start + _CHUNK]
+        deque(map(_box, repeat(page.raw), chunk, _pointers), maxlen=0)
+        chunks.append(np.frombuffer(memoryview(_targets), np.complex64, 2 * len(chunk)).astype(complex))
+    corners = frame.point(np.nan_to_num(np.concatenate(chunks), posinf=0, neginf=0))
+    one, other = corners[0::2], corners[1::2]
+    return tuple(
+        pick(*axis) for pick in (np.minimum, np.maximum) for axis in ((one.real, other.real), (one.imag, other.imag))
+    )
+
+
+def _clean(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        text = text[:-1] + "-" if text.endswith("\xad") else text
+        text = text.translate(_CLEAN).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return " ".join(text.split()) if "  " in text else text

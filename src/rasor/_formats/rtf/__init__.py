@@ -1,0 +1,22 @@
+"""An RTF file as Word shows it, with tracked changes accepted and hidden text left out."""
+
+from rasor._document.document import Document
+from rasor._formats.file import File
+from rasor._formats.flow.parts import Part, build
+from rasor._formats.rtf.groups import parsed
+from rasor._formats.rtf.settings import Settings
+from rasor._formats.rtf.story import Shared, Story
+
+
+def read(file: File) -> Document:
+    """The body with its notes, and then the headers and footers."""
+    return build(file, *rtf_parts(file))
+
+
+def rtf_parts(file: File) -> tuple[list[Part], list[list[Part]]]:
+    root = parsed(file)
+    shared = Shared(Settings(root))
+    body = Story(shared).parts(root)
+    if shared.has_objects:
+        file.warn(f"{file.name} has embedded objects, such as sheets or old equations, which are not read")
+    return body, shared.margins

@@ -1,0 +1,141 @@
+"""What one slide says."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from rasor._formats.archives import Archive, Element, local_name
+from rasor._formats.drawings import DRAWING, body_text
+from rasor._formats.slides.charts import chart_cells, chart_title
+from rasor._formats.slides.lists import marked_paragraphs
+from rasor._formats.slides.order import Box, reading_order
+from rasor._structure.builder import DocumentBuilder
+from rasor._structure.grids import write_grid
+from rasor._structure.tables import Cell, is_quantity
+
+_TRUE = ("1", "true")
+_TITLES = ("title", "ctrTitle")
+_FURNITURE = ("sldNum", "sldImg")
+
+Places = dict[str, Box]  # of a layout's placeholders, by index and by type
+
+
+class Deck:
+    def __init__(self, archive: Archive, builder: DocumentBuilder) -> None:
+        self._archive, self._builder = archive, builder
+        self._places_in = cache(self._read_places)
+
+    def write(self, slide: Element, part: str) -> None:
+        links = self._archive.links(part)
+        places = next((self._places_in(link.part) for link in links if link.kind == "slideLayout"), {})
+        shapes = [shape for tree in slide.iterfind("{*}cSld/{*}spTree") for shape in _ordered(tree, places)]
+        title = next((shape for shape in shapes if _role(shape) in _TITLES and body_text(shape)), None)
+        if title is not None:
+            self._builder.heading(body_text(title))
+        parts = {link.id: link.part for link in links}
+        for shape in shapes:
+            if local_name(shape) == "graphicFrame":
+                self._write_frame(shape, parts)
+            elif shape is not title and _role(shape) not in _FURNITURE:
+                self._write_text(shape)
+        for link in links:
+            if link.kind in ("notesSlide", "comments"):
+                for text in _notes(self._archive.xml(link.part)):
+                    self._builder.paragraph(text, "note")
+
+    def _write_text(self, shape: Element) -> None:
+        """Lines that are no list stay one paragraph, as those of an address should."""
+        lines: list[str] = []
+        for text, is_item in marked_paragraphs(shape, has_bullets=_role(shape) in ("body", "obj")):
+            if is_item:
+                self._builder.paragraph("\n".join(lines))
+                self._builder.paragraph(text, "item")
+                lines = []
+            else:
+                lines.append(text)
+        self._builder.paragraph("\n".join(lines))
+
+    def _write_frame(self, frame: Element, parts: dict[str, str]) -> None:
+        for content in frame.iterfind(f"{DRAWING}graphic/{DRAWING}graphicData/*"):
+            part = next((parts.get(value) for key, value in content.items() if key.endswith(("}id", "}dm"))), None)
+            if local_name(content) == "tbl":
+                write_grid(self._builder, _table_cells(content))
+            elif local_name(content) == "chart" and part:
+                chart = self._archive.xml(part)
+                self._builder.paragraph(chart_title(chart))
+                self._builder.table(chart_cells(chart))
+            elif local_name(content) == "relIds" and part:  # SmartArt
+                for point in self._archive.xml(part).iterfind("{*}ptLst/*"):
+                    self._builder.paragraph(body_text(point), "item")
+
+    def _read_places(self, layout: str) -> Places:
+        masters = [link.part for link in self._archive.links(layout) if link.kind == "slideMaster"]
+        places: Places = {}
+        for part in (*masters[:1], layout):
+            for shape in self._archive.xml(part).iter("{*}sp"):
+                if (holder := _placeholder(shape)) is not None and (box := _box(shape, places)):
+                    places[_role(shape)] = box
+                    places |= {holder.get("idx", "0"): box} if part == layout else {}
+        return places
+
+
+def _ordered(group: Element, places: Places) -> Iterator[Element]:
+    """A group is read whole, at its own place."""
+    shapes = [shape for shape in _members(group) if shape.find("*/{*}cNvPr[@hidden='1']") is None]
+    shapes = [shape for shape in shapes if local_name(shape) == "graphicFrame" or _holds_text(shape)]
+    for number in reading_order([_box(shape, places) or Box(0, 0, 0, 0) for shape in shapes]):
+        yield from _ordered(shapes[number], places) if local_name(shapes[number]) == "grpSp" else [shapes[number]]
+
+
+def _members(group: Element) -> Iterator[Element]:
+    for shape in group:
+        if local_name(shape) == "AlternateContent" and len(shape):
+            yield from _members(shape[0])
+        elif local_name(shape) in ("sp", "grpSp", "graphicFrame"):
+            yield shape
+
+
+def _holds_text(shape: Element) -> bool:
+    return next(shape.iter("{*}t", "{*}graphicFrame"), None) is not None
+
+
+def _placeholder(shape: Element) -> Element | None:
+    return shape.find("*/{*}nvPr/{*}ph")
+
+
+def _role(shape: Element) -> str:
+    holder = _placeholder(shape)
+    return "" if holder is None else holder.get("type", "obj")
+
+
+def _box(shape: Element, places: Places) -> Box | None:
+    """A placeholder that was not moved stands where its layout says."""
+    has_lines = len(shape.findall(f"{{*}}txBody/{DRAWING}p")) > 1
+    for frame in (*shape.iterfind("{*}xfrm"), *shape.iterfind("*/{*}xfrm")):
+        corner, size = frame.find("{*}off"), frame.find("{*}ext")
+        if corner is not None and size is not None:
+            left, top = float(corner.get("x", 0)), float(corner.get("y", 0))
+            return Box(left, top, left + float(size.get("cx", 0)), top + float(size.get("cy", 0)), has_lines)
+    if (holder := _placeholder(shape)) is None:
+        return None
+    box = places.get(holder.get("idx", "0")) or places.get(_role(shape)) or places.get("body")
+    return box and box._replace(has_lines=has_lines)
+
+
+def _table_cells(table: Element) -> Iterator[Cell]:
+    has_header = any(look.get("firstRow") in _TRUE for look in table.iterfind(DRAWING + "tblPr"))
+    rows = table.findall(DRAWING + "tr")
+    # PowerPoint styles the first row of every new table as a header, whatever is then typed into it.
+    has_header &= bool(rows) and not any(is_quantity(text) or text.endswith(":") for text in map(body_text, rows[0]))
+    for row, line in enumerate(rows):
+        for column, cell in enumerate(line.iterfind(DRAWING + "tc")):
+            if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE:
+                size = (max(int(cell.get(span, 1)), 1) for span in ("rowSpan", "gridSpan"))
+                yield Cell(body_text(cell), row, column, next(size), next(size), has_header and row == 0)
+
+
+def _notes(root: Element) -> Iterator[str]:
+    """The speaker's notes, or reviewers' comments in their old or new form."""
+    if local_name(root) == "notes":
+        yield from (body_text(shape) for shape in root.iter("{*}sp") if _role(shape) in ("body", "obj", ""))
+    else:
+        yield from (comment.findtext("{*}text") or body_text(comment) for comment in root.iter("{*}cm"))
