@@ -13,7 +13,6 @@ from rasor._errors import RasorError, first_line, require_probability, warn_user
 from rasor._fields.fields import Field, Fields, read_fields
 from rasor._fields.records import Filled, Record
 from rasor._formats.file import File
-from rasor._pausing import give_way
 from rasor._progress import Progress, track
 from rasor._reading.answers import found_in
 from rasor._reading.candidates import Search, all_evidence
@@ -121,11 +120,7 @@ class Extractor:
     def _queries(self, document: Document) -> list[Query]:
         evidence = all_evidence([document])
         views = [view._replace(tokens={}) for view in views_of(evidence)]
-        queries = []
-        for each in self.fields:
-            give_way()
-            queries.append(Query(each.settings.question, evidence, views, each.type and each.type.mentions(views)))
-        return queries
+        return [Query(of.settings.question, evidence, views, of.type and of.type.mentions(views)) for of in self.fields]
 
     def _search(self, of: Field) -> Search:
         least = self.min_score if of.settings.min_score is None else of.settings.min_score

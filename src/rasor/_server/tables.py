@@ -19,7 +19,6 @@ from rasor._fields.records import Filled, Record
 from rasor._fields.rows import Layout, Row
 from rasor._fields.writers import writer_for
 from rasor._formats.file import File
-from rasor._pausing import give_way
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader
 from rasor._server.documents import TooLarge, given_document, sent_document
@@ -85,7 +84,6 @@ def table_file(request: Table, ocr: bool) -> bytes:
 
 
 def _row(record: FilledRecord, fields: list[Field]) -> Row:
-    give_way()
     if unknown := record.fields.keys() - {field.name for field in fields}:
         raise RasorError(f"a record has the field {min(unknown)[:60]}, which is not among the fields; add it there")
     answers: dict[str, Filled] = {}
