@@ -10,7 +10,7 @@ import numpy as np
 
 from rasor._document.views import View
 from rasor._errors import RasorError, RasorWarning
-from rasor._pausing import give_way, pause_hook
+from rasor._pausing import pause_hook
 from rasor._reading.blank_fields import doubts
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
@@ -83,7 +83,6 @@ class ModelScorer:
         room = passage_room(self.config, self.splitter, question, search.max_words)
         for number, view in enumerate(views):
             for place, window in enumerate(cut_windows(self._blocks(view), room)):
-                give_way()
                 yield _Job(question, number, view, window, question_text, place)
 
     def _blocks(self, view: View) -> Iterator[tuple[int, Tokens]]:
@@ -106,7 +105,6 @@ class ModelScorer:
         if self.on_windows_read:
             self.on_windows_read(sum(job is not None for job in waiting))
         for index, job in enumerate(waiting):  # in text order, so that the earlier of two equal spans wins
-            give_way()
             if job and job.is_wanted:
                 yield self._candidates(job, tables[index], search)
             else:
