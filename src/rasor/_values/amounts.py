@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Literal
 
 import regex
 
 from rasor._values.dates import find_dates
-from rasor._values.mentions import Mention, apart, plain
+from rasor._values.mentions import Mention, Unit, apart, plain
 from rasor._values.numerals import DIGITS, ORDINAL, SCALES, SPELLED, digit_readings, spelled_value
-
-Unit = Literal["money", "percent", "none"]
 
 _CODES = (
     "USD|EUR|GBP|JPY|CNY|RMB|INR|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|ILS|AED|SAR|QAR|EGP|ZAR|NGN|"
@@ -34,6 +31,7 @@ _AMOUNT = regex.compile(
     )?""",
     regex.VERBOSE,
 )
+_TWO_MARKS = "the mark may be decimal or may group thousands"
 _LOSS_OPENS = regex.compile(r"(?<=(?:^|[\n\t|:]|  ) ?\()")  # accounts put a loss in brackets, in a column of its own
 _BARE_NUMBER = regex.compile(rf"[(−-]?{DIGITS}(?!(?i:st|nd|rd|th)\b)")
 _LINE_ENDS = regex.compile(r"[^\S\n]{0,80}(?:\n|$)")
@@ -56,28 +54,28 @@ _SHRINKING = ("year", "month", "fortnight", "week", "day", "hour", "minute", "se
 
 
 def find_numbers(text: str) -> list[Mention]:
-    return _outside(find_dates(text), [mention for mention, _ in _amounts(text)])
+    return _outside(find_dates(text), list(find_amounts(text)))
 
 
 def find_percentages(text: str) -> list[Mention]:
     """A number that stands alone counts too, since a table has the sign in its heading."""
     whole = len(text) - len(text.lstrip()), len(text.rstrip())
-    return [each for each, unit in _amounts(text) if unit == "percent" or (unit == "none" and each[:2] == whole)]
+    return [each for each in find_amounts(text) if each.unit == "percent" or (not each.unit and each[:2] == whole)]
 
 
 def find_money(text: str) -> list[Mention]:
     """Receipts and tables often leave the currency out, so a number with no unit counts too."""
     amounts = [
         mention
-        for mention, unit in _amounts(text)
-        if unit == "money" or (unit == "none" and _BARE_NUMBER.match(text, mention.start))
+        for mention in find_amounts(text)
+        if mention.unit == "money" or (not mention.unit and _BARE_NUMBER.match(text, mention.start))
     ]
     return _outside([*find_dates(text), *find_durations(text)], amounts)
 
 
 def decimal_marks(text: str) -> set[str]:
     """Those that the text's amounts prove."""
-    return {mention.shows for mention, _ in _amounts(text) if mention.shows}
+    return {mention.shows for mention in find_amounts(text) if mention.shows}
 
 
 def _outside(others: list[Mention], mentions: list[Mention]) -> list[Mention]:
@@ -85,11 +83,11 @@ def _outside(others: list[Mention], mentions: list[Mention]) -> list[Mention]:
     return [mention for mention in mentions if mention.start not in taken]
 
 
-def _amounts(text: str) -> Iterator[tuple[Mention, Unit]]:
+def find_amounts(text: str) -> Iterator[Mention]:
     for match in _AMOUNT.finditer(text):
         (start, end), digits = match.span(), match["digits"]
         is_money = match["sign"] or match["after"] or match["cents"]
-        unit: Unit = "percent" if match["percent"] else "money" if is_money else "none"
+        unit: Unit | None = "percent" if match["percent"] else "money" if is_money else None
         is_loss = text.startswith(")", end) and _LOSS_OPENS.match(text, start) and _LINE_ENDS.match(text, end + 1)
         start, end = (start - 1, end + 1) if is_loss else (start, end)
         scale = (SCALES | _SHORT_SCALES).get((match["scale"] or "").casefold(), 1)
@@ -101,14 +99,16 @@ def _amounts(text: str) -> Iterator[tuple[Mention, Unit]]:
         if readings:
             shows = next(iter(readings)) if digits and len(readings) == 1 and _is_telling(match, unit) else None
             usual = "." if digits and "," in digits else None  # English groups thousands by commas
-            yield Mention(start, end, readings, "the mark may be decimal or may group thousands", shows, usual), unit
+            first, last = match.span("digits" if digits else "spelled")
+            numeral = None if match["cents"] or match["change"] else (first, max(last, match.end("scale")))
+            yield Mention(start, end, readings, _TWO_MARKS, shows, usual, unit=unit, numeral=numeral)
 
 
-def _is_telling(match: regex.Match[str], unit: Unit) -> bool:
+def _is_telling(match: regex.Match[str], unit: Unit | None) -> bool:
     """Whether its marks are those of an amount, and not of a clause's number such as 3.10."""
     digits = match["digits"]
     ends_a_line_with_cents = digits[-3:-2] in (".", ",") and _LINE_ENDS.match(match.string, match.end())
-    return unit != "none" or bool(ends_a_line_with_cents) or sum(map(digits.count, ".,")) > 1
+    return bool(unit or ends_a_line_with_cents) or sum(map(digits.count, ".,")) > 1
 
 
 def _count(written: str) -> Decimal:

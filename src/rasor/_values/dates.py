@@ -9,11 +9,11 @@ import regex
 from rasor._values.mentions import Mention, apart, plain
 from rasor._values.numerals import ORDINAL, spelled_value
 
-MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_SHORT_MONTHS = [name[:3] for name in MONTHS]
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_SHORT_MONTHS = [name[:3] for name in _MONTHS]
 _FIRST_YEAR_OF_THE_LAST_CENTURY = 69  # as in POSIX
 
-_MONTH = rf"(?<!\p{{L}})(?P<month>{'|'.join([*MONTHS, 'sept', *_SHORT_MONTHS])})(?!\p{{L}})"
+_MONTH = rf"(?<!\p{{L}})(?P<month>{'|'.join([*_MONTHS, 'sept', *_SHORT_MONTHS])})(?!\p{{L}})"
 _DAY = rf"(?:(?P<day>[0-3]?[0-9])(?![0-9])(?:\s?(?:st|nd|rd|th)\b)?|(?P<day>{ORDINAL}))"
 _YEAR = r"(?P<year>[12][0-9]{3})(?![0-9])"
 _SHORT_YEAR = r"['’]?(?P<year>[0-9]{2})(?!\w|[.,:][0-9]|\s?[ap]\.?m\b)"

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 Value = date | Decimal | str
+Unit = Literal["money", "percent"]
 
 
 class Mention(NamedTuple):
@@ -15,14 +16,18 @@ class Mention(NamedTuple):
     flag: str | None = None  # why it has no value, unless a convention gives it one
     shows: str | None = None  # the convention that it proves its writer to follow
     usual: str | None = None  # the convention to assume if the document shows none
+    chosen: Value | None = None  # the reading that its document's conventions leave
+    unit: Unit | None = None  # of an amount
+    numeral: tuple[int, int] | None = None  # where an amount's number stands, without its unit
 
     @property
     def value(self) -> Value | None:
         values = set(self.readings.values())
-        return values.pop() if len(values) == 1 else None
+        return values.pop() if len(values) == 1 else self.chosen
 
     def moved(self, by: int) -> "Mention":
-        return self._replace(start=self.start + by, end=self.end + by)
+        numeral = self.numeral and (self.numeral[0] + by, self.numeral[1] + by)
+        return self._replace(start=self.start + by, end=self.end + by, numeral=numeral)
 
 
 def plain(start: int, end: int, value: Value) -> Mention:
@@ -30,10 +35,11 @@ def plain(start: int, end: int, value: Value) -> Mention:
 
 
 def settled(mention: Mention, conventions: set[str]) -> Mention:
-    """With one reading, if these conventions leave only one."""
-    wanted = conventions or {mention.usual or ""}
-    chosen = mention._replace(readings={key: value for key, value in mention.readings.items() if key in wanted})
-    return next((each._replace(flag=None) for each in (mention, chosen) if each.value is not None), mention)
+    """With a value and no flag, if these conventions leave only one reading."""
+    left = {value for key, value in mention.readings.items() if key in (conventions or {mention.usual})}
+    if len(left) == 1:
+        return mention._replace(chosen=left.pop(), flag=None)
+    return mention if mention.value is None else mention._replace(flag=None)
 
 
 def apart(mentions: Iterable[Mention]) -> list[Mention]:

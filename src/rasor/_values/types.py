@@ -33,13 +33,15 @@ class ValueType(NamedTuple):
             [mention.moved(origin) for text, origin in view.quotable() for mention in self.find(text)] for view in views
         ]
         doubtful = any(mention.readings and mention.value is None for mentions in found for mention in mentions)
-        conventions = {self.convention} if self.convention else self._shown(views, found) if doubtful else set()
+        conventions = self.conventions(views, found) if doubtful else set()
         if self.name == "date" and conventions != {"ymd"}:
             found = [[_without_short_year_first(mention) for mention in mentions] for mentions in found]
         return [[settled(mention, conventions) for mention in mentions] for mentions in found]
 
-    def _shown(self, views: Sequence[View], found: list[list[Mention]]) -> set[str]:
-        """The conventions that the document follows where there is no doubt."""
+    def conventions(self, views: Sequence[View], found: list[list[Mention]]) -> set[str]:
+        """The field's own, or those that the document follows where there is no doubt."""
+        if self.convention:
+            return {self.convention}
         if self.name in NUMERIC:
             return {mark for view in views for text, _ in view.quotable() for mark in amounts.decimal_marks(text)}
         dates = [_without_short_year_first(mention) for mentions in found for mention in mentions]
@@ -48,6 +50,10 @@ class ValueType(NamedTuple):
             order for each in dates if each.value is None for order, value in each.readings.items() if value in certain
         }
         return {mention.shows for mention in dates if mention.shows} or restated
+
+
+def value_type(name: str) -> ValueType | None:
+    return ValueType(name, FINDERS[name]) if name in FINDERS else None
 
 
 def _without_short_year_first(mention: Mention) -> Mention:
