@@ -1,9 +1,13 @@
-"""How many cores this process may keep busy."""
+"""How many cores this process may keep busy, and where the server shares them out."""
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
+
+# Called before each batch that a model reads. The server sets it, to make a request wait its turn or to end it.
+pause_hook: ContextVar[Callable[[], None]] = ContextVar("pause_hook", default=lambda: None)
 
 _shares: list[int] = []
 

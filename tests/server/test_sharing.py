@@ -5,21 +5,15 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from contextvars import Context
 from http.client import HTTPConnection
 from itertools import repeat
 
 import httpx
 import pytest
-from document_files import FERRY, filler
+from document_files import FERRY
 
-from rasor import Document
-from rasor._document.passages import cut_passages
-from rasor._document.read import extract
-from rasor._formats.file import File
-from rasor._pausing import pause_hook
 from rasor._server import listening, service, turns
-from rasor._server.turns import Abandoned, Ticket, Turns
+from rasor._server.turns import Ticket, Turns
 
 PATIENCE = 60
 
@@ -109,21 +103,3 @@ def test_new_requests_go_first_but_the_oldest_keeps_a_share():
             time.sleep(0.01)
         queue.leave(holder)
     assert order == [0, 1, "long", 2, 3, 4, "later long"]
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        lambda: extract(File(b"<p>Blue.</p>", "a.html")),
-        lambda: extract(File(b"name,age\nAda,36\n", "a.csv")),
-        lambda: list(cut_passages(Document(filler(2)))),
-    ],
-)
-def test_extraction_and_retrieval_can_be_ended_too(work):
-    def give_up():
-        raise Abandoned
-
-    context = Context()
-    context.run(pause_hook.set, give_up)
-    with pytest.raises(Abandoned):
-        context.run(work)

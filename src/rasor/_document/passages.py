@@ -8,7 +8,6 @@ from itertools import pairwise
 import msgspec
 
 from rasor._document.document import Document, PageTurns
-from rasor._pausing import give_way
 from rasor._structure.blocks import Block, blocks_within
 from rasor._text.words import encodable, next_word, sentence_starts
 
@@ -79,7 +78,6 @@ def cut_passages(document: Document) -> Iterator[Passage]:
     for part in whole_parts(document):
         line = part.line
         for left, right in _stretches(part):
-            give_way()
             start, end = part.start + left, part.start + right
             pages = part.pages[_turn_at(part.pages, start) : _turn_at(part.pages, end) + 1]
             blocks = blocks_within(part.blocks, start, end)

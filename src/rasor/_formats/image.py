@@ -8,7 +8,6 @@ from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
 from rasor._formats.ocr import recognise, require_ocr, scale_for
-from rasor._pausing import give_way
 from rasor._progress import track
 from rasor._structure.pages.flow import document_of
 
@@ -25,7 +24,6 @@ def read(file: File) -> Document:
     pages = []
     with image:
         for number in track(range(1, count + 1), "scanned pages", count):
-            give_way()
             pages.append(recognise(_picture(image, number, file), number))
     document = document_of(pages)
     if not document.text:

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from rasor._cores import pause_hook
 from rasor._document.views import View
 from rasor._errors import RasorError, RasorWarning
-from rasor._pausing import pause_hook
 from rasor._reading.blank_fields import doubts
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig

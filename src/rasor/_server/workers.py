@@ -7,8 +7,7 @@ from contextlib import suppress
 from contextvars import Context
 from typing import TypeVar
 
-from rasor._cores import usable_cores
-from rasor._pausing import pause_hook
+from rasor._cores import pause_hook, usable_cores
 from rasor._reading.reader import Reader
 from rasor._server.turns import Abandoned, Ticket, Turns
 

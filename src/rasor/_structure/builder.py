@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec.structs import replace
 
 from rasor._document.document import Document
-from rasor._pausing import give_way
 from rasor._structure.blocks import Block, Kind, Outline
 from rasor._structure.tables import Cell, cell_blocks
 from rasor._structure.typed.lines import lines_of
@@ -106,7 +105,6 @@ class DocumentBuilder:
         return Block(kind, start, end, self._outline.section, self.slide, self.sheet)
 
     def _write(self, text: str, on_the_page: bool = True) -> tuple[int, int]:
-        give_way()
         start, self._length = self._length, self._length + len(text)
         if on_the_page and (self.page or 0) != (self._pages[-1][1] if self._pages else 0):
             self._pages.append((start, self.page or 0))

@@ -11,7 +11,7 @@ from rasor._chain.compiled import Indices
 from rasor._chain.label_set import Entity, LabelSet, Scores
 from rasor._chain.lattice import Lattice
 from rasor._chain.schemes import marks_entities
-from rasor._pausing import give_way
+from rasor._cores import pause_hook
 from rasor._tagging.labeller import Labeller
 from rasor.crf._text import Span
 
@@ -86,7 +86,7 @@ def _batches(blocks: Iterator[_Block]) -> Iterator[list[_Block]]:
 
 
 def _decoded(labeller: Labeller, batch: list[_Block]) -> Iterator[tuple[_Block, list[TextEntity]]]:
-    give_way()
+    pause_hook.get()()
     scores = labeller._scores([piece for block in batch for piece in labeller._pieces(block.text, block.spans)], 0)
     label_set, first = labeller._label_set(), 0
     for block in batch:

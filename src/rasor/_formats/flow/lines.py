@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from rasor._formats.flow.forms import BOXES, Control, filled_in, form_parts, with_typed_boxes
 from rasor._formats.flow.parts import Field, Kind, Paragraph, Part
 from rasor._formats.scripts import lowered, note_mark, raised
-from rasor._pausing import give_way
 
 # Text that is set "apart", such as an equation or what is struck out, never joins a number beside it.
 Shift = Literal["", "raised", "lowered", "apart"]
@@ -39,7 +38,6 @@ class Line:
         return len(self._pieces)
 
     def add(self, text: str, shift: Shift = "", is_bold: bool = False) -> None:
-        give_way()
         if text:
             self._pieces.append(_Run(text, shift))
             if self._is_bold and not is_bold and not shift:

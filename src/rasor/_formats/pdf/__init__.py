@@ -15,7 +15,6 @@ from rasor._formats.pdf.drawings import Drawings
 from rasor._formats.pdf.frame import Frame
 from rasor._formats.pdf.glyphs import pieces_of
 from rasor._formats.pdf.runs import runs_of
-from rasor._pausing import give_way
 from rasor._structure.pages.cells import cell_text
 from rasor._structure.pages.flow import document_of
 
@@ -78,7 +77,6 @@ def _typed_pages(pdf: pypdfium2.PdfDocument, count: int, file: File) -> tuple[li
     """The pages, and the numbers of those that look scanned."""
     pages, scanned, damaged, characters = [], [], [], 0
     for number in range(1, count + 1):
-        give_way()
         try:
             with _pdfium, closing(pdf[number - 1]) as source, closing(source.get_textpage()) as text:
                 if (characters := characters + text.count_chars()) > file.limit:
@@ -114,7 +112,6 @@ def _recognise(pdf: pypdfium2.PdfDocument, pages: list[Page], scanned: list[int]
 
     require_ocr()
     for number in track(scanned, "scanned pages", len(scanned)):
-        give_way()
         with _pdfium, closing(pdf[number - 1]) as source:
             scale = scale_for(*source.get_size())
             with closing(source.render(scale, may_draw_forms=False, draw_annots=False, grayscale=True)) as bitmap:

@@ -9,7 +9,6 @@ from rasor._document.document import Document
 from rasor._formats.file import File
 from rasor._formats.spreadsheets.layout import rows_of, stacked_parts
 from rasor._formats.spreadsheets.sheet import MOST_CELLS, address
-from rasor._pausing import give_way
 from rasor._structure.blocks import LONGEST_HEADING, Block, Outline
 from rasor._structure.tables import Cell, cell_blocks, is_quantity
 
@@ -61,7 +60,6 @@ def _records(text: str, separator: str, start: int = 0) -> Iterator[list[Span]]:
         first = match.end(group) - len(match[group].lstrip())
         spans.append((first, first + len(match[group].strip())))
         if match[3] != separator:
-            give_way()
             yield spans
             spans = []
 

@@ -6,7 +6,6 @@ from functools import cache
 
 from rasor._errors import RasorError
 from rasor._formats.file import File
-from rasor._pausing import give_way
 
 MOST_CELLS = 2_000_000  # that hold something, in one file
 MOST_COLUMNS = 16_384  # Excel's own limit
@@ -43,7 +42,6 @@ class Allowance:
             raise RasorError(f"{self.name} has more than {MOST_CELLS:,} filled cells; split it into smaller files")
 
     def spend(self, text: str, cells: int = 1) -> None:
-        give_way()
         self.expect(cells)
         self._cells += cells
         self._characters += len(text) * cells

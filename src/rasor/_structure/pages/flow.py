@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from rasor._document.document import Document
 from rasor._formats.page import BROKEN, Page, Row, Table, merged
-from rasor._pausing import give_way
 from rasor._structure.builder import DocumentBuilder
 from rasor._structure.pages.columns import regions
 from rasor._structure.pages.fields import join_lined_fields
@@ -39,7 +38,6 @@ def document_of(pages: list[Page]) -> Document:
     margins = take_margins(pages, body.size)
     chains: list[_Chain] = []
     for page in pages:
-        give_way()
         for parts in _columns(page, body):
             _add(chains, parts, page.number, body)
     builder = DocumentBuilder()

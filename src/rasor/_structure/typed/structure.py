@@ -7,7 +7,6 @@ from itertools import chain, islice
 
 from msgspec.structs import replace
 
-from rasor._pausing import give_way
 from rasor._structure.blocks import Block, Outline
 from rasor._structure.tables import cell_blocks
 from rasor._structure.typed.fields import fields_at
@@ -32,7 +31,6 @@ def find_blocks(text: str, start: int, end: int) -> Iterator[Block]:
         yield Block("paragraph", line.start, line.end)
         return
     for lines, is_code in chain(first, paragraphs):
-        give_way()
         if not is_code and (heading := _heading(lines)):
             title, level = heading
             outline.enter(title.text, level)
