@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rasor import Document, Reader, extract
-from rasor._text.enumerations import enumeration_around, number_asked
+from rasor._reading.enumerations import enumeration_around, number_asked
 
 FILLER = "The office is painted blue. Its windows face the harbour, and the stairs were mended last spring. " * 4
 BULLETS = (

@@ -12,9 +12,7 @@ from typing import NamedTuple
 from rasor._document.views import View
 from rasor._reading.candidates import Scorer, Search
 from rasor._reading.decision import Decision, Span, decide_each
-from rasor._reading.queries import Query
-from rasor._structure.blocks import Block, block_at
-from rasor._text.enumerations import (
+from rasor._reading.enumerations import (
     Enumeration,
     Number,
     Place,
@@ -25,6 +23,8 @@ from rasor._text.enumerations import (
     number_asked,
     without_marks,
 )
+from rasor._reading.queries import Query
+from rasor._structure.blocks import Block, block_at
 from rasor._text.words import sentence_around
 
 PROPOSALS = 10  # of each reading
