@@ -6,7 +6,7 @@ import pytest
 
 from rasor._data.examples import Example, Reference
 from rasor._data.labelled import read_examples
-from rasor._reading.candidates import Candidates, Search
+from rasor._reading.candidates import Candidates, Search, as_evidence
 from rasor._reading.config import Abstention
 from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
@@ -27,7 +27,7 @@ def drawn_trials(count, windows, temperature, log_no_answer):
         truth = words[random.choice(len(masses), p=masses / masses.sum()) :][:1]
         example = Example("", "Which?", "", tuple(Reference(word, 0) for word in truth), 0)
         read = [Candidates(view, np.array([0, 3]), np.array([2, 5]), row) for view, row in enumerate(log_odds)]
-        yield Trial(example, texts, 0, windows=read)
+        yield Trial(example, as_evidence(texts), 0, windows=read)
 
 
 def test_the_fit_recovers_the_temperature_and_the_weight_of_no_answer_at_each_length():
@@ -45,7 +45,12 @@ def trials_with_near_misses(count, log_no_answer, near_miss):
         masses = np.exp([*log_odds, log_no_answer, near + near_miss])
         truth = ["a0", "b0"][random.choice(4, p=masses / masses.sum()) :][:1]
         example = Example("", "Which?", "", tuple(Reference(word, 0) for word in truth), 0)
-        yield Trial(example, ["a0 b0"], 0, windows=[Candidates(0, np.array([0, 3]), np.array([2, 5]), log_odds, near)])
+        yield Trial(
+            example,
+            as_evidence(["a0 b0"]),
+            0,
+            windows=[Candidates(0, np.array([0, 3]), np.array([2, 5]), log_odds, near)],
+        )
 
 
 def test_the_fit_gives_a_near_miss_a_weight_of_its_own():

@@ -28,6 +28,11 @@ def all_evidence(documents: Iterable[Document]) -> list[Evidence]:
     ]
 
 
+def as_evidence(texts: Iterable[Evidence | str]) -> list[Evidence]:
+    """A bare string is read as it is, with no structure. The strings are parts of one document."""
+    return [Evidence(Passage(text), Origin(0)) if isinstance(text, str) else text for text in texts]
+
+
 class Search(NamedTuple):
     """Which spans the caller wants."""
 

@@ -74,7 +74,6 @@ def not_a_reader(name: str) -> RasorError:
 def write_checkpoint_copy(job: Job, network: dict[str, Any], longest: int, graph: bytes, splitter: Splitter) -> None:
     window = min(384, longest)
     config = ModelConfig(
-        format_version=1,  # it needs nothing newer, and earlier releases share the cache
         inputs=SubwordInputs(longest, whole_words=False),
         network=network,
         precision=job.precision,

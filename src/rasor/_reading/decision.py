@@ -10,7 +10,7 @@ import numpy as np
 
 from rasor._document.views import View, view_of
 from rasor._errors import warn_user
-from rasor._reading.candidates import Candidates, Evidence, Scorer, Search
+from rasor._reading.candidates import Candidates, Evidence, Scorer, Search, as_evidence
 from rasor._reading.config import ModelConfig
 from rasor._reading.pooling import pooled_answers
 from rasor._text.language import is_foreign
@@ -35,8 +35,8 @@ class Span(NamedTuple):
 class Decision:
     """Takes one window at a time, and keeps only the candidates that can still reach the top `top_k`, or support it."""
 
-    def __init__(self, config: ModelConfig, search: Search, texts: Sequence[Evidence | str]) -> None:
-        self._config, self._search, self._texts = config, search, texts
+    def __init__(self, config: ModelConfig, search: Search, texts: Sequence[Evidence]) -> None:
+        self._config, self._search, self.texts = config, search, texts
         # A chosen span of at most w words overlaps fewer than 2 w^2 others.
         widest = min(search.max_words, config.window_tokens)
         self._needed = search.top_k if search.overlap else 1 + (search.top_k - 1) * 2 * widest**2
@@ -69,10 +69,6 @@ class Decision:
         self._ranked = _best_first(self._ranked, rows)[: self._needed]
         if len(supporters := self._within_reach(rows[:supporting])):
             self._supporters.append(supporters)
-
-    def log_prior(self, view: int) -> float:
-        text = self._texts[view]
-        return 0.0 if isinstance(text, str) else text.log_prior
 
     def _within_reach(self, rows: np.ndarray) -> np.ndarray:
         return rows[rows[:, 0] >= self._ranked[0, 0] - _POOLED_REACH * self._config.temperature]
@@ -109,8 +105,7 @@ class Decision:
         """Whether the text with the best span is in a language that the model did not learn."""
         if self._config.language != "en" or not len(self._ranked):
             return False
-        text = self._texts[int(self._ranked[0, 1])]
-        return is_foreign(text if isinstance(text, str) else text.passage.text)
+        return is_foreign(self.texts[int(self._ranked[0, 1])].passage.text)
 
     def best(self, allow_no_answer: bool) -> list[Span]:
         """The search's own `min_score` takes the place of the model's, and holds for every answer."""
@@ -142,10 +137,8 @@ class Decision:
             yield _span(rows[row], score)
 
     def quote(self, document: int, start: int, end: int) -> str:
-        text = self._texts[document]
-        if isinstance(text, str):
-            return text[start:end]
-        return text.passage.text[start - text.passage.start : end - text.passage.start]
+        passage = self.texts[document].passage
+        return passage.text[start - passage.start : end - passage.start]
 
 
 def _best_first(*rows: np.ndarray) -> np.ndarray:
@@ -158,9 +151,8 @@ def _span(row: np.ndarray, probability: float) -> Span:
     return Span(int(row[1]), int(row[2]), int(row[3]), float(row[0]), probability)
 
 
-def views_of(texts: Sequence[Evidence | str]) -> list[View]:
-    """A bare string is read as it is, with no structure."""
-    return [View.plain(text) if isinstance(text, str) else view_of(text.passage) for text in texts]
+def views_of(texts: Sequence[Evidence]) -> list[View]:
+    return [view_of(text.passage) for text in texts]
 
 
 def decide(
@@ -170,7 +162,8 @@ def decide(
     warn: Callable[[str], None] = warn_user,
 ) -> Iterator[Decision]:
     """A decision for each (question, texts): lazy, and in order."""
-    decisions = ((question, views_of(texts), Decision(scorer.config, search, texts)) for question, texts in asked)
+    evidence = ((question, as_evidence(texts)) for question, texts in asked)
+    decisions = ((question, views_of(texts), Decision(scorer.config, search, texts)) for question, texts in evidence)
     return decide_each(scorer, decisions, search, warn)
 
 
@@ -190,7 +183,7 @@ def decide_each(
 
     for candidates in scorer.score(remembered(), search):
         if candidates is not None:
-            waiting[0].add(candidates, waiting[0].log_prior(candidates.view))
+            waiting[0].add(candidates, waiting[0].texts[candidates.view].log_prior)
             continue
         if warn and waiting[0].reads_foreign_text:
             warn(FOREIGN)

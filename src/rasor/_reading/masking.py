@@ -28,7 +28,7 @@ class MaskedDecision(Decision):
     """
 
     def __init__(
-        self, config: ModelConfig, search: Search, texts: Sequence[Evidence | str], mentions: Sequence[list[Mention]]
+        self, config: ModelConfig, search: Search, texts: Sequence[Evidence], mentions: Sequence[list[Mention]]
     ) -> None:
         super().__init__(config, search, texts)
         self._mentions = mentions

@@ -1,7 +1,6 @@
 """The public way to ask questions."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -119,16 +118,8 @@ class Reader:
         allow_no_answer: bool,
         warn: Callable[[str], None] = warn_user,
     ) -> Iterator[list[Found]]:
-        waiting: deque[list[Evidence]] = deque()  # itertools.tee would hold on to dozens of texts
-
-        def remembered() -> Iterator[tuple[str, list[Evidence]]]:
-            for question, evidence in asked:
-                waiting.append(evidence)
-                yield question, evidence
-
-        for decision in decide(self._scorer, remembered(), search, warn):
-            evidence = waiting.popleft()
-            yield [found_in(evidence[span.document], span) for span in decision.best(allow_no_answer)]
+        for decision in decide(self._scorer, asked, search, warn):
+            yield [found_in(decision.texts[span.document], span) for span in decision.best(allow_no_answer)]
 
 
 def _load_again(

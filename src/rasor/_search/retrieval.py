@@ -12,23 +12,17 @@ from rasor._search.paths import name_terms, short_names
 from rasor._search.store import Store
 from rasor._search.terms import terms_of
 
-Retriever = Callable[[Store, str], np.ndarray]  # every passage's log-prior, up to a constant
-
 MARGIN = 1.5  # a passage whose log-prior trails by more is not read; chosen with BM25's weight
 MOST_PASSAGES = 32  # bounds the time of a question that many passages match equally well
 
 
-def retrievers_of(store: Store) -> list[Retriever]:
-    if not store.embedder:
-        return [bm25.bm25, named_documents]
-    from rasor._search.semantic import semantic
-
-    return [bm25.bm25, named_documents, semantic]
-
-
 def log_priors(store: Store, question: str, allowed: np.ndarray | None = None) -> np.ndarray:
     """The retrievers' log-priors add up. The best is 0, and that of a passage that is not `allowed` is -inf."""
-    priors = np.sum([retriever(store, question) for retriever in retrievers_of(store)], axis=0)
+    priors = bm25.bm25(store, question) + named_documents(store, question)
+    if store.embedder:
+        from rasor._search.semantic import semantic  # slow to import
+
+        priors = priors + semantic(store, question)
     if allowed is not None:
         priors[~allowed] = -math.inf
     return priors - priors.max()

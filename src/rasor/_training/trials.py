@@ -11,7 +11,7 @@ import numpy as np
 from rasor._data.examples import Example
 from rasor._document.document import Document
 from rasor._progress import track
-from rasor._reading.candidates import Candidates, Evidence, Search, all_evidence
+from rasor._reading.candidates import Candidates, Evidence, Search, all_evidence, as_evidence
 from rasor._reading.decision import POOLED_SPANS, views_of
 from rasor._reading.scorer import ModelScorer
 from rasor._training.mix.sources import Part
@@ -26,7 +26,7 @@ _WHOLE_CHARACTERS = 3_000_000  # a few minutes of reading
 
 class Trial(NamedTuple):
     example: Example  # with no references if the texts lack the answer
-    texts: Sequence[Evidence | str]
+    texts: Sequence[Evidence]
     source: int
     weight: float = 1.0
     windows: Sequence[Candidates] = ()
@@ -41,7 +41,7 @@ def short_trials(scorer: ModelScorer, parts: Sequence[Part]) -> list[Trial]:
             pool = SamplePool(parts[source].held_out, scorer.config, scorer.splitter)
             for index in random.permutation(len(pool.with_negatives))[: round(_NEGATIVE_SHARE * len(own))]:
                 if negative := pool.negative(pool.with_negatives[index], random):
-                    own.append(Trial(replace(negative.example, references=()), [negative.text], source))
+                    own.append(Trial(replace(negative.example, references=()), as_evidence([negative.text]), source))
         trials += [trial._replace(weight=part.weight / len(own)) for trial in own]
     return _read(scorer, trials)
 
@@ -78,7 +78,8 @@ def _among_negatives(scorer: ModelScorer, parts: Sequence[Part]) -> Iterator[Tri
         for index in random.permutation(len(answerable))[: round(_LONG_TEXTS * part.weight / total)]:
             sample = answerable[index]
             others = (pool.negative(sample, random) for _ in range(_LONG_TEXT_WINDOWS - 1))
-            yield Trial(sample.example, [sample.text, *dict.fromkeys(each.text for each in others if each)], source)
+            texts = [sample.text, *dict.fromkeys(each.text for each in others if each)]
+            yield Trial(sample.example, as_evidence(texts), source)
 
 
 def _read(scorer: ModelScorer, trials: Sequence[Trial]) -> list[Trial]:
