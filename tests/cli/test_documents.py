@@ -89,7 +89,6 @@ def test_a_table_has_a_row_for_each_file_and_question(rasor, docs):
 def test_a_file_that_is_not_read_has_a_row_with_the_reason(rasor, docs):
     write_pdf(docs / "locked.pdf", column("Secret."), locked=True)
     (docs / "twin.html").symlink_to(docs / "a.html")
-    write_text(docs.parent / "t.csv", "file,question,answer,score,page,line,start,end,sentence\n")
     assert rasor("ask", MANUAL[0], "docs", "--per-file", "--out", "t.csv").status == 0
     rows = {row["file"]: row for row in table(docs.parent / "t.csv")}
     assert (rows["docs/a.html"]["answer"], rows["docs/a.html"]["skipped"]) == ("Mara", "")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 from datetime import date, datetime
 from pathlib import Path
 
@@ -118,7 +119,7 @@ def test_an_interrupted_run_goes_on_and_gives_the_same_table(run, monkeypatch):
     monkeypatch.setattr(read, "read_content", watched)
     assert run("t.csv").status == 130
     with journal_path(Path("t.csv")).open("ab") as journal:
-        journal.write(b'{"key": "half a li')
+        journal.write(pickle.dumps(("key", "half a record"))[:-9])
     write_text(Path("in", "a.txt"), LEASES["a.txt"] + " ")
     opened.clear(), stops_at.clear()
     assert "going on after the 14 documents" in run("t.csv").err

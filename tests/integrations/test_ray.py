@@ -23,6 +23,8 @@ import pyarrow.parquet
 import ray
 
 from rasor import RasorError, Reader, Tagger, _cores
+from rasor._fields.extraction import Extractor
+from rasor._fields.fields import read_fields
 from rasor._fields.journal import journal_path
 from rasor.integrations import _ray_work
 from rasor.integrations import ray as stages
@@ -59,7 +61,7 @@ def test_two_nodes_give_the_local_table_though_a_worker_is_killed(cluster, rasor
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
         while run.poll() is None and not (journal.exists() and b"Mara" in journal.read_bytes()):
             time.sleep(0.02)
-        workers, finished = busy_workers(), journal.read_bytes().count(b"\n")
+        workers, finished = busy_workers(), journal.read_bytes().count(b"_fields.records")
         os.kill(workers[0].pid, signal.SIGKILL)
         printed, said = run.communicate(timeout=300)
     assert (run.returncode, printed, len(workers)) == (0, "", 2), said
@@ -115,7 +117,8 @@ def test_paths_and_bytes_are_read_and_a_column_is_never_replaced(tmp_path):
     path, opener = write_text(tmp_path / "a.html", "<p>The rent is $9.</p>"), _ray_work.Opener(None, None, False)
 
     def filled(**columns):
-        return _ray_work.extracted(opener, {"rent": "What is the rent?"}, Reader.load(), None, pyarrow.table(columns))
+        extractor = Extractor(read_fields({"rent": "What is the rent?"}), Reader.load())
+        return _ray_work.extracted(opener, pickle.loads(pickle.dumps(extractor)), pyarrow.table(columns))
 
     by_path = filled(path=[str(path), str(tmp_path / "gone.txt")]).to_pydict()
     assert (by_path["rent"], by_path["error"][0]) == (["$9", None], None)

@@ -15,18 +15,8 @@ from rasor._errors import RasorError, printable
 from rasor._files import replacing
 from rasor._reading.answers import Answer, Found, Hit, place_of
 
-_FIRST_COLUMNS = (
-    "file",
-    "question",
-    "answer",
-    "score",
-    "page",
-    "line",
-    "start",
-    "end",
-    "sentence",
-)  # version 0.1.0 wrote these alone
-_COLUMNS = (*_FIRST_COLUMNS, "section", "sheet", "cell", "slide", "skipped")
+_PLACES = ("page", "line", "start", "end", "sentence", "section", "sheet", "cell", "slide")
+_COLUMNS = ("file", "question", "answer", "score", *_PLACES, "skipped")
 _PASSAGE_CHARACTERS = 600
 
 
@@ -94,7 +84,7 @@ def require_replaceable(table: Path) -> None:
         raise RasorError(f"--out writes CSV, but {table} has another ending; name a .csv file")
     if table.is_file():
         with table.open(encoding="utf-8-sig", errors="replace") as old:
-            if old.readline(1000).strip() not in ("", ",".join(_FIRST_COLUMNS), ",".join(_COLUMNS)):
+            if old.readline(1000).strip() not in ("", ",".join(_COLUMNS)):
                 raise RasorError(f"{table} holds something other than a table of answers; name another file")
 
 

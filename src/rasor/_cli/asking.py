@@ -13,7 +13,7 @@ from rasor._cli.answers import Result, require_replaceable, write_table
 from rasor._document.document import Document
 from rasor._document.folders import Skipped, find_files, read_each
 from rasor._document.read import read_document, require_settings
-from rasor._errors import printable, warn_user
+from rasor._errors import printable
 from rasor._formats.file import File
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
@@ -82,19 +82,9 @@ class Asking:
 
     def _results(self, questions: Sequence[str], per_file: bool) -> Iterator[Result]:
         if per_file:
-            matched = False
-            for document in self._sources.documents():
-                if isinstance(document, Skipped):
-                    yield from (
-                        Result(question, str(document.path), [], skipped=document.reason) for question in questions
-                    )
-                    continue
-                collection = Collection([document])
-                if collection.has_any(self._options.where):
-                    matched = True
-                    yield from (self._result(question, collection, document.source) for question in questions)
-            if self._options.where and not matched:
-                warn_user("no document matches --where")
+            from rasor._cli.per_file import ask_each_file
+
+            yield from ask_each_file(questions, self._sources.documents(), self._reader, self._options)
         elif len(questions) == 1:
             yield self._result(questions[0], self._sources.together())
         else:
@@ -103,7 +93,7 @@ class Asking:
             together = self._sources.together()
             yield from (self._result(each, together) for each in track(questions, "questions", len(questions)))
 
-    def _result(self, question: str, collection: Collection, file: str | None = None) -> Result:
+    def _result(self, question: str, collection: Collection) -> Result:
         reader = self._reader
         with ExitStack() as stack:
             if (self._options.passages or 0) > _MANY_PASSAGES:
@@ -112,9 +102,9 @@ class Asking:
                 reader = reader._reporting_to(stack.enter_context(Progress("windows read", None)).advance)
             found = collection.find(question, reader, self._options)
         if not found and not collection.is_blank and not collection.has_any(self._options.where):
-            return Result(question, file, [], "no document matches --where")
-        nearest = None if found or file else partial(collection.nearest, question, self._options)
-        return Result(question, file, found, "the text is blank" if collection.is_blank else None, nearest=nearest)
+            return Result(question, None, [], "no document matches --where")
+        nearest = None if found else partial(collection.nearest, question, self._options)
+        return Result(question, None, found, "the text is blank" if collection.is_blank else None, nearest=nearest)
 
 
 def _typed_lines() -> Iterator[str]:

@@ -36,7 +36,7 @@ def extract(
     from rasor._document.read import require_settings
     from rasor._fields.extraction import Extractor
     from rasor._fields.fields import read_fields
-    from rasor._fields.tabulating import Tabulation, rows_made_here
+    from rasor._fields.tabulating import Tabulation, records_made_here
     from rasor._reading.reader import Reader
 
     checked, least = read_fields(fields), require_probability("--min-score", min_score)
@@ -49,12 +49,12 @@ def extract(
         tabulation.require_replaceable()
     extractor = Extractor(checked, Reader.load(model, int8=int8, read_all=read_all), least, encoding, ocr)
     with ExitStack() as stack:
-        make_rows = rows_made_here
+        make_records = records_made_here
         if ray is not None:
-            from rasor.integrations._ray_cluster import connected, rows_from_cluster
+            from rasor.integrations._ray_cluster import connected, records_from_cluster
 
             stack.enter_context(connected(ray))
-            make_rows = rows_from_cluster
-        counts = tabulation.run(extractor, make_rows, force)
+            make_records = records_from_cluster
+        counts = tabulation.run(extractor, make_records, force)
     summary = f"{counted(counts['to check'], 'cell')} to check, {counted(counts['failed'], 'document')} not read"
     echo(printable(f"wrote {counted(counts['rows'], 'row')} to {out}: {summary}"), err=True)

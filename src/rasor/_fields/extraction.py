@@ -14,7 +14,7 @@ from rasor._fields.fields import Field, Fields, read_fields
 from rasor._fields.records import Filled, Record
 from rasor._formats.file import File
 from rasor._progress import Progress, track
-from rasor._reading.answers import found_in
+from rasor._reading.answers import Found, found_in
 from rasor._reading.candidates import Search, all_evidence
 from rasor._reading.decision import FOREIGN, Decision, decide_each, views_of
 from rasor._reading.listing import all_items, for_lists
@@ -77,13 +77,17 @@ def why_unread(error: Exception) -> str:
 
 
 @dataclass
-class _Job:
-    """A document that is ready for the model. It has no queries if it failed."""
+class Reading:
+    """A document on its way to a record. It gets a query and the reader's decision for each field, unless it fails."""
 
     document: Document
-    queries: list[Query] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
+    queries: list[Query] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+
+
+Input = Document | Path | Skipped | Reading
 
 
 @dataclass(frozen=True)
@@ -95,27 +99,43 @@ class Extractor:
     ocr: bool = False
     warn: Warn | None = warn_user  # None: warnings are only recorded, and no progress is shown
 
-    def records(self, sources: Iterable[Document | Path | Skipped]) -> Iterator[Record]:
-        batch: list[_Job] = []
-        for source in sources:
-            batch.append(self._job(source))
-            if len(batch) >= _DOCUMENTS_A_BATCH or _characters(batch) >= _CHARACTERS_A_BATCH:
-                yield from self._filled(batch)
-                batch = []
-        yield from self._filled(batch)
+    def records(self, sources: Iterable[Input]) -> Iterator[Record]:
+        return map(self._record, self.readings(sources))
 
-    def _job(self, source: Document | Path | Skipped) -> _Job:
+    def readings(self, sources: Iterable[Input]) -> Iterator[Reading]:
+        batch: list[Reading] = []
+        for source in sources:
+            batch.append(self._opened(source))
+            if len(batch) >= _DOCUMENTS_A_BATCH or _characters(batch) >= _CHARACTERS_A_BATCH:
+                yield from self._decided(batch)
+                batch = []
+        yield from self._decided(batch)
+
+    def found(self, reading: Reading, number: int, allow_no_answer: bool = True) -> list[Found]:
+        """The reader's answers for the field with this number."""
+        if reading.error:
+            return []
+        of, query, decision = self.fields[number], reading.queries[number], reading.decisions[number]
+        if of.settings.many:
+            spans = all_items(self.reader._scorer, query, decision, self._search(of))
+        else:
+            spans = decision.best(allow_no_answer)
+        return [found_in(query.evidence[span.document], span) for span in spans]
+
+    def _opened(self, source: Input) -> Reading:
         if isinstance(source, Skipped):
-            return _Job(Document("", str(source.path)), error=source.reason)
-        job = _Job(source if isinstance(source, Document) else Document("", str(source)))
+            return Reading(Document("", str(source.path)), error=source.reason)
+        given = Document("", str(source)) if isinstance(source, Path) else source
+        reading = given if isinstance(given, Reading) else Reading(given)
         try:
             if isinstance(source, Path):
-                content = read.read_content(source, self.encoding)
-                job.document = read.extract(File(content, str(source), self.encoding, self.ocr, job.warnings.append))
-            job.queries = self._queries(job.document)
+                content, warn = read.read_content(source, self.encoding), reading.warnings.append
+                reading.document = read.extract(File(content, str(source), self.encoding, self.ocr, warn))
+            if not reading.error:
+                reading.queries = self._queries(reading.document)
         except Exception as error:
-            job.error = why_unread(error)
-        return job
+            reading.error = why_unread(error)
+        return reading
 
     def _queries(self, document: Document) -> list[Query]:
         evidence = all_evidence([document])
@@ -127,53 +147,54 @@ class Extractor:
         search = self.reader._search(1, None, False, least)
         return for_lists(search) if of.settings.many else search
 
-    def _filled(self, batch: list[_Job]) -> Iterator[Record]:
+    def _decided(self, batch: list[Reading]) -> Iterator[Reading]:
         with ExitStack() as stack:
             reader = self.reader
             if self.warn and _characters(batch) * len(self.fields) > _CHARACTERS_WORTH_A_BAR:
                 reader = reader._reporting_to(stack.enter_context(Progress("windows read", None)).advance)
-            decisions = {many: self._decisions(batch, reader, many) for many in (False, True)}
-            for job in batch:
-                yield self._record(job, [next(decisions[of.settings.many]) for of in self.fields[: len(job.queries)]])
+            # Lists are searched for in another way than single answers, so each kind goes through the model together.
+            kinds = {of.settings.many: of for of in self.fields}
+            decisions = {many: self._decisions(batch, reader, like) for many, like in kinds.items()}
+            for reading in batch:
+                reading.decisions = [next(decisions[of.settings.many]) for of in self.fields[: len(reading.queries)]]
+                self._add_warnings(reading)
+                yield reading
 
-    def _decisions(self, batch: list[_Job], reader: Reader, many: bool) -> Iterator[Decision]:
-        """For the fields that are lists, or for the others."""
-        config, search = reader._scorer.config, reader._search(1, None, False)
+    def _decisions(self, batch: list[Reading], reader: Reader, like: Field) -> Iterator[Decision]:
+        config = reader._scorer.config
         asked = (
             (query.question, query.views if query.may_have_answer else (), query.decision(config, self._search(of)))
-            for job in batch
-            for query, of in zip(job.queries, self.fields, strict=False)
-            if of.settings.many == many
+            for reading in batch
+            for query, of in zip(reading.queries, self.fields, strict=False)
+            if of.settings.many == like.settings.many
         )
-        return decide_each(reader._scorer, asked, for_lists(search) if many else search, None)
+        return decide_each(reader._scorer, asked, self._search(like), None)
 
-    def _record(self, job: _Job, decisions: list[Decision]) -> Record:
-        answers: dict[str, Filled] = {of.name: [] if of.settings.many else None for of in self.fields}
-        for of, query, decision in zip(self.fields, job.queries, decisions, strict=False):
-            if of.settings.many:
-                spans = all_items(self.reader._scorer, query, decision, self._search(of))
-            else:
-                spans = decision.best(allow_no_answer=True)
-            found = [found_in(query.evidence[span.document], span).answer for span in spans]
-            answers[of.name] = found if of.settings.many else next(iter(found), None)
-        document, first_read = job.document, next((each for each in decisions if each.windows), None)
-        name = document.source or "a document"
+    def _add_warnings(self, reading: Reading) -> None:
+        name = reading.document.source or "a document"
+        first_read = next((each for each in reading.decisions if each.windows), None)
         if first_read and first_read.reads_foreign_text:
-            job.warnings.append(f"{name}: {FOREIGN}")
-        if not job.error and not has_words(document.text):
-            job.warnings.append(f"{name} has no text")
+            reading.warnings.append(f"{name}: {FOREIGN}")
+        if not reading.error and not has_words(reading.document.text):
+            reading.warnings.append(f"{name} has no text")
         if self.warn:
-            for message in job.warnings:
+            for message in reading.warnings:
                 self.warn(message)
+
+    def _record(self, reading: Reading) -> Record:
+        answers: dict[str, Filled] = {}
+        for number, of in enumerate(self.fields):
+            found = [each.answer for each in self.found(reading, number)]
+            answers[of.name] = found if of.settings.many else next(iter(found), None)
         return Record(
             _answers=answers,
-            source=document.source,
-            id=document.id,
-            metadata=document.metadata,
-            error=job.error,
-            warnings=tuple(job.warnings),
+            source=reading.document.source,
+            id=reading.document.id,
+            metadata=reading.document.metadata,
+            error=reading.error,
+            warnings=tuple(reading.warnings),
         )
 
 
-def _characters(batch: list[_Job]) -> int:
-    return sum(len(job.document.text) for job in batch)
+def _characters(batch: list[Reading]) -> int:
+    return sum(len(reading.document.text) for reading in batch)

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -45,6 +45,10 @@ class Field(NamedTuple):
     def type_name(self) -> str:
         return self.type.name if self.type else "text"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its type holds compiled finders, so another process makes it again."""
+        return _field, (self.name, msgspec.to_builtins(self.settings))
+
 
 def read_fields(given: Fields) -> list[Field]:
     if isinstance(given, str | os.PathLike):
@@ -68,11 +72,6 @@ def read_fields(given: Fields) -> list[Field]:
         except RasorError as error:
             raise RasorError(f"field {name}: {error}") from None
     return fields
-
-
-def described(fields: Iterable[Field]) -> dict[str, Any]:
-    """Plain data, from which `read_fields` makes the same fields in another process."""
-    return {field.name: msgspec.to_builtins(field.settings) for field in fields}
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

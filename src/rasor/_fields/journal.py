@@ -1,23 +1,30 @@
-"""The rows that a run has finished, kept beside its table until the table is whole."""
+"""The records that a run has finished, kept beside its table until the table is whole."""
 
 import hashlib
 import os
+import pickle
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import filelock
-import msgspec
 
 from rasor._errors import RasorError
-from rasor._fields.rows import Row
+from rasor._fields.records import Record
 from rasor._files import state_of
 
+_PARTS_OF_A_RECORD = ("Record", "Answer", "Box", "Decimal", "date")
 
-class _Line(msgspec.Struct):
-    key: str
-    row: Row
+
+class _RecordUnpickler(pickle.Unpickler):
+    """Anyone who may write to the table's folder may have left a journal there, so it can name no other code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if name not in _PARTS_OF_A_RECORD or module.partition(".")[0] not in ("rasor", "decimal", "datetime"):
+            raise pickle.UnpicklingError(name)
+        return getattr(sys.modules[module], name)
 
 
 def journal_path(table: Path) -> Path:
@@ -25,19 +32,19 @@ def journal_path(table: Path) -> Path:
 
 
 class Journal:
-    """A row is found by a key of its file's state and the run's settings, so one that either has outdated is not."""
+    """A record is found by a key of its file and the run's settings, so one that either has outdated is not."""
 
     def __init__(self, stream: IO[bytes], settings: str) -> None:
         self._stream, self._settings = stream, settings
         self._offsets: dict[str, int] = {}
-        stream.seek(offset := 0)
-        for line in stream:
-            with suppress(msgspec.DecodeError, UnicodeError):  # a killed run may leave half a line
-                entry = msgspec.json.decode(line, type=_Line)
-                if not entry.row.error:  # the cause may have been mended since
-                    self._offsets[entry.key] = offset
-            offset += len(line)
-        stream.write(b"\n")
+        offset = 0
+        with suppress(Exception):  # at its end, where a killed run may have left half a record
+            while True:
+                key, record = self._entry(offset)
+                if not record.error:  # the cause may have been mended since
+                    self._offsets[key] = offset
+                offset = stream.tell()
+        stream.truncate(offset)
 
     def key(self, path: Path) -> str:
         return hashlib.sha256(ascii((self._settings, str(path), state_of(path))).encode()).hexdigest()[:32]
@@ -45,14 +52,17 @@ class Journal:
     def __contains__(self, key: str) -> bool:
         return key in self._offsets
 
-    def add(self, key: str, row: Row) -> None:
+    def add(self, key: str, record: Record) -> None:
         self._offsets[key] = self._stream.seek(0, os.SEEK_END)
-        self._stream.write(msgspec.json.encode(_Line(key, row)) + b"\n")
+        self._stream.write(pickle.dumps((key, record)))
         self._stream.flush()
 
-    def row(self, key: str) -> Row:
-        self._stream.seek(self._offsets[key])
-        return msgspec.json.decode(self._stream.readline(), type=_Line).row
+    def record(self, key: str) -> Record:
+        return self._entry(self._offsets[key])[1]
+
+    def _entry(self, offset: int) -> tuple[str, Record]:
+        self._stream.seek(offset)
+        return _RecordUnpickler(self._stream).load()
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from rasor._reading.answers import Answer
 
 Filled = Answer | list[Answer] | None
 
+SURE = 0.7  # a cell with a lower score is marked for checking
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record(Mapping[str, Filled]):
@@ -31,3 +33,19 @@ class Record(Mapping[str, Filled]):
 
     def __len__(self) -> int:
         return len(self._answers)
+
+
+def listed(filled: Filled) -> list[Answer]:
+    if filled is None:
+        return []
+    return filled if isinstance(filled, list) else [filled]
+
+
+def doubts(record: Record) -> dict[str, str]:
+    """The fields that need a look, each with the reason."""
+    return {
+        name: answer.flag or "low score"
+        for name, filled in record.items()
+        for answer in listed(filled)
+        if answer.flag or round(answer.score, 3) < SURE
+    }

@@ -15,17 +15,18 @@ from rasor._errors import RasorError, warn_user
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Field
 from rasor._fields.journal import open_journal
-from rasor._fields.rows import Layout, Row
+from rasor._fields.records import Record, doubts
+from rasor._fields.schema import Schema
 from rasor._fields.writers import writer_for
 from rasor._files import replacing
 from rasor._progress import Progress, console
 from rasor._runtime.hub import cache_folder
 
-RowMaker = Callable[[Extractor, Sequence[Path | Skipped]], Iterator[tuple[int, Row]]]  # in any order
+RecordMaker = Callable[[Extractor, Sequence[Path | Skipped]], Iterator[tuple[int, Record]]]  # in any order
 
 
-def rows_made_here(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Row]]:
-    return enumerate(map(Row.of, extractor.records(files)))
+def records_made_here(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Record]]:
+    return enumerate(extractor.records(files))
 
 
 class Tabulation:
@@ -35,7 +36,7 @@ class Tabulation:
         self, fields: Sequence[Field], files: Sequence[Path | Skipped], table: Path, encoding: str | None, ocr: bool
     ) -> None:
         self._files, self._table = files, table
-        self._write, self._layout = writer_for(table, len(files)), Layout(fields, reading_flags(encoding, ocr))
+        self._write, self._schema = writer_for(table, len(files)), Schema(fields, reading_flags(encoding, ocr))
 
     def require_replaceable(self) -> None:
         """A table that has changed since it was written may hold someone's corrections."""
@@ -45,7 +46,7 @@ class Tabulation:
         if table.is_file() and table.stat().st_size and not os.path.exists(_receipt(table)):  # noqa: PTH110
             raise RasorError(f"{table} was edited, or comes from elsewhere; name another file, or add --force")
 
-    def run(self, extractor: Extractor, make_rows: RowMaker, force: bool = False) -> Counter[str]:
+    def run(self, extractor: Extractor, make_records: RecordMaker, force: bool = False) -> Counter[str]:
         """Counts the "rows", the "failed" ones and the cells "to check"."""
         counts: Counter[str] = Counter()
         with open_journal(self._table, _settings(extractor)) as journal:
@@ -54,21 +55,21 @@ class Tabulation:
             if done := len(keys) - len(left):
                 console.print(f"going on after the {done:,} documents that an earlier run finished")
             with Progress("documents", len(keys), done) as progress:
-                for number, row in make_rows(extractor, [file for _, file in left]):
-                    journal.add(left[number][0], row)
-                    if row.error:
-                        warn_user(f"not read: {row.error}")
+                for number, record in make_records(extractor, [file for _, file in left]):
+                    journal.add(left[number][0], record)
+                    if record.error:
+                        warn_user(f"not read: {record.error}")
                     progress.advance()
 
-            def rows() -> Iterator[Row]:
-                for row in map(journal.row, keys):
-                    counts.update({"rows": 1, "failed": bool(row.error), "to check": len(row.doubts)})
-                    yield row
+            def records() -> Iterator[Record]:
+                for record in map(journal.record, keys):
+                    counts.update({"rows": 1, "failed": bool(record.error), "to check": len(doubts(record))})
+                    yield record
 
             if not force:  # it may have been edited during the run
                 self.require_replaceable()
             with replacing(self._table) as scratch:
-                self._write(scratch, self._layout, rows())
+                self._write(scratch, self._schema, records())
         with suppress(OSError):
             receipt = _receipt(self._table)
             receipt.parent.mkdir(parents=True, exist_ok=True)

@@ -14,10 +14,11 @@ import msgspec
 from rasor._data import extracted
 from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, require_extra
-from rasor._fields.rows import Column, Layout, Row
+from rasor._fields.records import Record, doubts
+from rasor._fields.schema import Column, Schema
 from rasor._values.types import NUMERIC
 
-Writer = Callable[[Path, Layout, Iterable[Row]], None]
+Writer = Callable[[Path, Schema, Iterable[Record]], None]
 
 _MOST_XLSX_ROWS, _MOST_XLSX_DIGITS = 2**20 - 1, 15
 _FIRST_XLSX_DATE = date(1900, 3, 1)
@@ -41,7 +42,7 @@ def _text(things: Sequence[Any]) -> str:
     return "\n".join(f"{each:f}" if isinstance(each, Decimal) else str(each) for each in things)
 
 
-def _write_csv(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
+def _write_csv(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     def cell(things: Sequence[Any]) -> str:
         is_number = len(things) == 1 and isinstance(things[0], Decimal)
         return _text(things) if is_number else spreadsheet_text(_text(things))
@@ -49,31 +50,31 @@ def _write_csv(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
     # Without the byte-order mark, Excel reads a CSV file in the machine's own code page.
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
         writer = csv.writer(stream)
-        writer.writerow(spreadsheet_text(column.name) for column in layout.columns)
-        writer.writerows(map(cell, layout.cells(row)) for row in rows)
+        writer.writerow(spreadsheet_text(column.name) for column in schema.columns)
+        writer.writerows(map(cell, schema.cells(record)) for record in records)
 
 
-def _as_record(layout: Layout, row: Row) -> dict[str, Any]:
-    cells = zip(layout.columns, layout.cells(row), strict=True)
+def _by_name(schema: Schema, record: Record) -> dict[str, Any]:
+    cells = zip(schema.columns, schema.cells(record), strict=True)
     return {column.name: things if column.is_list else next(iter(things), None) for column, things in cells}
 
 
-def _write_json_lines(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
+def _write_json_lines(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     encoder = msgspec.json.Encoder(decimal_format="number")
     with path.open("wb") as stream:
-        stream.writelines(encoder.encode(_as_record(layout, row)) + b"\n" for row in rows)
+        stream.writelines(encoder.encode(_by_name(schema, record)) + b"\n" for record in records)
 
 
-def _write_parquet(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
+def _write_parquet(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     from pyarrow import parquet
 
-    rows = iter(rows)
-    with parquet.ParquetWriter(path, arrow_table(layout, []).schema) as writer:
-        while batch := list(islice(rows, _PARQUET_ROWS_AT_A_TIME)):
-            writer.write_table(arrow_table(layout, batch))
+    records = iter(records)
+    with parquet.ParquetWriter(path, arrow_table(schema, []).schema) as writer:
+        while batch := list(islice(records, _PARQUET_ROWS_AT_A_TIME)):
+            writer.write_table(arrow_table(schema, batch))
 
 
-def arrow_table(layout: Layout, rows: Iterable[Row]) -> Any:
+def arrow_table(schema: Schema, records: Iterable[Record]) -> Any:
     """A column has one type, so a flagged date or amount is null there, and its text is in the quote."""
     import pyarrow
 
@@ -88,13 +89,13 @@ def arrow_table(layout: Layout, rows: Iterable[Row]) -> Any:
         is_flagged = isinstance(thing, str) and kind != pyarrow.string()
         return None if is_flagged else float(thing) if isinstance(thing, Decimal) else thing
 
-    kinds = {column.name: kind(column) for column in layout.columns}
-    lists = {column.name: pyarrow.list_(kind(column)) for column in layout.columns if column.is_list}
-    records = [{name: stored(thing, kinds[name]) for name, thing in _as_record(layout, row).items()} for row in rows]
-    return pyarrow.Table.from_pylist(records, pyarrow.schema(kinds | lists))
+    kinds = {column.name: kind(column) for column in schema.columns}
+    lists = {column.name: pyarrow.list_(kind(column)) for column in schema.columns if column.is_list}
+    rows = [{name: stored(thing, kinds[name]) for name, thing in _by_name(schema, each).items()} for each in records]
+    return pyarrow.Table.from_pylist(rows, pyarrow.schema(kinds | lists))
 
 
-def _write_xlsx(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
+def _write_xlsx(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font, PatternFill
@@ -117,23 +118,23 @@ def _write_xlsx(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
         return made
 
     sheet.freeze_panes = "B2"
-    for number, column in enumerate(layout.columns, 1):
+    for number, column in enumerate(schema.columns, 1):
         shown = sheet.column_dimensions[get_column_letter(number)]
         shown.width = 10 if column.part == "score" else 24
         shown.hidden = column.part in (*extracted.CONSTANT_PARTS, "read_with")
-    header = [cell([column.name]) for column in layout.columns]
+    header = [cell([column.name]) for column in schema.columns]
     for each in header:
         each.font = Font(bold=True)
     sheet.append(header)
     written = 0
-    for written, row in enumerate(rows, 1):  # noqa: B007
-        cells, doubts = [], row.doubts
-        for (_, part, field), things in zip(layout.columns, layout.cells(row), strict=True):
+    for written, record in enumerate(records, 1):  # noqa: B007
+        cells, doubted = [], doubts(record)
+        for (_, part, field), things in zip(schema.columns, schema.cells(record), strict=True):
             cells.append(cell(things, field.type_name if field and part == "value" else ""))
-            if (field and part == "value" and field.name in doubts) or (row.error and part in ("source", "error")):
-                cells[-1].fill = failed if row.error else unsure
+            if (field and part == "value" and field.name in doubted) or (record.error and part in ("source", "error")):
+                cells[-1].fill = failed if record.error else unsure
         sheet.append(cells)
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(layout.columns))}{written + 1}"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(schema.columns))}{written + 1}"
     book.save(path)
 
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from rasor._errors import RasorError
 from rasor._fields.fields import TYPES
-from rasor._fields.rows import SURE
+from rasor._fields.records import SURE
 from rasor._search.following import FollowedIndex
 from rasor._search.index import Index
 from rasor._search.store import DamagedIndex

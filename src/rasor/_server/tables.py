@@ -1,8 +1,10 @@
 """The work behind the routes that fill fields, and make a table of them."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,13 +12,12 @@ from typing import Any
 import msgspec
 
 from rasor._data.extracted import reading_flags
-from rasor._document.document import Document
 from rasor._document.views import View
 from rasor._errors import RasorError, first_line
-from rasor._fields.extraction import Extractor
+from rasor._fields.extraction import Extractor, Reading
 from rasor._fields.fields import LARGEST_FILE, Field, parse_toml, read_fields
-from rasor._fields.records import Filled, Record
-from rasor._fields.rows import Layout, Row
+from rasor._fields.records import Filled, Record, listed
+from rasor._fields.schema import Schema
 from rasor._fields.writers import writer_for
 from rasor._formats.file import File
 from rasor._reading.answers import Answer
@@ -24,7 +25,7 @@ from rasor._reading.reader import Reader
 from rasor._server.documents import TooLarge, given_document, sent_document
 from rasor._server.replies import CheckedFields, FilledRecord, Records
 from rasor._server.requests import Extract, ExtractFile, Table
-from rasor._text.words import encodable
+from rasor._values.mentions import Value
 from rasor._values.types import NUMERIC
 
 _MOST_CHARACTERS_EXTRACTED = 10_000_000  # times the number of fields
@@ -34,7 +35,7 @@ _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 def extract_texts(reader: Reader, request: Extract) -> Records:
-    documents = [given_document(each) for each in request.documents]
+    documents = [Reading(given_document(each)) for each in request.documents]
     return _records(reader, read_fields(request.fields), documents, request.min_score)
 
 
@@ -44,16 +45,15 @@ def extract_file(reader: Reader, content: bytes, request: ExtractFile, ocr: bool
     except (msgspec.DecodeError, RecursionError) as error:
         raise RasorError(f"fields is not a JSON object ({first_line(error)}); send it as for /extract") from error
     warnings: list[str] = []
-    reply = _records(reader, fields, [sent_document(content, request.name, ocr, warnings)], request.min_score)
-    reply.records[0].warnings[:0] = warnings
-    return reply
+    reading = Reading(sent_document(content, request.name, ocr, warnings), warnings)
+    return _records(reader, fields, [reading], request.min_score)
 
 
-def _records(reader: Reader, fields: list[Field], documents: list[Document], min_score: float | None) -> Records:
-    if len(fields) * sum(len(each.text) + _CHARACTERS_A_WINDOW for each in documents) > _MOST_CHARACTERS_EXTRACTED:
+def _records(reader: Reader, fields: list[Field], given: list[Reading], min_score: float | None) -> Records:
+    if len(fields) * sum(len(each.document.text) + _CHARACTERS_A_WINDOW for each in given) > _MOST_CHARACTERS_EXTRACTED:
         limit = f"{_MOST_CHARACTERS_EXTRACTED:,}"
         raise TooLarge(f"the characters times the fields come to over {limit}; send fewer documents or fields at once")
-    return Records(records=list(map(_filled, Extractor(fields, reader, min_score, warn=None).records(documents))))
+    return Records(records=list(map(_filled, Extractor(fields, reader, min_score, warn=None).records(given))))
 
 
 def _filled(record: Record) -> FilledRecord:
@@ -65,7 +65,7 @@ def checked_fields(toml: bytes) -> CheckedFields:
     if len(toml) > LARGEST_FILE:
         raise TooLarge("a file of fields holds at most 1 MiB; send the TOML file that rasor extract takes")
     fields = read_fields(parse_toml(File(toml, "the file").text(), "the file"))
-    Layout(fields, "")  # refuses names that would clash in the table
+    Schema(fields, "")  # refuses names that would clash in the table
     given = {each.name: msgspec.structs.asdict(each.settings) | {"type": each.type_name} for each in fields}
     return CheckedFields(
         fields={name: {key: value for key, value in keys.items() if value is not None} for name, keys in given.items()}
@@ -76,22 +76,21 @@ def table_file(request: Table, ocr: bool) -> bytes:
     fields = read_fields(request.fields)
     if len(fields) * len(request.records) > _MOST_CELLS:
         raise TooLarge(f"the records times the fields come to over {_MOST_CELLS:,}; use rasor extract for so many")
-    layout, rows = Layout(fields, reading_flags(None, ocr)), [_row(record, fields) for record in request.records]
+    schema, records = Schema(fields, reading_flags(None, ocr)), [_record(each, fields) for each in request.records]
     with TemporaryDirectory() as folder:
         path = Path(folder, f"table.{request.format}")
-        writer_for(path, len(rows))(path, layout, rows)
+        writer_for(path, len(records))(path, schema, records)
         return path.read_bytes()
 
 
-def _row(record: FilledRecord, fields: list[Field]) -> Row:
+def _record(record: FilledRecord, fields: list[Field]) -> Record:
     if unknown := record.fields.keys() - {field.name for field in fields}:
         raise RasorError(f"a record has the field {min(unknown)[:60]}, which is not among the fields; add it there")
     answers: dict[str, Filled] = {}
     for field in fields:
-        given = record.fields.get(field.name) or []
-        answers[field.name] = [_with_value(each, field) for each in (given if isinstance(given, list) else [given])]
+        answers[field.name] = [_with_value(each, field) for each in listed(record.fields.get(field.name))]
     source = record.source if record.source or record.id is None else str(record.id)
-    return Row.of(Record(_answers=answers, source=source, error=record.error, warnings=tuple(record.warnings)))
+    return Record(_answers=answers, source=source, error=record.error, warnings=tuple(record.warnings))
 
 
 def _with_value(answer: Answer, field: Field) -> Answer:
@@ -101,16 +100,16 @@ def _with_value(answer: Answer, field: Field) -> Answer:
         if len(mentions) != 1:
             return replace(answer, flag=f"not one {field.type_name}")
         return replace(answer, value=mentions[0].value, flag=mentions[0].flag)
-    if answer.value is not None and not _is_of_type(str(answer.value), field.type_name):
-        raise RasorError(f"{str(answer.value)[:60]!r} is no value for the field {field.name}; leave the value out")
-    value = None if answer.value is None else encodable(str(answer.value))
-    return replace(answer, value=value, flag=answer.flag and encodable(answer.flag))
+    return answer if answer.value is None else replace(answer, value=_from_json(str(answer.value), field))
 
 
-def _is_of_type(value: str, type_name: str) -> bool:
-    if type_name != "date":
-        return type_name not in NUMERIC or bool(_PLAIN_NUMBER.fullmatch(value))
-    try:
-        return bool(date.fromisoformat(value))
-    except ValueError:
-        return False
+def _from_json(value: str, field: Field) -> Value:
+    """JSON carries a date or an amount as a text."""
+    if field.type_name not in ("date", *NUMERIC):
+        return value
+    if field.type_name in NUMERIC and _PLAIN_NUMBER.fullmatch(value):
+        return Decimal(value)
+    if field.type_name == "date":
+        with suppress(ValueError):
+            return date.fromisoformat(value)
+    raise RasorError(f"{value[:60]!r} is no value for the field {field.name}; leave the value out")

@@ -3,26 +3,24 @@
 import logging
 import math
 import os
+import pickle
 import socket
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from rasor._document.folders import Skipped
 from rasor._errors import RasorError, first_line, warn_user
 from rasor._fields.extraction import Extractor
-from rasor._fields.fields import described, read_fields
-from rasor._fields.rows import Row
-from rasor._reading.reader import Reader
+from rasor._fields.records import Record
 from rasor.integrations.ray import _ROWS_A_BATCH, _mapped
 
 # isort: split
 
-import msgspec
 import pyarrow as pa
 import ray
 from ray.data import ActorPoolStrategy, DataContext
@@ -68,12 +66,12 @@ def _require_listener(address: str) -> None:
         raise RasorError(f"nothing answers at {address}; start a cluster with `ray start --head`") from error
 
 
-def rows_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Row]]:
-    """Each file's number and row, in the order in which they are finished."""
+def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Record]]:
+    """Each file's number and record, in the order in which they are finished."""
     sent = []
     for number, file in enumerate(files):
         if isinstance(file, Skipped):
-            yield from ((number, Row.of(record)) for record in extractor.records([file]))
+            yield from ((number, record) for record in extractor.records([file]))
         else:
             sent.append({"number": number, "path": os.fsencode(file)})
     if not sent:
@@ -81,23 +79,21 @@ def rows_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) -> 
     blocks = min(math.ceil(len(sent) / _ROWS_A_BATCH), _MOST_BLOCKS)
     pool = ActorPoolStrategy(min_size=1, initial_size=max(1, min(blocks, int(ray.available_resources().get("CPU", 0)))))
     home = Path.cwd() if any(isinstance(file, Path) and not file.is_absolute() for file in files) else None
-    settings = extractor.min_score, extractor.encoding, extractor.ocr
-    work = partial(_rows, described(extractor.fields), extractor.reader, settings, home)
+    work = partial(_records, replace(extractor, warn=None), home)
     dataset = _mapped(ray.data.from_items(sent, override_num_blocks=blocks), work, pool, 1)
     try:
         for done in dataset.iter_rows():
-            row = msgspec.json.decode(done["row"], type=Row)
-            for message in row.warnings:
+            record = pickle.loads(done["record"])
+            for message in record.warnings:
                 warn_user(message)
-            yield done["number"], row
+            yield done["number"], record
     except ray.exceptions.RayError as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[-1][:300]
         raise RasorError(f"the cluster failed: {cause}; each node needs this rasor, the model and the files") from error
 
 
-def _rows(fields: Mapping[str, Any], reader: Reader, settings: tuple, home: Path | None, batch: pa.Table) -> pa.Table:
+def _records(extractor: Extractor, home: Path | None, batch: pa.Table) -> pa.Table:
     if home:
         os.chdir(home)  # so a relative path means, and is written as, what it would be in a local run
-    extractor = Extractor(read_fields(fields), reader, *settings, warn=None)  # type: ignore[misc]
     records = extractor.records(Path(os.fsdecode(path)) for path in batch["path"].to_pylist())
-    return pa.table({"number": batch["number"], "row": [msgspec.json.encode(Row.of(each)) for each in records]})
+    return pa.table({"number": batch["number"], "record": list(map(pickle.dumps, records))})

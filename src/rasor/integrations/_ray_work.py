@@ -2,21 +2,19 @@
 
 import os
 import pickle
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
 from rasor._cores import keep_to_cores
 from rasor._document import read
 from rasor._document.document import Document
-from rasor._document.folders import Skipped
 from rasor._errors import RasorError
-from rasor._fields.extraction import Extractor, why_unread
-from rasor._fields.fields import read_fields
-from rasor._fields.rows import Layout, Row
+from rasor._fields.extraction import Extractor, Reading, why_unread
+from rasor._fields.schema import Schema
 from rasor._fields.writers import arrow_table
 from rasor._formats.file import File
 from rasor._reading.answers import place_of
@@ -42,19 +40,13 @@ class Worker:
         return self._work(batch)
 
 
-class _Opened(NamedTuple):
-    document: Document
-    warnings: list[str]
-    error: str | None = None
-
-
 @dataclass(frozen=True)
 class Opener:
     column: str | None
     encoding: str | None
     ocr: bool
 
-    def __call__(self, batch: pa.Table) -> Iterator[_Opened]:
+    def __call__(self, batch: pa.Table) -> Iterator[Reading]:
         wanted = (self.column,) if self.column else _DOCUMENT_COLUMNS
         column = next((name for name in wanted if name in batch.column_names), None)
         if column is None:
@@ -63,9 +55,9 @@ class Opener:
         for given, path in zip(batch[column].to_pylist(), paths, strict=True):
             warnings: list[str] = []
             try:
-                yield _Opened(self._document(column, given, path, warnings.append), warnings)
+                yield Reading(self._document(column, given, path, warnings.append), warnings)
             except Exception as error:
-                yield _Opened(Document(""), warnings, why_unread(error))
+                yield Reading(Document(""), warnings, why_unread(error))
 
     def _document(self, column: str, given: object, path: str | None, warn: Callable[[str], None]) -> Document:
         if not isinstance(given, str | bytes):
@@ -77,19 +69,10 @@ class Opener:
         return read.extract(File(content, os.fsdecode(path or "the file"), self.encoding, self.ocr, warn))
 
 
-def extracted(
-    opener: Opener, fields: Mapping[str, Any], reader: Reader, min_score: float | None, batch: pa.Table
-) -> pa.Table:
-    checked, opened = read_fields(fields), list(opener(batch))
-    sources = (Skipped(Path(), each.error) if each.error else each.document for each in opened)
-    records = Extractor(checked, reader, min_score, warn=None).records(sources)
-    rows = (
-        Row.of(replace(record, warnings=(*each.warnings, *record.warnings)))
-        for each, record in zip(opened, records, strict=True)
-    )
-    layout = Layout(checked, "")
-    own = [column.name for column in layout.columns if column.part not in ("source", "read_with", "question", "type")]
-    return _joined(batch, arrow_table(layout, rows).select(own))
+def extracted(opener: Opener, extractor: Extractor, batch: pa.Table) -> pa.Table:
+    schema = Schema(extractor.fields, "")
+    own = [column.name for column in schema.columns if column.part not in ("source", "read_with", "question", "type")]
+    return _joined(batch, arrow_table(schema, extractor.records(opener(batch))).select(own))
 
 
 def answered(
@@ -99,14 +82,14 @@ def answered(
         raise RasorError("the dataset has no column question; add or rename one")
     opened, answers = list(opener(batch)), []
     search = reader._search(1, None, False, min_score)
-    for number, question in enumerate(batch["question"].to_pylist()):
+    for each, question in zip(opened, batch["question"].to_pylist(), strict=True):
         found = []
         try:
-            if not opened[number].error:
-                asked = _evidence_for((question, opened[number].document))
-                [found] = reader._find([asked], search, allow_no_answer, opened[number].warnings.append)
+            if not each.error:
+                asked = _evidence_for((question, each.document))
+                [found] = reader._find([asked], search, allow_no_answer, each.warnings.append)
         except RasorError as error:
-            opened[number] = opened[number]._replace(error=str(error))
+            each.error = str(error)
         answers.append(_fit(asdict(found[0].answer) | {"place": place_of(found[0].answer)}) if found else {})
     columns = {f"answer_{part}": pa.array([each.get(part) for each in answers], kind) for part, kind in _ANSWER.items()}
     return _joined(batch, pa.table(columns | _notes(opened)))
@@ -122,7 +105,7 @@ def _fit(record: dict[str, Any]) -> dict[str, Any]:
     return {key: encodable(value) if isinstance(value, str) else value for key, value in record.items()}
 
 
-def _notes(opened: list[_Opened]) -> dict[str, pa.Array]:
+def _notes(opened: list[Reading]) -> dict[str, pa.Array]:
     texts = [each.error for each in opened], ["; ".join(each.warnings) or None for each in opened]
     return {
         name: pa.array([text and encodable(text) for text in own], pa.string())

@@ -12,8 +12,9 @@ from typing import Any
 
 from rasor._document.read import require_settings
 from rasor._errors import require_count, require_extra, require_probability
-from rasor._fields.fields import Fields, described, read_fields
-from rasor._fields.rows import Layout
+from rasor._fields.extraction import Extractor
+from rasor._fields.fields import Fields, read_fields
+from rasor._fields.schema import Schema
 from rasor._reading.reader import Reader
 from rasor._tagger import Place, Tagger
 
@@ -41,9 +42,9 @@ def extract(
     threads: int = 1,
 ) -> Dataset:
     """Adds each field's value, quote, score and place, as in the Parquet table of `rasor extract`."""
-    Layout(checked := read_fields(fields), "")  # refuses names that clash
-    least = require_probability("min_score", min_score)
-    work = partial(_ray_work.extracted, _opener(column, encoding, ocr), described(checked), _reader(model), least)
+    Schema(checked := read_fields(fields), "")  # refuses names that clash
+    extractor = Extractor(checked, _reader(model), require_probability("min_score", min_score), warn=None)
+    work = partial(_ray_work.extracted, _opener(column, encoding, ocr), extractor)
     return _mapped(dataset, work, _pool(workers), threads)
 
 

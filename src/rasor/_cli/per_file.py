@@ -1,0 +1,56 @@
+"""`rasor ask --per-file`, which is an extraction with a field for each question."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rasor._cli.answers import Result
+from rasor._document.document import Document
+from rasor._document.folders import Skipped
+from rasor._errors import warn_user
+from rasor._fields.extraction import Extractor
+from rasor._fields.fields import Field, Settings
+from rasor._reading.candidates import Search
+from rasor._reading.decision import views_of
+from rasor._reading.queries import Query
+from rasor._reading.reader import Reader
+from rasor._search.collection import Collection, Options
+
+
+def ask_each_file(
+    questions: Sequence[str], documents: Iterable[Document | Skipped], reader: Reader, options: Options
+) -> Iterator[Result]:
+    fields = [Field(question, Settings(question, many=options.every_item), None) for question in questions]
+    extractor, matched = _WithOptions(fields, reader, options.min_score, options=options), False
+    wanted = (each for each in documents if isinstance(each, Skipped) or Collection([each]).has_any(options.where))
+    for reading in extractor.readings(wanted if options.where else documents):
+        matched = matched or not reading.error
+        for number, question in enumerate(questions):
+            found = extractor.found(reading, number, options.allow_no_answer)
+            yield Result(question, reading.document.source, found, skipped=reading.error)
+    if options.where and not matched:
+        warn_user("no document matches --where")
+
+
+@dataclass(frozen=True)
+class _WithOptions(Extractor):
+    """Heeds the options that only `ask` has."""
+
+    options: Options = field(kw_only=True)
+
+    def _queries(self, document: Document) -> list[Query]:
+        collection, queries = Collection([document]), []
+        for query in super()._queries(document):
+            question = collection.as_read(query.question, self.options, warn_user)
+            if self.options.passages:
+                evidence = collection._evidence(question, self.options.passages)
+                query = Query(question, evidence, views_of(evidence))
+            queries.append(query._replace(question=question))
+        return queries
+
+    def _search(self, of: Field) -> Search:
+        search, options = super()._search(of), self.options
+        return search._replace(
+            top_k=max(search.top_k, options.top_k),
+            max_words=options.max_answer_words or search.max_words,
+            skims=search.skims and not options.passages,
+        )
