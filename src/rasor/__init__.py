@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from rasor._reading.reader import Reader
     from rasor._search.index import Index
     from rasor._tagger import Tagger
+    from rasor._text.located import Box
     from rasor._training.finetuning import finetune
 
     __version__: str
 
 __all__ = [
     "Answer",
+    "Box",
     "Document",
     "Hit",
     "Index",
@@ -44,6 +46,7 @@ __all__ = [
 # Imported on first use, so that `import rasor` loads no heavy library.
 _HOMES = {
     "Answer": "rasor._reading.answers",
+    "Box": "rasor._text.located",
     "Document": "rasor._document.document",
     "Hit": "rasor._reading.answers",
     "Index": "rasor._search.index",

@@ -2,7 +2,8 @@ import pytest
 from pdf_files import annotation, blocks, box, entry, fields, headings_of, lines, read, rows, rule, text, tick
 
 from rasor._formats.page import Page, Run
-from rasor._structure.pages.flow import document_of
+from rasor._formats.parts import Content, Pages
+from rasor._structure.content import structure_of
 
 FILLED = {"Tenant": "Ines Varga", "Spouse": "", "Monthly rent": "820 euros"}
 
@@ -131,7 +132,7 @@ def test_typed_text_and_comments():
 
 def test_boxes_that_are_printed_characters():
     runs = [Run(line, 50, 250, 150 + 20 * n, 10) for n, line in enumerate(["Pets? ☐ Yes ☒ No", "☒ Bed ☐ Desk"])]
-    assert fields(document_of([Page(1, 800, runs)])) == {"Pets?": "No", "Bed": "Yes", "Desk": "No"}
+    assert fields(structure_of(Content([Pages([Page(1, 800, runs)])]))) == {"Pets?": "No", "Bed": "Yes", "Desk": "No"}
 
 
 def test_labels_below_a_row_of_fields_in_a_longer_form():

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from rasor import Document
 from rasor._document.passages import cut_passages, joined, whole_parts
 from rasor._document.views import view_of
-from rasor._structure.builder import DocumentBuilder
-from rasor._structure.tables import Cell, grid
+from rasor._formats.parts import Cell
+from rasor._structure.builder import Builder
+from rasor._text.located import Box, placed
 
 ROWS = [["Part", "Colour", "Stock"], ["Brake pad", "grey", "12"], ["Bell", "red", "1400"], ["Rim", "black", "7"]]
 
@@ -22,10 +23,23 @@ def headings(document):
     return {document.text[cell.start : cell.end]: (*cell.row_headings, *cell.column_headings) for cell in cells}
 
 
+def grid(rows, header_rows=0):
+    return [
+        Cell(text, row, column, is_heading=row < header_rows)
+        for row, texts in enumerate(rows)
+        for column, text in enumerate(texts)
+    ]
+
+
+def document_of(builder):
+    text, blocks, pages, *_ = builder.build()
+    return Document(text, _blocks=blocks, _pages=pages)
+
+
 def built(cells):
-    builder = DocumentBuilder()
+    builder = Builder()
     builder.table(cells)
-    return builder.build()
+    return document_of(builder)
 
 
 def typed(pattern, rule=None):
@@ -182,16 +196,13 @@ def test_two_columns_of_words_are_labels_and_values():
 
 
 def test_a_built_document_finds_typed_fields_and_keeps_its_pages():
-    builder = DocumentBuilder()
-    builder.page = 2
-    builder.heading("Form")
-    builder.paragraph("Owner: Ivo")
-    builder.paragraph("It runs")
-    builder.page = 3
-    builder.extend(" on.")
-    builder.page = 2
-    builder.paragraph("A footnote.", "note")
-    document = builder.build()
+    builder = Builder()
+    second, third = Box(2, 0, 0, 9, 9), Box(3, 0, 0, 9, 9)
+    builder.heading(placed("Form", second))
+    builder.paragraph(placed("Owner: Ivo", second))
+    builder.paragraph(placed("It runs", second) + placed(" on.", third))
+    builder.paragraph(placed("A footnote.", second), "note")
+    document = document_of(builder)
     [whole] = whole_parts(document)
     assert [block.kind for block in document.blocks] == ["heading", "label", "value", "paragraph", "note"]
     assert [whole.page_at(document.text.index(word)) for word in ("Ivo", "on.", "footnote")] == [2, 3, 2]

@@ -1,15 +1,18 @@
 """A text, its structure, and where it came from."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from rasor._document.tables import Table, tables_of
 from rasor._errors import RasorError
 from rasor._structure.blocks import Block
+from rasor._structure.builder import PageTurns
 from rasor._structure.typed.structure import find_blocks
-
-PageTurns = tuple[tuple[int, int], ...]  # offsets, each with the page that the text is on from there; 0 for none
+from rasor._text.located import GLYPH_BYTES, Box, boxes_of, unpacked
 
 
 class Origin(NamedTuple):
@@ -40,12 +43,19 @@ class Document:
     # A collection's records are read apart. Each has an offset in the text, and a line in the file.
     _record_starts: tuple[int, ...] = field(default=(), repr=False)
     _record_lines: tuple[int, ...] = field(default=(), repr=False)
+    _glyphs: bytes = field(default=b"", repr=False)
+    page_sizes: tuple[tuple[float, float], ...] = field(default=(), repr=False)  # width and height, as shown
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise RasorError(f"a document's text is a string, not {type(self.text).__name__}; see read_document")
         if not isinstance(self.metadata, Mapping | None):
             raise RasorError(f"a document's metadata is a dict, not {type(self.metadata).__name__}")
+
+    def __setstate__(self, state: list[Any]) -> None:
+        """An earlier release's pickle lacks the later fields."""
+        for index, each in enumerate(fields(self)):
+            object.__setattr__(self, each.name, state[index] if index < len(state) else each.default)
 
     @property
     def blocks(self) -> tuple[Block, ...]:
@@ -55,6 +65,20 @@ class Document:
             found = tuple(block for start, end in parts for block in find_blocks(self.text, start, end))
             object.__setattr__(self, "_found", found)
         return self._blocks or self._found
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        """Its tables, in order, each with its cells row by row."""
+        return tables_of(self.blocks)
+
+    @property
+    def glyphs(self) -> np.ndarray | None:
+        """`[characters, 5]`: the `Box` of each character of `text`, with page 0 for one that has no place."""
+        return unpacked(self._glyphs) if self._glyphs else None
+
+    def boxes(self, start: int, end: int) -> tuple[Box, ...]:
+        """Where `text[start:end]` is shown, with a box for each line. Empty if the file has no pages."""
+        return boxes_of(self._glyphs[GLYPH_BYTES * start : GLYPH_BYTES * end])
 
     def _origin(self, number: int) -> Origin:
         return Origin(number, self.source, self.id, self.metadata)

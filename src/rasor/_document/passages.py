@@ -7,8 +7,10 @@ from itertools import pairwise
 
 import msgspec
 
-from rasor._document.document import Document, PageTurns
+from rasor._document.document import Document
 from rasor._structure.blocks import Block, blocks_within
+from rasor._structure.builder import PageTurns
+from rasor._text.located import GLYPH_BYTES, Box, boxes_of
 from rasor._text.words import encodable, next_word, sentence_starts
 
 _SHORTEST, _LONGEST = 300, 1300  # characters; the longest still fits one window of the default model
@@ -36,6 +38,7 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
     line: int | None = None  # of `start` in the file
     record: int | None = None  # the line in the file of the collection's record that it is part of
     has_note_marks: bool = False  # an extractor wrote the text, so "[2]" after a number refers to a footnote
+    glyphs: bytes = b""
 
     @property
     def end(self) -> int:
@@ -46,6 +49,9 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
             return None
         _, page = self.pages[_turn_at(self.pages, offset)]
         return page or None
+
+    def boxes(self, start: int, end: int) -> tuple[Box, ...]:
+        return boxes_of(self.glyphs[GLYPH_BYTES * (start - self.start) : GLYPH_BYTES * (end - self.start)])
 
     def line_at(self, offset: int) -> int | None:
         return self.record or (self.line and self.line + _count_line_ends(self.text, 0, offset - self.start))
@@ -65,7 +71,7 @@ def whole_parts(document: Document) -> list[Passage]:
     text, blocks = document.text, document.blocks
     if not document._record_starts:
         line = 1 if document.source and document._is_the_file else None
-        return [Passage(text, 0, blocks, document._pages, line, has_note_marks=not document._is_the_file)]
+        return [Passage(text, 0, blocks, document._pages, line, None, not document._is_the_file, document._glyphs)]
     edges = pairwise([*document._record_starts, len(text)])
     return [
         Passage(text[start:end], start, blocks_within(blocks, start, end), record=line)
@@ -81,9 +87,8 @@ def cut_passages(document: Document) -> Iterator[Passage]:
             start, end = part.start + left, part.start + right
             pages = part.pages[_turn_at(part.pages, start) : _turn_at(part.pages, end) + 1]
             blocks = blocks_within(part.blocks, start, end)
-            yield Passage(
-                encodable(part.text[left:right]), start, blocks, pages, line, part.record, part.has_note_marks
-            )
+            text, glyphs = encodable(part.text[left:right]), part.glyphs[GLYPH_BYTES * left : GLYPH_BYTES * right]
+            yield Passage(text, start, blocks, pages, line, part.record, part.has_note_marks, glyphs)
             line = line and line + _count_line_ends(part.text, left, right)
 
 
@@ -100,6 +105,7 @@ def joined(passages: Iterable[Passage]) -> Iterator[Passage]:
             text="".join(passage.text for passage in run),
             blocks=tuple(dict.fromkeys(block for passage in run for block in passage.blocks)),
             pages=tuple(dict.fromkeys(turn for passage in run for turn in passage.pages)),
+            glyphs=b"".join(passage.glyphs for passage in run),
         )
 
 

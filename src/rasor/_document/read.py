@@ -1,22 +1,20 @@
 """One file, by the kind that its name gives, as a `Document`."""
 
 import os
-import re
-from dataclasses import replace
 from pathlib import Path
 
 from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
-from rasor._formats.formats import BYTES_TO_TELL_KIND, extractor_for
+from rasor._formats.formats import BYTES_TO_TELL_KIND, extractor_for, read_file
+from rasor._formats.parts import Verbatim
+from rasor._structure.content import structure_of
 from rasor._text.files import (
     MAX_FILE_BYTES,
     open_bytes,
     require_small_enough,
     require_within_limit,
 )
-
-_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+|\xff\xfe(?:\s\0)*+|\xfe\xff(?:\0\s)*+")  # perhaps after a BOM
 
 
 def read_document(path: str | os.PathLike[str], *, encoding: str | None = None, ocr: bool = False) -> Document:
@@ -41,14 +39,23 @@ def read_content(path: Path, encoding: str | None = None) -> bytes:
     return content
 
 
-def is_blank(content: bytes) -> bool:
-    return bool(_BLANK.fullmatch(content))
-
-
 def extract(file: File) -> Document:
-    if is_blank(file.content):
-        raise RasorError(f"{file.name} is empty; give a file with text in it")
-    return replace(extractor_for(file)(file), source=file.name)
+    content = read_file(file)
+    found, is_the_file = structure_of(content), isinstance(content, Verbatim)
+    if not (found.text or is_the_file):
+        raise RasorError(f"{file.name} is empty: it shows nothing to read; check that it is the right file")
+    records = content.records if isinstance(content, Verbatim) else ()
+    return Document(
+        found.text,
+        file.name,
+        page_sizes=found.page_sizes,
+        _blocks=found.blocks,
+        _pages=found.pages,
+        _glyphs=found.glyphs,
+        _is_the_file=is_the_file,
+        _record_starts=tuple(start for start, _ in records),
+        _record_lines=tuple(line for _, line in records),
+    )
 
 
 def require_settings(encoding: str | None, ocr: bool) -> None:

@@ -3,18 +3,17 @@
 from dataclasses import replace
 from functools import cache, partial
 
-from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.archives import Archive, beside
 from rasor._formats.file import File
-from rasor._formats.flow.parts import Paragraph, Part, build
 from rasor._formats.html import page_parts
 from rasor._formats.html.styles import Rule, sheet_rules
+from rasor._formats.parts import Content, Paragraph, Part, content_of
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Content:
     archive = Archive(file, "EPUB")
     paths = [each.get("full-path", "") for each in archive.xml("META-INF/container.xml").iter("{*}rootfile")]
     if not paths:
@@ -50,4 +49,4 @@ def read(file: File) -> Document:
         file.warn(f"{file.name} lacks {missing} of its {len(chapters)} chapters; get it again")
     opening: list[Part] = [Paragraph(text, "heading") for text in title[:1]]
     opening += [Paragraph(f"Author: {', '.join(authors)}")] * bool(authors)
-    return build(file, opening + parts if parts else [])
+    return content_of(file, opening + parts if parts else [])

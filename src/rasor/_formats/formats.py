@@ -5,15 +5,15 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
+from rasor._formats.parts import Content, Verbatim
 from rasor._text.files import UTF16_MARKS, format_suffix
 
 KINDS = "text, PDF, Word, HTML, spreadsheet, CSV, PowerPoint, email, EPUB or JSON Lines files"  # for help and messages
 BYTES_TO_TELL_KIND = 8192
 
-# Each module of this package has `read(file: File) -> Document`, and is imported when its first file comes.
+# Each module of this package has `read(file: File) -> Content | Verbatim`, and is imported when its first file comes.
 _ENDINGS = {
     "text": (".txt", ".text", ".md", ".markdown"),
     "spreadsheets": (".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".ods", ".ots"),
@@ -33,9 +33,20 @@ _MODULES = {ending: module for module, endings in _ENDINGS.items() for ending in
 _SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}  # of formats that could pass for text
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # what neither people nor terminals write
 _OLD_FORMATS = {".ppt": ".pptx", ".pps": ".pptx", ".odp": ".pptx", ".xlsb": ".xlsx"}
+_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+|\xff\xfe(?:\s\0)*+|\xfe\xff(?:\0\s)*+")  # perhaps after a BOM
 
 
-def extractor_for(file: File) -> Callable[[File], Document]:
+def read_file(file: File) -> Content | Verbatim:
+    if is_blank(file.content):
+        raise RasorError(f"{file.name} is empty; give a file with text in it")
+    return extractor_for(file)(file)
+
+
+def is_blank(content: bytes) -> bool:
+    return bool(_BLANK.fullmatch(content))
+
+
+def extractor_for(file: File) -> Callable[[File], Content | Verbatim]:
     """By the name's ending. With another ending it is text, if its first `BYTES_TO_TELL_KIND` could be."""
     head, ending = file.content[:BYTES_TO_TELL_KIND], format_suffix(Path(file.name))
     if ending not in _MODULES:

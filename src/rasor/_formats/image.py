@@ -4,19 +4,18 @@ import io
 import warnings
 from typing import Any
 
-from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
 from rasor._formats.ocr import recognise, require_ocr, scale_for
+from rasor._formats.parts import Content, Pages
 from rasor._progress import track
-from rasor._structure.pages.flow import document_of
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _MOST_PIXELS = 150_000_000  # on a page; A3 at 600 to the inch has 70 million
 _MOST_PAGES = 2000
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Content:
     if not file.ocr:
         raise RasorError(f"{file.name} is a picture; read its text with --ocr")
     require_ocr()
@@ -24,11 +23,11 @@ def read(file: File) -> Document:
     pages = []
     with image:
         for number in track(range(1, count + 1), "scanned pages", count):
-            pages.append(recognise(_picture(image, number, file), number))
-    document = document_of(pages)
-    if not document.text:
+            picture = _picture(image, number, file)
+            pages.append(recognise(_resized(picture, image), number, picture.size))
+    if not any(page.runs for page in pages):
         raise RasorError(f"{file.name} is a picture in which no text was recognised; check that it is the right file")
-    return document
+    return Content([Pages(pages)])
 
 
 def _open(file: File) -> tuple[Any, int]:
@@ -48,7 +47,7 @@ def _open(file: File) -> tuple[Any, int]:
 
 
 def _picture(image: Any, number: int, file: File) -> Any:
-    """The page in shades of grey on white, at the size that is read best."""
+    """The page in shades of grey on white."""
     from PIL import Image, ImageOps
 
     try:
@@ -63,7 +62,13 @@ def _picture(image: Any, number: int, file: File) -> Any:
         page = page.convert("I").point(lambda value: value / 257)
     elif page.has_transparency_data:
         page = Image.alpha_composite(Image.new("RGBA", page.size, "white"), page.convert("RGBA"))
-    page = page.convert("L")
+    return page.convert("L")
+
+
+def _resized(page: Any, image: Any) -> Any:
+    """To the size that is read best."""
+    from PIL import Image
+
     across, down = (float(each) or 1.0 for each in image.info.get("dpi", (1, 1)))
     height = page.height * (across / down if 1.5 < across / down < 2.5 else 1)  # a fax's pixels are not square
     scale = min(1.0, scale_for(page.width, height))

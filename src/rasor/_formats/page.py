@@ -1,6 +1,8 @@
-"""What stands on a page. Distances are in points, from the top left of the page as its text is read."""
+"""What stands on a page. Distances are in points, from the top left of the page as its text is read.
 
-import re
+Each text is `Located`, and so knows its place on the page as that is shown, too.
+"""
+
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,16 +11,10 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from rasor._structure.tables import Cell
+from rasor._text.located import Box, join, placed
 
 SLACK = 3.0  # lines this close are one, or touch
 BLANK = "____"  # a line to write on
-BROKEN = "\x02"  # a hyphen at a line's end, which may or may not belong to the word
-BULLETS = "•◦▪▫■□●○‣⁃∙·➢➤►▸✓✔❖◆*–—-"
-BOXES = re.compile("([☐☒☑])")  # printed ones, to tick
-
-_NUMERAL = r"(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[ivxl]{2,6}|[IVXL]{2,6})"
-MARKER = re.compile(rf"(?:[{BULLETS}]|\(?{_NUMERAL}\)|{_NUMERAL}\.|\d\d?(?:\.\d\d?)+(?= [A-Z\"“]|$))(?= |$)")
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +42,29 @@ class Rule(NamedTuple):
     end: float
 
 
+@dataclass(eq=False)
+class Entry:
+    """What was filled in on a page after it was printed."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    place: Box  # the same, on the page as it is shown
+    value: str
+    name: str = ""  # the file's own, for want of a printed label
+    is_ticked: bool | None = None  # None: it is no box to tick
+    is_field: bool = True  # or else text typed onto the page
+
+    def __post_init__(self) -> None:
+        self.value = placed(self.value, self.place)
+
+    def named(self) -> str:
+        """For when it cannot be put beside a printed label. A blank one says nothing."""
+        value = self.value if self.is_ticked is None else placed("Yes" if self.is_ticked else "No", self.place)
+        return f"{self.name}: " + value if self.name and value else value
+
+
 @dataclass(slots=True)
 class Page:
     number: int
@@ -53,13 +72,13 @@ class Page:
     runs: list[Run]
     level_rules: list[Rule] = field(default_factory=list)
     upright_rules: list[Rule] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # comments, and text that runs in another direction
+    notes: list[str] = field(default_factory=list)  # text that is in no line, as when it runs in another direction
+    comments: list[str] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    shown_size: tuple[float, float] = (0.0, 0.0)  # its width and height, in the units of a Box
 
-
-@dataclass(slots=True)
-class Table:
-    cells: list[Cell]
-    columns: list[tuple[float, float]]
+    def texts(self) -> list[str]:
+        return [*(each.text for each in self.runs), *self.notes, *self.comments, *(each.value for each in self.entries)]
 
 
 def merged(rules: list[Rule]) -> list[Rule]:
@@ -97,7 +116,7 @@ def joined(row: Row) -> Run:
     if len(row) == 1:
         return row[0]
     main = max(row, key=lambda run: len(run.text))
-    text = " ".join(run.text for run in row)
+    text = join(" ", (run.text for run in row))
     return Run(text, row[0].left, max(run.right for run in row), main.base, main.size, main.bold, row[0].order)
 
 

@@ -5,15 +5,15 @@ from itertools import accumulate
 
 import msgspec
 
-from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
+from rasor._formats.parts import Verbatim
 from rasor._text.json_faults import json_fault
 
 _TEXT_FIELDS = ("text", "contents", "content", "page_content", "context", "body", "passage")
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Verbatim:
     """The document's text is the records' titles and texts, with a blank line after each."""
     texts, numbers, fault = [], [], None
     bad: list[int] = []
@@ -31,8 +31,8 @@ def read(file: File) -> Document:
         raise RasorError(f"{file.name} is not a JSON Lines collection; {cure}")
     if bad:
         file.warn(f"{file.name}: skipped line {bad[0]}{f' and {len(bad) - 1} more' * (len(bad) > 1)}; {cure}")
-    starts = tuple(accumulate(map(len, texts), initial=0))[:-1]
-    return Document("".join(texts), _record_starts=starts, _record_lines=tuple(numbers))
+    starts = accumulate(map(len, texts), initial=0)
+    return Verbatim("".join(texts), records=list(zip(starts, numbers, strict=False)))
 
 
 def _record_text(line: str) -> str | None:

@@ -1,8 +1,8 @@
 """Plain text and Markdown. The document's text is the file itself."""
 
-from rasor._document.document import Document
 from rasor._formats.file import File
+from rasor._formats.parts import Verbatim
 
 
-def read(file: File) -> Document:
-    return Document(file.text())
+def read(file: File) -> Verbatim:
+    return Verbatim(file.text())

@@ -8,6 +8,7 @@ from rasor._document.passages import Passage
 from rasor._reading.candidates import Evidence
 from rasor._reading.decision import Span
 from rasor._structure.blocks import Block, block_at, blocks_within
+from rasor._text.located import Box
 from rasor._text.words import SENTENCE_REACH, sentence_around
 from rasor._values.mentions import Value
 
@@ -33,6 +34,7 @@ class Answer:
     metadata: Mapping[str, Any] | None = field(default=None, hash=False)
     value: Value | None = None  # of a typed field
     flag: str | None = None  # why a typed field's text has no value
+    boxes: tuple[Box, ...] = ()  # around each of its lines, if the file has pages
 
     def __setstate__(self, state: list[Any]) -> None:
         """An earlier release's pickle lacks the later fields."""
@@ -120,5 +122,6 @@ def found_in(evidence: Evidence, span: Span) -> Found:
         metadata=origin.metadata,
         value=span.mention.value if span.mention else None,
         flag=span.mention.flag if span.mention else None,
+        boxes=passage.boxes(span.start, span.end),
     )
     return Found(answer, passage, passage.start + left)

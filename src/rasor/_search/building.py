@@ -14,10 +14,11 @@ import filelock
 from rasor._document.document import Document
 from rasor._document.folders import INDEX_FILE, Skipped, absolute, find_files, read_each
 from rasor._document.passages import Passage, cut_passages
-from rasor._document.read import extract, is_blank, read_content, require_settings
+from rasor._document.read import extract, read_content, require_settings
 from rasor._errors import RasorError, first_line, warn_user
 from rasor._files import replacing
 from rasor._formats.file import File
+from rasor._formats.formats import is_blank
 from rasor._progress import Progress
 from rasor._search import embedder
 from rasor._search.index_files import current_file, next_file, remove_earlier_files

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import threading
 import weakref
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -21,11 +22,11 @@ from rasor._document.passages import Passage, cut_passages
 from rasor._document.views import view_of
 from rasor._errors import RasorError, first_line
 from rasor._search.filters import Filters
-from rasor._search.migration import passage_of_format_1
 from rasor._search.paths import name_terms, short_names
+from rasor._search.stored_passages import decoded_passage, encoded_passage, passage_of_format_1
 from rasor._search.terms import terms_of
 
-FORMAT_VERSION = 2  # covers the terms, the passages and each file's extracted text too
+FORMAT_VERSION = 3  # covers the terms, the passages and each file's extracted text too
 
 _K1, _B = 0.9, 0.4
 _APPLICATION = int.from_bytes(b"raso")
@@ -44,7 +45,6 @@ _VECTORS_SCHEMA = """
 """
 _IN_PATH = "/"  # before a term, for the passages whose document has it in its path
 _NUMBERS, _WEIGHTS = np.dtype("<i4"), np.dtype("<f4")
-_decode_passage = msgspec.json.Decoder(Passage).decode
 
 
 class DamagedIndex(RasorError):
@@ -87,9 +87,7 @@ def write_store(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
         )
         first = len(corpus)
         for passage in entry.passages:
-            database.execute(
-                "INSERT INTO passages VALUES (?, ?, ?)", (len(corpus), number, msgspec.json.encode(passage))
-            )
+            database.execute("INSERT INTO passages VALUES (?, ?, ?)", (len(corpus), number, encoded_passage(passage)))
             corpus.append([vocabulary[term] for term in passage_terms(passage)])
         documents.append((entry.source, range(first, len(corpus))))
     in_paths: dict[str, list[int]] = defaultdict(list)
@@ -110,7 +108,7 @@ def stored_texts(database: sqlite3.Connection) -> tuple[Iterator[str], int]:
     """Of a store that is being written: each passage as a model reads it, and how many there are."""
     [passages] = database.execute("SELECT count(*) FROM passages").fetchone()
     rows = database.execute("SELECT passage FROM passages ORDER BY number")
-    return (view_of(_decode_passage(stored)).text for [stored] in rows), passages
+    return (view_of(decoded_passage(stored)).text for [stored] in rows), passages
 
 
 def write_vectors(database: sqlite3.Connection, embedder: str, vectors: Iterable[StoredVector]) -> None:
@@ -164,7 +162,7 @@ class Store:
             [application], [version] = (self._row(f"PRAGMA {key}") for key in ("application_id", "user_version"))
         if application == _APPLICATION and version > FORMAT_VERSION:
             raise RasorError(f"{name} has index format {version}, from a newer rasor; upgrade rasor")
-        self._decode = _decode_passage if version > 1 else passage_of_format_1
+        self._decode = decoded_passage if version > 1 else passage_of_format_1
         with self._reading():
             if application != _APPLICATION:
                 raise ValueError("not an index")
@@ -289,7 +287,7 @@ class Store:
             self.require_open()
             try:
                 yield
-            except (sqlite3.DatabaseError, msgspec.DecodeError, ValueError, TypeError, IndexError) as error:
+            except (sqlite3.DatabaseError, msgspec.DecodeError, zlib.error, ValueError, TypeError, IndexError) as error:
                 cause = first_line(error)
                 raise DamagedIndex(f"{self._name} is a damaged index ({cause}); run rasor index again") from error
 

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Literal
+from copy import copy
+from typing import Literal, Self
 
 import msgspec
 
@@ -32,6 +33,14 @@ class Block(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc
     row_headings: Headings = ()
     column_headings: Headings = ()
     columns: tuple[int, int] | None = None  # the first that a cell fills in its table, and the one after its last
+    table: int | None = None  # where its table starts in the text
+    is_header: bool = False  # it is a cell of its table's header
+    stored: str | None = None  # the number or ISO date that a spreadsheet shows as this text
+    aside: str = ""  # why it is not the document's own text, such as "comment"
+
+    def shifted(self, shift: int) -> Self:
+        row, table = (None if start is None else start + shift for start in (self.row, self.table))
+        return msgspec.structs.replace(self, start=self.start + shift, end=self.end + shift, row=row, table=table)
 
 
 class Outline:
@@ -40,6 +49,9 @@ class Outline:
     def __init__(self) -> None:
         self._levels: list[int] = []
         self.section: Headings = ()
+
+    def copy(self) -> Self:
+        return copy(self)  # `enter` makes new lists, so they may be shared
 
     def enter(self, heading: str, level: int) -> None:
         self._levels = [above for above in self._levels if above < level] + [level]

@@ -1,13 +1,15 @@
 """Tables that are not what their shape suggests: a form's labels and values, or an invoice's addresses and totals."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import groupby, pairwise, takewhile
 from math import inf
 from typing import NamedTuple
 
-from rasor._structure.builder import DocumentBuilder
-from rasor._structure.tables import Cell, is_quantity
+from rasor._formats.parts import Cell
+from rasor._structure.builder import Builder
+from rasor._structure.tables import is_quantity
+from rasor._text.located import join
 
 _MOST_CELLS = 200  # of a form
 _MOST_COLUMNS = 6
@@ -31,10 +33,10 @@ class Labelled(NamedTuple):
 
     @property
     def value(self) -> str:
-        return ", ".join(cell.text for cell in self.values)
+        return join(", ", (cell.text for cell in self.values))
 
 
-def write_grid(builder: DocumentBuilder, cells: Iterable[Cell]) -> None:
+def write_grid(builder: Builder, cells: Iterable[Cell]) -> None:
     filled = [cell for cell in cells if cell.text.strip()]
     if form := as_form(filled):
         for field in form:
@@ -43,9 +45,9 @@ def write_grid(builder: DocumentBuilder, cells: Iterable[Cell]) -> None:
         write_tables(builder, filled)
 
 
-def write_tables(builder: DocumentBuilder, cells: list[Cell], pages: Mapping[int, int] | None = None) -> None:
+def write_tables(builder: Builder, cells: list[Cell]) -> None:
     for table in _side_by_side(cells):
-        builder.table(_with_totals_named(table), pages)
+        builder.table(_with_totals_named(table))
 
 
 def as_form(cells: list[Cell]) -> list[Labelled]:

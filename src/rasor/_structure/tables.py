@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rasor._formats.parts import Cell
 from rasor._structure.blocks import LONGEST_HEADING, Block, Headings, shortened
 
 _MOST_HEADER_ROWS = 4
@@ -22,18 +23,6 @@ _TIME = re.compile(
 _QUANTITY = re.compile(r"[^\w]{0,6}(?:[A-Z]{1,3}\W{1,3})?\d[\d\W]*(?:[^\W\d]{1,3}\W{0,2})?")
 
 
-class Cell(NamedTuple):
-    """Rows and columns count from 0. A merged cell is given once, at its top left. Empty ones may be left out."""
-
-    text: str
-    row: int
-    column: int
-    rows: int = 1
-    columns: int = 1
-    is_heading: bool = False  # the file marks it so; unmarked headings are found from the table's content
-    address: str | None = None  # in a spreadsheet, such as B3
-
-
 Row = list[Cell]
 
 
@@ -41,33 +30,27 @@ class _Headed(NamedTuple):
     cell: Cell | None  # None: left blank
     beside: Headings = ()
     above: Headings = ()
-
-
-def grid(rows: Iterable[Iterable[str]], header_rows: int = 0) -> list[Cell]:
-    """The cells of a table that has no merged ones."""
-    return [
-        Cell(text, row, column, is_heading=row < header_rows)
-        for row, texts in enumerate(rows)
-        for column, text in enumerate(texts)
-    ]
+    is_header: bool = False
 
 
 def cell_blocks(places: dict[Cell, tuple[int, int]], like: Block) -> list[Block]:
     """A block for each cell with text, and for some blank ones, from where each stands in the document.
 
-    They must stand row by row. The blocks take their section, slide and sheet from `like`.
+    They must stand row by row. The blocks take their section, slide, sheet and `aside` from `like`.
     """
     by_row: dict[int, Row] = defaultdict(list)
     for given in places:
         if given.text.strip():
             by_row[given.row].append(given)
-    rows, blocks = list(by_row.values()), []
+    rows, blocks = list(by_row.values()), list[Block]()
     for row, headed in zip(rows, _headings(rows), strict=True):
         row_start = end = places[row[0]][0]
-        for cell, beside, above in headed:
+        table = blocks[0].start if blocks else row_start
+        for cell, beside, above, is_header in headed:
             start, end = places[cell] if cell else (end, end)
-            address = cell.address if cell else None
-            in_table = row_start, address, beside, above, cell and (cell.column, cell.column + cell.columns)
+            address, stored = (cell.address, cell.stored) if cell else (None, None)
+            columns = cell and (cell.column, cell.column + cell.columns)
+            in_table = row_start, address, beside, above, columns, table, is_header, stored, like.aside
             blocks.append(Block("cell", start, end, like.section, like.slide, like.sheet, *in_table))
     return blocks
 
@@ -80,7 +63,7 @@ def _headings(rows: list[Row]) -> Iterable[list[_Headed]]:
     body = rows[titles + len(header) :]
     for row in rows[:titles]:
         yield [_Headed(row[0]), *(_Headed(cell, (shortened(row[0].text),)) for cell in row[1:])]
-    yield from ([_Headed(cell) for cell in row] for row in header)
+    yield from ([_Headed(cell, is_header=True) for cell in row] for row in header)
     above, keys = _column_headings(header, columns), _key_columns(body, columns)
     # A row of a small, plain table shows the cells that it leaves blank, so that the next row cannot answer for it.
     is_plain = len(header) <= 1 and all(cell.rows == cell.columns == 1 for row in rows for cell in row)

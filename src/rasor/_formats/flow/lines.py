@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from rasor._formats.flow.forms import BOXES, Control, filled_in, form_parts, with_typed_boxes
-from rasor._formats.flow.parts import Field, Kind, Paragraph, Part
+from rasor._formats.parts import Control, Kind, Paragraph, Part, filled_in
 from rasor._formats.scripts import lowered, note_mark, raised
 
 # Text that is set "apart", such as an equation or what is struck out, never joins a number beside it.
@@ -65,22 +64,19 @@ class Line:
         self._pieces.append(Control(value.strip(), name.strip()))
 
     def parts(self, kind: Kind = "paragraph", level: int = 0, number: str = "") -> list[Part]:
-        """The paragraph, or the fields that it is made of, and then what is anchored in it."""
+        """The paragraph, and then what is anchored in it."""
         pieces = _joined(self._pieces)
         text = self._tidy(filled_in(pieces))
         if not text or (self.has_page_number and _PAGE_COUNT.fullmatch(text)):
             return [Paragraph(number, kind, level), *self.after] if kind == "heading" and number else self.after
-        parts: list[Part] = [Paragraph(text, kind, level, self._is_bold)]
-        if kind != "heading" and (len(pieces) > 1 or BOXES.search(with_typed_boxes(text))):
-            parts = form_parts(pieces, kind, self._tidy) or parts
-        if number and isinstance(first := parts[0], Paragraph):
-            parts[0] = first._replace(text=f"{number} {first.text}")
-        elif isinstance(first := parts[0], Field) and first.label and any(map(str.isalnum, number)):
-            parts[0] = first._replace(label=f"{number} {first.label}")
-        return parts + self.after
+        pieces = [self._collapsed(piece) if isinstance(piece, str) else piece for piece in pieces]
+        return [Paragraph(text, kind, level, self._is_bold, number, pieces if len(pieces) > 1 else ()), *self.after]
+
+    def _collapsed(self, text: str) -> str:
+        return _BREAKS.sub("\n", _SPACES.sub(" ", text)) if self._collapses else text
 
     def _tidy(self, text: str) -> str:
-        return (_BREAKS.sub("\n", _SPACES.sub(" ", text)) if self._collapses else text).strip()
+        return self._collapsed(text).strip()
 
 
 def _joined(pieces: list[_Run | Control]) -> list[str | Control]:

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 
-from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
-from rasor._formats.flow.parts import Part, build, text_of
 from rasor._formats.html.markup import decoded, parsed
 from rasor._formats.html.styles import Rule, Styles
 from rasor._formats.html.walk import Walk
-from rasor._text.words import has_words
+from rasor._formats.parts import Content, Part, holds_text
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Content:
     parts = page_parts(file)
-    if not any(has_words(text_of(part)) for part in parts):
+    if not holds_text(parts):
         raise RasorError(f"{file.name} holds no text; if scripts draw the page, print it to PDF from a browser")
-    return build(file, parts)
+    return Content(parts)
 
 
 def page_parts(file: File, linked: Callable[[str], list[Rule]] | None = None) -> list[Part]:

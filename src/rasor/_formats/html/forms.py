@@ -2,10 +2,9 @@
 
 from selectolax.lexbor import LexborNode
 
-from rasor._formats.flow.forms import TICKED, UNTICKED
 from rasor._formats.flow.lines import Line
-from rasor._formats.flow.parts import LONGEST_LABEL
 from rasor._formats.html.markup import brief_text, words_of
+from rasor._formats.parts import LONGEST_LABEL, TICKED, UNTICKED
 
 CONTROLS = ("input", "select", "textarea")
 

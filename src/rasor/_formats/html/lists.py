@@ -4,8 +4,8 @@ from selectolax.lexbor import LexborNode
 
 from rasor._formats.archives import whole_number
 from rasor._formats.flow.numerals import BY_FIRST, numeral
-from rasor._formats.flow.parts import LONGEST_LABEL, Field, Paragraph, Part
 from rasor._formats.html.styles import Attributes
+from rasor._formats.parts import LONGEST_LABEL, Control, Field, Paragraph, Part
 
 _LONGEST_VALUE = 300  # characters; a longer definition is running text
 _STYLES = {"decimal": "decimal", "decimal-leading-zero": "decimalZero", "lower-greek": "lowerGreek", "none": "none"}
@@ -60,6 +60,8 @@ def _value(content: list[Part]) -> str | None:
     match content:
         case []:
             return ""
-        case [Paragraph(text=text)] | [Field(label="", value=text)] if len(text) <= _LONGEST_VALUE:
+        case [Paragraph(pieces=["", Control(text), ""])] | [Paragraph(text=text, pieces=[], number="")] if (
+            len(text) <= _LONGEST_VALUE
+        ):
             return text
     return None

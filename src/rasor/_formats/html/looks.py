@@ -6,10 +6,10 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from rasor._formats.flow.lines import Shift
-from rasor._formats.flow.parts import Kind
 from rasor._formats.flow.symbols import Signs, signs_of
 from rasor._formats.html.markup import brief_text
 from rasor._formats.html.styles import Attributes
+from rasor._formats.parts import Kind
 
 _UNSEEN = re.compile("script|style|template|noscript|svg|iframe|noframes|noembed|datalist|del|rp|rt|xml")
 _BLOCK = re.compile(

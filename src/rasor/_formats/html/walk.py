@@ -7,14 +7,13 @@ from selectolax.lexbor import LexborNode
 
 from rasor._formats.flow.equations import mathml
 from rasor._formats.flow.lines import Line
-from rasor._formats.flow.parts import Part
-from rasor._formats.flow.tables import table_parts
 from rasor._formats.html.forms import CONTROLS, Forms
-from rasor._formats.html.grid import Grid
+from rasor._formats.html.grid import OpenGrid
 from rasor._formats.html.lists import Counter, defined
 from rasor._formats.html.looks import Look, is_block, is_hidden, look_of, stands_apart, tick_of
 from rasor._formats.html.markup import as_xml, brief_text, too_deep
 from rasor._formats.html.styles import Attributes, Styles
+from rasor._formats.parts import Grid, Part
 
 _DEEPEST_TABLE = 200
 _NOTE_MARK = re.compile(r"\s*[\[(]?(?:\d{1,3}|[a-z]|[ivx]{1,4})[\])]?\s*")
@@ -30,7 +29,7 @@ class Walk:
         self._parts: list[Part] = []
         self._line = Line(collapses=True)
         self._marker = ""  # of a list item whose text has not come yet
-        self._grids: list[Grid] = []
+        self._grids: list[OpenGrid] = []
         self._counters: list[Counter] = []
         self._terms: list[list[tuple[str, list[Part]]]] = []
 
@@ -166,13 +165,13 @@ class Walk:
         self._parts = around
 
     def _table(self, content: Visit, is_layout: bool) -> Visit:
-        self._grids.append(Grid())
+        self._grids.append(OpenGrid())
         if len(self._grids) > _DEEPEST_TABLE:
             raise too_deep(self._name)
         terms, self._terms, self._marker = self._terms, [], ""
         yield from content
-        boxes, self._terms = self._grids.pop().boxes(), terms
-        self._parts += [part for box in boxes for part in box.parts] if is_layout else table_parts(boxes)
+        slots, self._terms = self._grids.pop().slots(), terms
+        self._parts += [part for slot in slots for part in slot.parts] if is_layout else [Grid(slots)]
 
     def _definitions(self, content: Visit, look: Look) -> Visit:
         rest: list[Part] = []

@@ -2,50 +2,47 @@
 
 from dataclasses import replace
 
-from rasor._document.document import Document
-from rasor._document.read import extract
 from rasor._errors import RasorError
 from rasor._formats import ole
 from rasor._formats.file import File
-from rasor._formats.formats import extractor_for
+from rasor._formats.formats import extractor_for, read_file
 from rasor._formats.mail import eml, msg
 from rasor._formats.mail.message import DEEPEST_NESTING, MOST_PARTS, Attachment, Message
-from rasor._structure.builder import DocumentBuilder
+from rasor._formats.parts import Content, Field, Included, Part, Verbatim
 
 
-def read(file: File) -> Document:
-    return _document((msg if file.content.startswith(ole.SIGNATURE) else eml).parse(file), file)
+def read(file: File) -> Content:
+    return _content((msg if file.content.startswith(ole.SIGNATURE) else eml).parse(file), file)
 
 
-def _document(message: Message, file: File) -> Document:
+def _content(message: Message, file: File) -> Content:
     if len(message.attachments) + len(message.bodies) > MOST_PARTS:
         raise RasorError(f"{file.name} has more than {MOST_PARTS:,} attachments; save those that you need as files")
-    builder = DocumentBuilder()
-    for label, value in message.headers.items():
-        if value.strip():
-            builder.field(label, " ".join(value.split()))
+    parts: list[Part] = [
+        Field(name, " ".join(value.split())) for name, value in message.headers.items() if value.strip()
+    ]
     attachments = [attachment for attachment in message.attachments if file.ocr or not attachment.is_decoration]
     if names := [attachment.name for attachment in attachments if not attachment.is_decoration]:
-        builder.field("Attachments", ", ".join(names))
+        parts.append(Field("Attachments", ", ".join(names)))
     sizes = [max(body.size for body in forms) for forms in message.bodies] + [each.size for each in attachments]
     # Half of what the message may unpack to is shared out equally, and half by size.
     total = sum(sizes) or 1
     limits = (file.limit // (2 * len(sizes)) + file.limit * size // (2 * total) for size in sizes)
     for forms in message.bodies:
-        _include_body(forms, replace(file, limit=next(limits)), builder)
+        parts += _body(forms, replace(file, limit=next(limits)))
     for attachment in attachments:
         try:
-            document = _attached(attachment, replace(file, limit=next(limits)))
-            builder.include(document, f"Attachment: {attachment.name}")
+            content = _attached(attachment, replace(file, limit=next(limits)))
+            parts.append(Included(content, f"Attachment: {attachment.name}"))
         except RasorError as error:
             if not attachment.is_decoration:
                 file.warn(f"skipped an attachment: {error}")
-    if not (document := builder.build()).text:
+    if not parts:
         raise RasorError(f"{file.name} is empty: it has no headers and no text; get it again")
-    return document
+    return Content(parts)
 
 
-def _include_body(forms: list[Attachment], message: File, builder: DocumentBuilder) -> None:
+def _body(forms: list[Attachment], message: File) -> list[Part]:
     """The first form that has text."""
     failure = None
     for body in forms:
@@ -56,17 +53,18 @@ def _include_body(forms: list[Attachment], message: File, builder: DocumentBuild
                 encoding=body.encoding or message.encoding,
             )
             try:
-                return builder.include(extractor_for(replace(file, name=body.name))(file))
+                return [Included(extractor_for(replace(file, name=body.name))(file))]
             except RasorError as error:
                 failure = error
     if failure and "no text" not in str(failure):
         message.warn(f"skipped the body of a message: {failure}")
+    return []
 
 
-def _attached(attachment: Attachment, message: File) -> Document:
+def _attached(attachment: Attachment, message: File) -> Content | Verbatim:
     file = replace(message, name=f"{message.name}/{attachment.name}", depth=message.depth + 1)
     if file.depth > DEEPEST_NESTING:
         raise RasorError(f"{file.name} is more than {DEEPEST_NESTING} attachments deep; save it as a file")
     if not isinstance(attachment.content, bytes):
-        return _document(attachment.content(), file)
-    return extract(replace(file, content=attachment.content, encoding=attachment.encoding or message.encoding))
+        return _content(attachment.content(), file)
+    return read_file(replace(file, content=attachment.content, encoding=attachment.encoding or message.encoding))

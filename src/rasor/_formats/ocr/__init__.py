@@ -11,6 +11,7 @@ from rasor._cores import usable_cores
 from rasor._errors import require_extra
 from rasor._forks import abandon, after_fork
 from rasor._formats.page import Page, Rule
+from rasor._text.located import located, packed
 
 _PIXELS = 2_800_000  # of a page; about 170 to the inch on A4
 _LONGEST_SIDE, _SHORTEST_SIDE = 8000, 736  # RapidOCR enlarges a narrower picture, however long
@@ -49,7 +50,7 @@ def _abandon_engine() -> None:
 after_fork(_abandon_engine)
 
 
-def recognise(picture: Any, number: int) -> Page:
+def recognise(picture: Any, number: int, shown_size: tuple[float, float]) -> Page:
     """`picture` is a Pillow image in shades of grey. It may lie on its side, upside down or askew."""
     from PIL import Image
 
@@ -58,14 +59,24 @@ def recognise(picture: Any, number: int) -> Page:
 
     paper = Image.new("L", tuple(max(side, _SHORTEST_SIDE) for side in picture.size), 255)  # type: ignore[arg-type]
     paper.paste(picture)
+    scales = np.divide(shown_size, picture.size)
     with _busy:
-        picture = upright(paper, _engine())
+        picture, angle = upright(paper, _engine())
         found = _engine()(picture, use_det=True, use_cls=False, use_rec=True)
     if not getattr(found, "txts", None):
-        return Page(number, 1.0, [])
+        return Page(number, 1.0, [], shown_size=shown_size)
+
+    def locate(text: str, left: float, top: float, right: float, bottom: float) -> str:
+        """Its letters share a box of the upright picture evenly, and are turned back with it."""
+        edges = np.linspace(left, right, len(text) + 1)
+        corners = np.array([x + 1j * y for x in (edges[:-1], edges[1:]) for y in (top, bottom)])
+        corners = (corners - complex(*picture.size) / 2) * np.exp(1j * np.radians(angle)) + complex(*paper.size) / 2
+        points = np.stack([corners.real, corners.imag], axis=-1) * scales
+        return located(text, packed(np.c_[np.full(len(text), number), points.min(axis=0), points.max(axis=0)]))
+
     boxes = np.c_[found.boxes.min(axis=1), found.boxes.max(axis=1)].round().clip(0).astype(int)
     lengths = [len(text) for text in found.txts]
-    ink = Ink(np.asarray(picture), float(np.median(np.repeat(boxes[:, 3] - boxes[:, 1], lengths))))
+    ink = Ink(np.asarray(picture), float(np.median(np.repeat(boxes[:, 3] - boxes[:, 1], lengths))), locate)
     runs = [run for text, box in zip(found.txts, boxes.tolist(), strict=True) for run in ink.runs(text, *box)]
     usual = float(np.median(np.repeat([run.size for run in runs], [len(run.text) for run in runs])))
     scale = _USUAL_SIZE / usual
@@ -75,4 +86,4 @@ def recognise(picture: Any, number: int) -> Page:
     levels, uprights = (
         [Rule(*(each * scale for each in rule)) for rule in rules] for rules in (ink.level_rules, ink.upright_rules)
     )
-    return Page(number, picture.height * scale, runs, levels, uprights)
+    return Page(number, picture.height * scale, runs, levels, uprights, shown_size=shown_size)

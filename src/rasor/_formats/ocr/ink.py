@@ -1,6 +1,7 @@
 """What the dark pixels show and recognition does not: drawn lines, baselines, gaps between cells, raised digits."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 import cv2
@@ -18,7 +19,9 @@ _NUMBER = re.compile(r"(\D{0,3}\d[\d.,]*?)([.,;:)]?)")
 class Ink:
     """All distances are in pixels."""
 
-    def __init__(self, pixels: np.ndarray, line_height: float) -> None:
+    def __init__(self, pixels: np.ndarray, line_height: float, locate: Callable[..., str]) -> None:
+        """`locate` gives a text the place of a box."""
+        self._locate = locate
         dark = cv2.adaptiveThreshold(pixels, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 30)
         length = round(_SHORTEST_RULE * line_height) | 1
         level, upright = (
@@ -31,7 +34,8 @@ class Ink:
         """A recognised line, split where its words are far apart."""
         words, marks = text.split(), self._marks(left, top, right, bottom)
         if len(marks) < len(words):
-            return [Run(" ".join(words), left, right, top + 0.8 * (bottom - top), 0.75 * (bottom - top))]
+            text = self._locate(" ".join(words), left, top, right, bottom)
+            return [Run(text, left, right, top + 0.8 * (bottom - top), 0.75 * (bottom - top))]
         base = float(np.median(marks[:, 3]))
         size = max(float(np.percentile(base - marks[:, 1], 90)) / _CAPITAL, 1.0)
         gaps = marks[1:, 0] - marks[:-1, 2]
@@ -40,14 +44,16 @@ class Ink:
         for word, (start, end) in zip(words, pairwise([0, *spaces.tolist(), len(marks)]), strict=True):
             own = marks[start:end]
             word = _with_raised_digits(word, own, base, size)
+            word = self._locate(word, own[0, 0], base - 0.9 * size, own[-1, 2], base + 0.25 * size)
             if runs and own[0, 0] - runs[-1].right < _WIDEST_SPACE * size:
-                runs[-1].text, runs[-1].right = f"{runs[-1].text} {word}", float(own[-1, 2])
+                runs[-1].text, runs[-1].right = runs[-1].text + " " + word, float(own[-1, 2])
             else:
                 runs.append(Run(word, float(own[0, 0]), float(own[-1, 2]), base, size))
         # If the letters do not fit their stretches of ink, the spaces were matched wrongly.
         widths = [(run.right - run.left) / len(run.text) / size for run in runs if len(run.text) > 2]
         if len(runs) > 1 and not all(0.25 < width < 1 for width in widths):
-            return [Run(" ".join(run.text for run in runs), runs[0].left, runs[-1].right, base, size)]
+            text = self._locate(" ".join(run.text for run in runs), left, top, right, bottom)
+            return [Run(text, runs[0].left, runs[-1].right, base, size)]
         return runs
 
     def _marks(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:

@@ -11,11 +11,12 @@ _CORRECTIONS = sorted(np.arange(-60, 61) / 10, key=abs)  # degrees
 _MOST_POINTS = 40_000
 
 
-def upright(picture: Image.Image, engine: Any) -> Image.Image:
+def upright(picture: Image.Image, engine: Any) -> tuple[Image.Image, float]:
+    """With the degrees by which it was turned, against the clock."""
     small = picture.reduce(2) if picture.width * picture.height > _QUICK_LOOK else picture
     boxes = engine(small, use_det=True, use_cls=False, use_rec=False).boxes
     if boxes is None:
-        return picture
+        return picture, 0.0
     corners = boxes[..., 0] + 1j * boxes[..., 1]  # clockwise from the top left
     along, across = corners[:, 1] - corners[:, 0], corners[:, 3] - corners[:, 0]
     if abs(across).sum() > abs(along).sum():
@@ -31,7 +32,7 @@ def upright(picture: Image.Image, engine: Any) -> Image.Image:
         ).cls_res
         votes += score if turn == "180" else -score
     angle += 180 * (votes > 0)
-    return picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    return picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255), angle
 
 
 def _dark(line: Image.Image, box: np.ndarray) -> np.ndarray:

@@ -6,11 +6,10 @@ from rasor._errors import RasorError
 from rasor._formats.archives import Archive, Element, beside, local_name, whole_number
 from rasor._formats.flow.equations import mathml
 from rasor._formats.flow.lines import Line
-from rasor._formats.flow.parts import Part, text_of
-from rasor._formats.flow.tables import Box, table_parts
 from rasor._formats.odt.numbering import LEVELS, Counts, Numbering
 from rasor._formats.odt.spans import Spans, add_control
 from rasor._formats.odt.styles import DRAW, FORM, OFFICE, STYLE, TABLE, TEXT, Look, Styles
+from rasor._formats.parts import Grid, Part, Slot, texts_of
 
 _MOST_REPEATED = 10**6  # characters that a file may get by saying "repeat this cell"
 _LINK = "{http://www.w3.org/1999/xlink}href"
@@ -66,7 +65,7 @@ class Body:
             depth = max(whole_number(element.get(f"{TEXT}level"), 1), 1)
             return self._items(items, self._numbering.open(element, style), depth)
         if element.tag == f"{TABLE}table":
-            return table_parts(self._boxes(element))
+            return [Grid(self._slots(element))]
         if element.tag == f"{DRAW}control":
             add_control(self.controls.get(element.get(f"{DRAW}control")), line := Line())
             return line.parts()
@@ -104,8 +103,8 @@ class Body:
                 is_numbered &= name not in ("list", "p", "h")
         return parts
 
-    def _boxes(self, table: Element) -> list[Box]:
-        boxes: list[Box] = []
+    def _slots(self, table: Element) -> list[Slot]:
+        slots: list[Slot] = []
         top = 0
         for row, is_heading in _rows(table, False):
             cells, left = [], 0
@@ -113,19 +112,19 @@ class Body:
                 times = _count(cell, "columns-repeated")
                 if local_name(cell) == "table-cell":
                     spans = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
-                    box = Box(self.blocks(cell), top, left, *spans, is_heading)
-                    cells += [box._replace(column=left + step) for step in self._repeats([box], times)]
+                    slot = Slot(self.blocks(cell), top, left, *spans, is_heading)
+                    cells += [slot._replace(column=left + step) for step in self._repeats([slot], times)]
                 left += times
             times = _count(row, "rows-repeated")
-            boxes += [box._replace(row=top + step) for step in self._repeats(cells, times) for box in cells]
+            slots += [slot._replace(row=top + step) for step in self._repeats(cells, times) for slot in cells]
             top += times
-        return boxes
+        return slots
 
-    def _repeats(self, boxes: list[Box], times: int) -> range:
+    def _repeats(self, slots: list[Slot], times: int) -> range:
         """Empty cells need not be repeated."""
-        if times == 1 or not any(box.parts for box in boxes):
+        if times == 1 or not any(slot.parts for slot in slots):
             return range(1)
-        self._repeated += (times - 1) * sum(5 + sum(1 + len(text_of(part)) for part in box.parts) for box in boxes)
+        self._repeated += (times - 1) * sum(5 + sum(1 + len(text) for text in texts_of(slot.parts)) for slot in slots)
         if self._repeated > _MOST_REPEATED:
             raise RasorError(f"{self._name} repeats its table cells too many times; shorten its tables")
         return range(times)

@@ -4,10 +4,9 @@ import re
 from typing import TYPE_CHECKING
 
 from rasor._formats.archives import Element, local_name, whole_number
-from rasor._formats.flow.forms import TICKED, UNTICKED
 from rasor._formats.flow.lines import Line
-from rasor._formats.flow.parts import as_comment, as_notes
 from rasor._formats.odt.styles import DRAW, FORM, TEXT, Look
+from rasor._formats.parts import TICKED, UNTICKED, Note, comment
 from rasor._formats.scripts import note_mark
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Spans:
         if name == "span":
             self.read(element, look._replace(**self._body.styles.of(element, "text").look))
         elif name == "annotation":
-            line.after += as_comment(self._body.blocks(element), element.findtext("{*}creator"))
+            line.after.append(comment(self._body.blocks(element), element.findtext("{*}creator")))
         elif look.is_hidden or element.get(f"{TEXT}is-hidden") == "true" or element.get(f"{TEXT}display") == "none":
             return
         elif name in _SIGNS:
@@ -55,7 +54,7 @@ class Spans:
         elif name == "note":
             mark = element.findtext(f"{TEXT}note-citation") or "*"
             line.mark(mark)
-            line.after += as_notes(self._body.blocks(element), note_mark(mark))
+            line.after.append(Note(self._body.blocks(element), note_mark(mark)))
         elif name in ("page-number", "page-count"):
             line.has_page_number = True
         elif element.tag.startswith(DRAW) and name != "control":

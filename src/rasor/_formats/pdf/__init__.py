@@ -1,4 +1,4 @@
-"""A PDF's pages, handed to the code that finds their structure."""
+"""What stands on a PDF's pages."""
 
 import threading
 from contextlib import closing
@@ -6,17 +6,16 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2 import raw
 
-from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
-from rasor._formats.page import Page
+from rasor._formats.page import Entry, Page
+from rasor._formats.parts import Content, Pages
 from rasor._formats.pdf.annotations import add_annotations
 from rasor._formats.pdf.drawings import Drawings
 from rasor._formats.pdf.frame import Frame
 from rasor._formats.pdf.glyphs import pieces_of
 from rasor._formats.pdf.runs import runs_of
-from rasor._structure.pages.cells import cell_text
-from rasor._structure.pages.flow import document_of
+from rasor._text.located import Box, placed
 
 _MOST_PAGES = 20_000
 _MOST_TO_LAY_OUT = 100_000  # characters on a page; a fuller one, such as a map, is read as it is drawn
@@ -24,7 +23,7 @@ _MOST_TO_LAY_OUT = 100_000  # characters on a page; a fuller one, such as a map,
 _pdfium = threading.Lock()  # it allows one thread at a time, even on different files
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Content:
     with _pdfium:
         pdf = _open(file)
     try:
@@ -36,15 +35,15 @@ def read(file: File) -> Document:
     finally:
         with _pdfium:
             pdf.close()
-    document = document_of(pages)
+    is_empty = not any(any(page.texts()) for page in pages)
     if scanned and not file.ocr:
-        if not document.text:
+        if is_empty:
             raise RasorError(f"{file.name} holds only pictures, as if it were scanned; read it with --ocr")
         file.warn(f"{file.name} has mostly pictures on page {_listed(scanned)}; use --ocr if they are scanned text")
-    if not document.text:
+    if is_empty:
         cause = "no text was recognised in its pictures" if scanned else "its pages are blank, or hold only drawings"
         raise RasorError(f"{file.name} is empty: {cause}; check that it is the right file")
-    return document
+    return Content([Pages(pages)])
 
 
 def _open(file: File) -> pypdfium2.PdfDocument:
@@ -95,14 +94,17 @@ def _typed_pages(pdf: pypdfium2.PdfDocument, count: int, file: File) -> tuple[li
 
 
 def _page(source: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) -> tuple[Page, bool]:
+    shown = Frame.as_shown(source)
+    page = Page(number, shown.height, [], shown_size=(shown.width, shown.height))
     if text.count_chars() > _MOST_TO_LAY_OUT:
-        return Page(number, 1.0, [], notes=[" ".join(text.get_text_range().split())]), False
-    frame = Frame.of(source, text)
+        page.notes = [placed(" ".join(text.get_text_range().split()), Box(number, 0, 0, *page.shown_size))]
+        return page, False
+    frame = Frame.upright(source, text)
     drawings = Drawings(source, frame)
-    pieces, turned = pieces_of(text, frame, drawings.upright_rules)
-    page = Page(number, frame.height, pieces, drawings.level_rules, drawings.upright_rules, turned)
+    page.height, page.level_rules, page.upright_rules = frame.height, drawings.level_rules, drawings.upright_rules
+    pieces, page.notes = pieces_of(text, number, frame, shown, page.upright_rules)
     page.runs = runs_of(pieces, page.upright_rules)
-    add_annotations(page, source, frame)
+    add_annotations(page, source, frame, shown)
     return page, drawings.look_scanned(page)
 
 
@@ -116,10 +118,10 @@ def _recognise(pdf: pypdfium2.PdfDocument, pages: list[Page], scanned: list[int]
             scale = scale_for(*source.get_size())
             with closing(source.render(scale, may_draw_forms=False, draw_annots=False, grayscale=True)) as bitmap:
                 picture = bitmap.to_pil().convert("L")
-        typed, page = pages[number - 1], recognise(picture, number)
+        typed, page = pages[number - 1], recognise(picture, number, pages[number - 1].shown_size)
         found = "".join(run.text for run in page.runs).replace(" ", "")
-        missed = [cell_text([[run]]) for run in typed.runs if run.label or run.text.replace(" ", "") not in found]
-        page.notes = typed.notes + missed
+        missed = [run.text for run in typed.runs if run.text.replace(" ", "") not in found]
+        page.notes, page.comments = [*typed.notes, *missed, *map(Entry.named, typed.entries)], typed.comments
         pages[number - 1] = page
 
 

@@ -7,39 +7,35 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from rasor._formats.page import Page
-from rasor._formats.pdf.forms import Entry, fill_in
+from rasor._formats.page import Entry, Page
 from rasor._formats.pdf.frame import Frame
+from rasor._text.located import Box, placed
 
 _NOT_COMMENTS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOICES = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _NO_VALUES = (raw.FPDF_FORMFIELD_PUSHBUTTON, raw.FPDF_FORMFIELD_SIGNATURE)
-_MOST_ENTRIES = 2000  # on one page; the values of any more are listed under their own names
 
 
-def add_annotations(page: Page, source: pypdfium2.PdfPage, frame: Frame) -> None:
-    entries = []
+def add_annotations(page: Page, source: pypdfium2.PdfPage, frame: Frame, shown_frame: Frame) -> None:
     for index in range(raw.FPDFPage_GetAnnotCount(source)):
         annotation = raw.FPDFPage_GetAnnot(source, index)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind != raw.FPDF_ANNOT_LINK and not raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
             raw.FPDFAnnot_GetRect(annotation, rect := raw.FS_RECTF())
-            box = frame.box(rect.left, rect.bottom, rect.right, rect.top)
+            sides = rect.left, rect.bottom, rect.right, rect.top
+            box = *frame.box(*sides), Box(page.number, *shown_frame.box(*sides))
             text = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
             if kind == raw.FPDF_ANNOT_WIDGET:
-                entries += _entry(source.formenv, annotation, box)
+                page.entries += _entry(source.formenv, annotation, box)
             elif kind == raw.FPDF_ANNOT_FREETEXT and text:
-                entries.append(Entry(*box, text, is_field=False))
+                page.entries.append(Entry(*box, text, is_field=False))
             elif kind not in _NOT_COMMENTS and text:
-                page.notes.append(text)
+                page.comments.append(placed(text, box[-1]))
         raw.FPDFPage_CloseAnnot(annotation)
-    page.notes += [f"{entry.name}: {entry.value}" for entry in entries[_MOST_ENTRIES:] if entry.value]
-    if entries:
-        fill_in(page, entries[:_MOST_ENTRIES])
 
 
-def _entry(form: Any, widget: Any, box: tuple[float, float, float, float]) -> list[Entry]:
+def _entry(form: Any, widget: Any, box: tuple[float, float, float, float, Box]) -> list[Entry]:
     kind = raw.FPDFAnnot_GetFormFieldType(form, widget) if form else -1
     if kind in _NO_VALUES:
         return []

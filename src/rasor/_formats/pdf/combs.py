@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from rasor._formats.page import Row, Rule, merged
+from rasor._text.located import join
 
 _FEWEST_BOXES = 4
 _WIDEST_BOX, _TALLEST_BOX = 2.2, 2.8  # in letter sizes
@@ -17,7 +18,7 @@ def with_combs_joined(row: Row, walls: list[Rule]) -> Row:
     for are_single, group in groupby(row, key=lambda run: len(run.text) == 1):
         runs = list(group)
         if are_single and _is_a_comb(runs, walls):
-            runs = [replace(runs[0], text="".join(run.text for run in runs), right=runs[-1].right)]
+            runs = [replace(runs[0], text=join("", (run.text for run in runs)), right=runs[-1].right)]
         whole += runs
     return whole
 

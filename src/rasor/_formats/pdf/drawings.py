@@ -38,7 +38,7 @@ class Drawings:
 
     def look_scanned(self, page: Page) -> bool:
         """It is a picture with at most a typed stamp. A scan's text layer is invisible, or lies under the picture."""
-        if not page.runs and not page.notes:
+        if not any(page.texts()):
             return self._picture_area > 0 or self._segments > _OUTLINED_TEXT
         if self._picture_area < _MOSTLY * self._frame.width * self._frame.height:
             return False

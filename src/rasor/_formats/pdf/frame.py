@@ -1,4 +1,4 @@
-"""From a PDF's coordinates to those of the page held so that its text is upright."""
+"""From a PDF's coordinates to those of the page as it is shown, or as it is held to be read."""
 
 import cmath
 import ctypes
@@ -27,16 +27,24 @@ class Frame(NamedTuple):
     height: float
 
     @classmethod
-    def of(cls, page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> Self:
+    def turned(cls, page: pypdfium2.PdfPage, quarters: int) -> Self:
+        turn = (-1j) ** quarters
+        left, top, right, bottom = cls(turn, 0, 0, 0).box(*page.get_bbox())
+        return cls(turn, complex(left, top), max(right - left, 1.0), max(bottom - top, 1.0))
+
+    @classmethod
+    def as_shown(cls, page: pypdfium2.PdfPage) -> Self:
+        return cls.turned(page, page.get_rotation() // 90)
+
+    @classmethod
+    def upright(cls, page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> Self:
         count, matrix = text.count_chars(), raw.FS_MATRIX()
         quarters = Counter({page.get_rotation() // 90: 0.5})
         for index in range(0, count, count // _SAMPLES + 1):
             if not raw.FPDFText_IsGenerated(text, index) and raw.FPDFText_GetMatrix(text, index, matrix):
                 direction = complex(matrix.a, matrix.b) * raw.FPDFText_GetFontSize(text, index)
                 quarters[round(cmath.phase(direction) / (pi / 2)) % 4] += 1
-        turn = (-1j) ** quarters.most_common(1)[0][0]
-        left, top, right, bottom = cls(turn, 0, 0, 0).box(*page.get_bbox())
-        return cls(turn, complex(left, top), max(right - left, 1.0), max(bottom - top, 1.0))
+        return cls.turned(page, quarters.most_common(1)[0][0])
 
     def point(self, point: Any) -> Any:
         """It takes an array of points too."""

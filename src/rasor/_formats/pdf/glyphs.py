@@ -17,6 +17,7 @@ from pypdfium2 import raw
 from rasor._formats.page import BLANK, Rule, Run
 from rasor._formats.pdf.frame import Frame, unchecked
 from rasor._formats.pdf.typeface import Typeface
+from rasor._text.located import located, on_one_line, packed, part, reworded, substitute
 
 _code, _box = map(unchecked, (raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox))
 
@@ -30,18 +31,26 @@ _CLEAN = (
     | dict.fromkeys(_SYMBOL_BULLETS, "•")
     | {2: "-", 0xFFFE: "-", 0xAD: ""}  # the first two are PDFium's marks for a hyphen at a line's end
 )
+_UNCLEAN = re.compile(f"[{re.escape(''.join(map(chr, _CLEAN)))}]|[\ud800-\udfff]+")
+_LAST_SOFT_HYPHEN = re.compile(r"\xad\Z")
 _targets = (ctypes.c_float * 4 * _CHUNK)()  # shared, as PDFium serves one thread at a time
 _pointers = [ctypes.byref(target) for target in _targets]
 
 
-def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> tuple[list[Run], list[str]]:
+def pieces_of(
+    page: pypdfium2.PdfTextPage, number: int, frame: Frame, shown_frame: Frame, walls: list[Rule]
+) -> tuple[list[Run], list[str]]:
     """The upright pieces, each with any space before it, and the texts that run in other directions."""
     text = _LEADER.sub(lambda dots: " " * len(dots[0]), _characters(page))
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     shown = np.flatnonzero((codes > 32) & (codes != 0xA0) | (codes == 2))
     if not len(shown):
         return [], []
-    left, top, right, bottom = _boxes(page, shown.tolist(), frame)
+    corners = _corners(page, shown.tolist())
+    left, top, right, bottom = _sides(frame.point(corners))
+    places = np.zeros((len(text), 5))
+    places[shown] = np.column_stack([np.full(len(shown), number), *_sides(shown_frame.point(corners))])
+    text = located(text, packed(places))
     is_digit = ((codes >= ord("0")) & (codes <= ord("9")))[shown]
     apart = np.concatenate([[True], _breaks(is_digit, left, top, right, bottom, walls), [True]])
     typeface = Typeface(page, frame)
@@ -62,13 +71,13 @@ def pieces_of(page: pypdfium2.PdfTextPage, frame: Frame, walls: list[Rule]) -> t
     for start, end, low, high, foot, tall in zip(
         *(each.tolist() for each in (shown[starts], ends, *extents)), strict=True
     ):
-        words, space = _clean(text[start:end]), " " * (" " in text[before:start])
+        words, space = _clean(part(text, start, end)), " " * (" " in text[before:start])
         base, size, is_upright = typeface.place(start, foot, tall, end - start > 1)
         if start in lifted:
             base, size = base - 0.35 * size, 0.65 * size
         if is_upright:
             bold = typeface.is_bold(start) and (end == start + 1 or typeface.is_bold(end - 1))
-            words = BLANK if words.startswith("___") else words
+            words = reworded(words, BLANK) if words.startswith("___") else words
             pieces.append(Run(space + words, low, high, base, size, bold, start))
         elif was_turned:
             turned[-1] += " " * (start > before) + words
@@ -117,13 +126,17 @@ def _characters(page: pypdfium2.PdfTextPage) -> str:
     return "".join(chr(min(code, 0x10FFFF)) for code in map(_code, repeat(page.raw), range(count)))
 
 
-def _boxes(page: pypdfium2.PdfTextPage, indexes: list[int], frame: Frame) -> tuple[np.ndarray, ...]:
+def _corners(page: pypdfium2.PdfTextPage, indexes: list[int]) -> np.ndarray:
+    """Two opposite ones of each character, in turn."""
     chunks = []
     for start in range(0, len(indexes), _CHUNK):
         chunk = indexes[start : start + _CHUNK]
         deque(map(_box, repeat(page.raw), chunk, _pointers), maxlen=0)
         chunks.append(np.frombuffer(memoryview(_targets), np.complex64, 2 * len(chunk)).astype(complex))
-    corners = frame.point(np.nan_to_num(np.concatenate(chunks), posinf=0, neginf=0))
+    return np.nan_to_num(np.concatenate(chunks), posinf=0, neginf=0)
+
+
+def _sides(corners: np.ndarray) -> tuple[np.ndarray, ...]:
     one, other = corners[0::2], corners[1::2]
     return tuple(
         pick(*axis) for pick in (np.minimum, np.maximum) for axis in ((one.real, other.real), (one.imag, other.imag))
@@ -132,6 +145,9 @@ def _boxes(page: pypdfium2.PdfTextPage, indexes: list[int], frame: Frame) -> tup
 
 def _clean(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
-        text = text[:-1] + "-" if text.endswith("\xad") else text
-        text = text.translate(_CLEAN).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return " ".join(text.split()) if "  " in text else text
+        text = substitute(_UNCLEAN, _cleaned, substitute(_LAST_SOFT_HYPHEN, "-", text))
+    return on_one_line(text) if "  " in text else text
+
+
+def _cleaned(character: str) -> str:
+    return character.translate(_CLEAN).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from rasor._formats.page import BLANK, Run, joined
-from rasor._structure.pages.wording import is_amount
+from rasor._text.wording import is_amount
 
 _MOST_WORDS = 30  # on a line
 _WIDEST, _WIDEST_IN_PROSE = 9.0, 2.5  # spaces, in letter sizes

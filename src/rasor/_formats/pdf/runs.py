@@ -7,7 +7,8 @@ from rasor._formats.page import BLANK, Rule, Run, rows_of
 from rasor._formats.pdf.combs import with_combs_joined
 from rasor._formats.pdf.justified import unstretched
 from rasor._formats.scripts import lowered, note_mark, raised
-from rasor._structure.pages.wording import is_a_label
+from rasor._text.located import reworded
+from rasor._text.wording import is_a_label
 
 _WIDEST_SPACE, _NARROWEST_SPACE = 0.8, 0.15  # in letter sizes, as are the next three
 _WIDEST_SPACE_OUT_OF_TURN = 0.45  # between pieces that are not drawn one after the other
@@ -37,7 +38,7 @@ def _whole_scripts(pieces: list[Run]) -> list[Run]:
         elif abs(piece.base - last.base) < 0.03 * piece.size and abs(piece.left - last.right) < 0.05 * piece.size:
             last.text, last.right = last.text + piece.text, piece.right
         elif len(whole) > 1 and _is_fraction(whole[-2], last, piece):
-            text = f" {last.text.strip()}/{piece.text.strip()}"
+            text = " " + last.text.strip() + "/" + piece.text.strip()
             whole[-1] = replace(whole[-2], text=text, left=min(last.left, piece.left), right=piece.right)
         else:
             whole.append(piece)
@@ -116,17 +117,17 @@ def _append(run: Run, piece: Run, following: str) -> None:
         if following[:1] in ("/", "⁄"):  # a numerator
             space = " "
         elif not run.text.endswith("(") or text.isdigit():
-            space, text = space * (gap > 0.22), raised(run.text, text)
+            space, text = space * (gap > 0.22), reworded(text, raised(run.text, text))
     elif is_short and is_smaller and -rise > _DROP * run.size:
-        text = lowered(run.text, text)
+        text = reworded(text, lowered(run.text, text))
     elif -rise > _RISE * piece.size and run.size < 0.92 * piece.size and len(run.text) < 4:
         if text[0] not in "/⁄":
-            run.text, space = note_mark(run.text), " "
+            run.text, space = reworded(run.text, note_mark(run.text)), " "
         takes_its_type = True
     elif (
         piece.size < 0.8 * run.size and text[0].isdigit() and run.text[-1].isdigit() and not space
     ):  # cents, or a mark set level
-        text = note_mark(text)
+        text = reworded(text, note_mark(text))
     else:
         takes_its_type = len(text) > len(run.text)
         run.bold = _is_bold(run, piece)

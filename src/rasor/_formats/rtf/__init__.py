@@ -1,16 +1,15 @@
 """An RTF file as Word shows it, with tracked changes accepted and hidden text left out."""
 
-from rasor._document.document import Document
 from rasor._formats.file import File
-from rasor._formats.flow.parts import Part, build
+from rasor._formats.parts import Content, Part, content_of
 from rasor._formats.rtf.groups import parsed
 from rasor._formats.rtf.settings import Settings
 from rasor._formats.rtf.story import Shared, Story
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Content:
     """The body with its notes, and then the headers and footers."""
-    return build(file, *rtf_parts(file))
+    return content_of(file, *rtf_parts(file))
 
 
 def rtf_parts(file: File) -> tuple[list[Part], list[list[Part]]]:

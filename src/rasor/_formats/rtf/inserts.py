@@ -7,8 +7,8 @@ from lxml import etree
 from rasor._formats.archives import Element
 from rasor._formats.flow.equations import omml
 from rasor._formats.flow.field_codes import finish_field
-from rasor._formats.flow.forms import TICKED, UNTICKED
 from rasor._formats.flow.lines import Line
+from rasor._formats.parts import TICKED, UNTICKED
 from rasor._formats.rtf.groups import Group
 from rasor._formats.rtf.settings import Settings
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from rasor._formats.flow.lines import Line, Shift
 from rasor._formats.flow.numerals import numeral
-from rasor._formats.flow.parts import Kind, Part, as_comment, as_notes
+from rasor._formats.parts import Kind, Note, Part, comment
 from rasor._formats.rtf.groups import Group, Word
 from rasor._formats.rtf.inserts import equation, finish
 from rasor._formats.rtf.settings import Decoder, Font, Settings, is_text
@@ -129,7 +129,7 @@ class Story:
         elif name == "atnauthor":
             self._author = self._settings.text(group)
         elif name == "annotation":
-            line.after += as_comment(Story(self._shared).parts(group), self._author)
+            line.after.append(comment(Story(self._shared).parts(group), self._author))
         elif name == "upr":  # the same text for old readers, and in Unicode
             self._read(next(group.groups("ud"), group), state)
         elif name in ("footnote", "shp", "shpgrp", "do", "pict", "shppict", "object", "mmath"):
@@ -148,7 +148,7 @@ class Story:
             mark = numeral(self._shared.notes[is_endnote], "lowerRoman" if is_endnote else "decimal")
             mark = mark if _is_numbered(group) else ""  # a mark that the author chose is in the text already
             line.mark(mark)
-            line.after += as_notes(Story(self._shared).parts(group), mark and note_mark(mark))
+            line.after.append(Note(Story(self._shared).parts(group), mark and note_mark(mark)))
         elif group.name == "mmath":
             line.add(equation(group, self._settings), "apart")
         else:

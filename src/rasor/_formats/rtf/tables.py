@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rasor._formats.flow.parts import Part
-from rasor._formats.flow.tables import Box, table_parts
+from rasor._formats.parts import Grid, Part, Slot
 from rasor._formats.rtf.groups import Word
 
 ROW_WORDS = {"trowd", "trhdr", "trleft", "cellx", "clmrg", "clvmrg"}
@@ -51,11 +50,11 @@ class OpenTable:
         if not (self._rows or self._cells or self.cell):
             return []
         self.end_row()
-        parts = table_parts(self._boxes()) + self.cell
+        parts = [Grid(self._slots()), *self.cell]
         self._rows, self.cell = [], []
         return parts
 
-    def _boxes(self) -> list[Box]:
+    def _slots(self) -> list[Slot]:
         rows = [(row, cells, _edges(row, len(cells))) for row, cells in self._rows if cells]
         columns: dict[int, int] = {}
         firsts: list[int] = []
@@ -63,8 +62,8 @@ class OpenTable:
             if not firsts or edge - firsts[-1] > _SAME_EDGE:
                 firsts.append(edge)
             columns[edge] = len(firsts) - 1
-        boxes: list[Box] = []
-        above: dict[int, int] = {}  # for each column, the box that may go on downwards
+        slots: list[Slot] = []
+        above: dict[int, int] = {}  # for each column, the slot that may go on downwards
         for index, (row, cells, edges) in enumerate(rows):
             here: dict[int, int] = {}
             end = 0
@@ -73,16 +72,16 @@ class OpenTable:
                 end = max(columns[edges[place + 1]], column + 1)
                 merges = row.edges[place][1] if place < len(row.edges) else set()
                 if "clvmrg" in merges and column in above and not parts:
-                    box = boxes[above[column]]
-                    boxes[above[column]], here[column] = box._replace(rows=box.rows + 1), above[column]
+                    slot = slots[above[column]]
+                    slots[above[column]], here[column] = slot._replace(rows=slot.rows + 1), above[column]
                 elif "clmrg" in merges and place:
-                    if boxes[-1].row == index:
-                        boxes[-1] = boxes[-1]._replace(parts=boxes[-1].parts + parts, columns=end - boxes[-1].column)
+                    if slots[-1].row == index:
+                        slots[-1] = slots[-1]._replace(parts=slots[-1].parts + parts, columns=end - slots[-1].column)
                 else:
-                    here[column] = len(boxes)
-                    boxes.append(Box(parts, index, column, 1, end - column, row.is_heading))
+                    here[column] = len(slots)
+                    slots.append(Slot(parts, index, column, 1, end - column, row.is_heading))
             above = here
-        return boxes
+        return slots
 
 
 def _edges(row: _Row, cells: int) -> list[int]:

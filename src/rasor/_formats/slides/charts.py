@@ -6,10 +6,10 @@ from contextlib import suppress
 from rasor._formats.archives import Element, local_name
 from rasor._formats.cell_formats import shown
 from rasor._formats.drawings import body_text
-from rasor._structure.blocks import shortened
-from rasor._structure.tables import Cell
+from rasor._formats.parts import Cell
 
 _MOST_LEVELS = 4
+_LONGEST_LEVEL = 120  # characters, since an outer one is repeated in each category
 
 
 def chart_title(chart: Element) -> str:
@@ -40,7 +40,7 @@ def _points(series: Element, name: str, from_1904: bool) -> dict[int, str]:
     points, outer = {}, [""] * len(levels[1:])
     for index, text in sorted(levels[0].items()) if levels else ():
         outer = [level.get(index, last) for level, last in zip(levels[:0:-1], outer, strict=True)]
-        points[index] = " ".join([*map(shortened, outer), text]).strip()
+        points[index] = " ".join([*(name[:_LONGEST_LEVEL] for name in outer), text]).strip()
     return points
 
 

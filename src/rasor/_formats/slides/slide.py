@@ -5,12 +5,10 @@ from functools import cache
 
 from rasor._formats.archives import Archive, Element, local_name
 from rasor._formats.drawings import DRAWING, body_text
+from rasor._formats.parts import Aside, Grid, Paragraph, Part, Slot, Table
 from rasor._formats.slides.charts import chart_cells, chart_title
 from rasor._formats.slides.lists import marked_paragraphs
 from rasor._formats.slides.order import Box, reading_order
-from rasor._structure.builder import DocumentBuilder
-from rasor._structure.grids import write_grid
-from rasor._structure.tables import Cell, is_quantity
 
 _TRUE = ("1", "true")
 _TITLES = ("title", "ctrTitle")
@@ -20,52 +18,52 @@ Places = dict[str, Box]  # of a layout's placeholders, by index and by type
 
 
 class Deck:
-    def __init__(self, archive: Archive, builder: DocumentBuilder) -> None:
-        self._archive, self._builder = archive, builder
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
         self._places_in = cache(self._read_places)
 
-    def write(self, slide: Element, part: str) -> None:
+    def parts(self, slide: Element, part: str) -> Iterator[Part]:
         links = self._archive.links(part)
         places = next((self._places_in(link.part) for link in links if link.kind == "slideLayout"), {})
         shapes = [shape for tree in slide.iterfind("{*}cSld/{*}spTree") for shape in _ordered(tree, places)]
         title = next((shape for shape in shapes if _role(shape) in _TITLES and body_text(shape)), None)
         if title is not None:
-            self._builder.heading(body_text(title))
+            yield Paragraph(body_text(title), "heading", 1)
         parts = {link.id: link.part for link in links}
         for shape in shapes:
             if local_name(shape) == "graphicFrame":
-                self._write_frame(shape, parts)
+                yield from self._frame(shape, parts)
             elif shape is not title and _role(shape) not in _FURNITURE:
-                self._write_text(shape)
+                yield from self._text(shape)
         for link in links:
             if link.kind in ("notesSlide", "comments"):
-                for text in _notes(self._archive.xml(link.part)):
-                    self._builder.paragraph(text, "note")
+                notes: list[Part] = [Paragraph(text, "note") for text in _notes(self._archive.xml(link.part))]
+                yield from [Aside(notes, "comment")] if link.kind == "comments" else notes
 
-    def _write_text(self, shape: Element) -> None:
+    def _text(self, shape: Element) -> Iterator[Part]:
         """Lines that are no list stay one paragraph, as those of an address should."""
         lines: list[str] = []
         for text, is_item in marked_paragraphs(shape, has_bullets=_role(shape) in ("body", "obj")):
             if is_item:
-                self._builder.paragraph("\n".join(lines))
-                self._builder.paragraph(text, "item")
+                yield Paragraph("\n".join(lines))
+                yield Paragraph(text, "item")
                 lines = []
             else:
                 lines.append(text)
-        self._builder.paragraph("\n".join(lines))
+        yield Paragraph("\n".join(lines))
 
-    def _write_frame(self, frame: Element, parts: dict[str, str]) -> None:
+    def _frame(self, frame: Element, parts: dict[str, str]) -> Iterator[Part]:
         for content in frame.iterfind(f"{DRAWING}graphic/{DRAWING}graphicData/*"):
             part = next((parts.get(value) for key, value in content.items() if key.endswith(("}id", "}dm"))), None)
             if local_name(content) == "tbl":
-                write_grid(self._builder, _table_cells(content))
+                yield Grid(list(_slots(content)))
             elif local_name(content) == "chart" and part:
                 chart = self._archive.xml(part)
-                self._builder.paragraph(chart_title(chart))
-                self._builder.table(chart_cells(chart))
+                yield Paragraph(chart_title(chart))
+                yield Table(list(chart_cells(chart)))
             elif local_name(content) == "relIds" and part:  # SmartArt
                 for point in self._archive.xml(part).iterfind("{*}ptLst/*"):
-                    self._builder.paragraph(body_text(point), "item")
+                    yield Paragraph(body_text(point), "item")
 
     def _read_places(self, layout: str) -> Places:
         masters = [link.part for link in self._archive.links(layout) if link.kind == "slideMaster"]
@@ -121,16 +119,15 @@ def _box(shape: Element, places: Places) -> Box | None:
     return box and box._replace(has_lines=has_lines)
 
 
-def _table_cells(table: Element) -> Iterator[Cell]:
-    has_header = any(look.get("firstRow") in _TRUE for look in table.iterfind(DRAWING + "tblPr"))
-    rows = table.findall(DRAWING + "tr")
-    # PowerPoint styles the first row of every new table as a header, whatever is then typed into it.
-    has_header &= bool(rows) and not any(is_quantity(text) or text.endswith(":") for text in map(body_text, rows[0]))
-    for row, line in enumerate(rows):
+def _slots(table: Element) -> Iterator[Slot]:
+    """PowerPoint styles the first row of every new table as a header, whatever is then typed into it."""
+    has_bold_top = any(look.get("firstRow") in _TRUE for look in table.iterfind(DRAWING + "tblPr"))
+    for row, line in enumerate(table.iterfind(DRAWING + "tr")):
         for column, cell in enumerate(line.iterfind(DRAWING + "tc")):
             if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE:
                 size = (max(int(cell.get(span, 1)), 1) for span in ("rowSpan", "gridSpan"))
-                yield Cell(body_text(cell), row, column, next(size), next(size), has_header and row == 0)
+                text = Paragraph(body_text(cell), is_bold=has_bold_top and row == 0)
+                yield Slot([text] if text.text else [], row, column, next(size), next(size))
 
 
 def _notes(root: Element) -> Iterator[str]:

@@ -4,23 +4,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats import ole
 from rasor._formats.archives import Archive
 from rasor._formats.file import File
 from rasor._formats.formats import extractor_for
+from rasor._formats.parts import Content, Verbatim
 from rasor._formats.spreadsheets import ods, xls, xlsx
 from rasor._formats.spreadsheets.sheet import Allowance, Sheet
-from rasor._formats.spreadsheets.workbook import workbook_document
+from rasor._formats.spreadsheets.workbook import workbook_content
 from rasor._text.files import format_suffix
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Content | Verbatim:
     """By its content, since programs export all kinds of tables under the name .xls."""
     ending = format_suffix(Path(file.name))
     if xls.holds_workbook(file.content) or ending != ".xls" or file.content.startswith((b"PK", ole.SIGNATURE)):
-        return workbook_document(_sheets(file, ending), file)
+        return workbook_content(_sheets(file, ending), file)
     text = file.text()
     if "urn:schemas-microsoft-com:office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]:
         raise RasorError(f"{file.name} is an Excel 2003 XML file; save a copy as .xlsx")

@@ -21,6 +21,7 @@ class Sheet:
     name: str
     is_hidden: bool = False
     texts: dict[Place, str] = field(default_factory=dict)
+    stored: dict[Place, str] = field(default_factory=dict)  # the numbers and ISO dates that texts stand for
     bold: set[Place] = field(default_factory=set)  # or marked as a header in another way
     merged: dict[Place, tuple[int, int]] = field(default_factory=dict)  # rows and columns, at the top left
     hidden_rows: set[int] = field(default_factory=set)

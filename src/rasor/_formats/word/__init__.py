@@ -5,19 +5,18 @@ import email.policy
 import re
 from dataclasses import replace
 
-from rasor._document.document import Document
 from rasor._formats.archives import Archive
 from rasor._formats.file import File
-from rasor._formats.flow.parts import Paragraph, Part, build
+from rasor._formats.parts import Content, Paragraph, Part, content_of
 from rasor._formats.word.body import Body
 
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)", re.IGNORECASE)
 _WEB_ARCHIVE = re.compile(rb"(?:[\w-]+:.*\n){0,9}MIME-Version:", re.IGNORECASE)
 
 
-def read(file: File) -> Document:
+def read(file: File) -> Content:
     """The body with its notes, and then the headers and footers."""
-    return build(file, *_content(file, is_inserted=False))
+    return content_of(file, *_content(file, is_inserted=False))
 
 
 def _content(file: File, is_inserted: bool) -> tuple[list[Part], list[list[Part]]]:

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 
 from rasor._formats.archives import Archive, Element, local_name
 from rasor._formats.flow.lines import Line
-from rasor._formats.flow.parts import Field, Paragraph, Part
-from rasor._formats.flow.tables import Box, table_parts
+from rasor._formats.parts import Field, Grid, Paragraph, Part, Slot
 from rasor._formats.word.controls import Controls, is_to_fill_in, name_of, tick_of
 from rasor._formats.word.markup import VALUE, R, W, child, is_on, number, outermost
 from rasor._formats.word.notes import Notes
@@ -51,7 +50,7 @@ class Body:
             if name == "p" and not self._paragraph(block, line, parts):
                 continue
             if name == "tbl":
-                parts += line.parts() + table_parts(self._boxes(block))
+                parts += [*line.parts(), Grid(self._slots(block))]
             elif name == "sdt":
                 parts += line.parts() + self._controlled(block, self.blocks(block))
             elif name == "altChunk":
@@ -94,13 +93,13 @@ class Body:
             return [Paragraph(tick)]
         if self.controls.is_blank(control):
             return [Field("", "", name_of(control))]
-        if len(parts) == 1 and isinstance(parts[0], Paragraph) and parts[0].kind == "paragraph":
+        if len(parts) == 1 and isinstance(parts[0], Paragraph) and parts[0].kind == "paragraph" and not parts[0].pieces:
             return [Field("", parts[0].text, name_of(control))] if is_to_fill_in(control) else parts
         return parts
 
-    def _boxes(self, table: Element) -> list[Box]:
-        boxes: list[Box] = []
-        above: dict[int, int] = {}  # for each column, the box that may go on downwards
+    def _slots(self, table: Element) -> list[Slot]:
+        slots: list[Slot] = []
+        above: dict[int, int] = {}  # for each column, the slot that may go on downwards
         rows = (row for _, row in outermost(table, "tr") if child(row, "trPr", "del") is None)
         for index, row in enumerate(rows):
             settings = child(row, "trPr")
@@ -109,17 +108,17 @@ class Body:
             for cell, parts in self._cells(row):
                 width = max(number(cell, "tcPr", "gridSpan"), 1)
                 if _goes_on(cell, "vMerge") and column in above:
-                    box = boxes[above[column]]
-                    boxes[above[column]], here[column] = box._replace(rows=box.rows + 1), above[column]
-                elif _goes_on(cell, "hMerge") and boxes and boxes[-1].row == index:
-                    boxes[-1].parts.extend(parts)
-                    boxes[-1] = boxes[-1]._replace(columns=boxes[-1].columns + width)
+                    slot = slots[above[column]]
+                    slots[above[column]], here[column] = slot._replace(rows=slot.rows + 1), above[column]
+                elif _goes_on(cell, "hMerge") and slots and slots[-1].row == index:
+                    slots[-1].parts.extend(parts)
+                    slots[-1] = slots[-1]._replace(columns=slots[-1].columns + width)
                 else:
-                    here[column] = len(boxes)
-                    boxes.append(Box(parts, index, column, 1, width, is_heading))
+                    here[column] = len(slots)
+                    slots.append(Slot(parts, index, column, 1, width, is_heading))
                 column += width
             above = here
-        return boxes
+        return slots
 
     def _cells(self, row: Element) -> Iterator[tuple[Element, list[Part]]]:
         for _, cell in outermost(row, "tc"):

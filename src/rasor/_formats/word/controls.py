@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from rasor._formats.archives import Element, local_name
 from rasor._formats.flow.field_codes import finish_field
-from rasor._formats.flow.forms import TICKED, UNTICKED
 from rasor._formats.flow.lines import Line
+from rasor._formats.parts import TICKED, UNTICKED
 from rasor._formats.word.markup import VALUE, W, child, is_on, number, value
 
 _TO_FILL_IN = {"text", "date", "dropDownList", "comboBox", "alias", "placeholder", "showingPlcHdr"}

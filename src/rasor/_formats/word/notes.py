@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rasor._formats.archives import Element, local_name
 from rasor._formats.flow.numerals import numeral
-from rasor._formats.flow.parts import Part, as_comment, as_notes
+from rasor._formats.parts import Note, Part, comment
 from rasor._formats.scripts import note_mark
 from rasor._formats.word.markup import W, number, value
 
@@ -37,13 +37,13 @@ class Notes:
             count = number(settings, "numStart", default=1) + self._counts[kind]
             mark = numeral(count, value(settings, "numFmt") or _FORMATS[kind])
             self._counts[kind] += 1
-        return mark, as_notes(self._read(kind, reference.get(f"{W}id")), mark and note_mark(mark))
+        return mark, [Note(self._read(kind, reference.get(f"{W}id")), mark and note_mark(mark))]
 
     def comment(self, reference: Element) -> list[Part]:
-        comment = self._unread.get(("comment", reference.get(f"{W}id")))
-        if comment is None:
+        note = self._unread.get(("comment", reference.get(f"{W}id")))
+        if note is None:
             return []
-        return as_comment(self._read("comment", reference.get(f"{W}id")), comment.get(f"{W}author"))
+        return [comment(self._read("comment", reference.get(f"{W}id")), note.get(f"{W}author"))]
 
     def rest(self) -> list[Part]:
         """Those that nothing refers to. The notes of deleted or hidden text go with it."""
@@ -51,7 +51,7 @@ class Notes:
             self._unread.pop((local_name(reference).removesuffix("Reference"), reference.get(f"{W}id")), None)
         parts: list[Part] = []
         for (kind, key), note in list(self._unread.items()):
-            parts += self.comment(note) if kind == "comment" else as_notes(self._read(kind, key))
+            parts += self.comment(note) if kind == "comment" else [Note(self._read(kind, key))]
         return parts
 
     def _read(self, kind: str, key: str | None) -> list[Part]:

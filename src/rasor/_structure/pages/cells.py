@@ -2,20 +2,28 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
 from rasor._formats.page import BLANK, Row, Rule, Run, drawn_together, joined
-from rasor._structure.pages.wording import breaks_off, is_amount, runs_on
-from rasor._structure.tables import Cell
+from rasor._formats.parts import Cell
+from rasor._text.located import join, substitute
+from rasor._text.wording import breaks_off, is_amount, runs_on
 
 _LEADER = re.compile(r"(?: ?\.){2,4}\Z")  # a longer one is gone already
 
 Places = dict[Run, tuple[int, int]]  # each run's first column, and how many it covers
 
 
+@dataclass(slots=True)
+class PageTable:
+    cells: list[Cell]
+    columns: list[tuple[float, float]]
+
+
 def cell_text(lines: list[Row]) -> str:
-    return " ".join(map(_shown, (run for line in lines for run in line))).strip()
+    return join(" ", map(_shown, (run for line in lines for run in line))).strip()
 
 
 def cell_of(lines: list[Row], row: int, column: int, rows: int, columns: int) -> Cell:
@@ -23,7 +31,9 @@ def cell_of(lines: list[Row], row: int, column: int, rows: int, columns: int) ->
 
 
 def _shown(run: Run) -> str:
-    return f"{run.label}: {run.text}" if run.label else "" if run.text == BLANK else _LEADER.sub("", run.text)
+    if run.label:
+        return run.label + ": " + run.text
+    return "" if run.text == BLANK else substitute(_LEADER, "", run.text)
 
 
 def table_rows(lines: list[Row], places: Places, rules: list[Rule]) -> list[Cell]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from rasor._formats.page import MARKER, Row, Run, drawn_together, joined, rows_of
+from rasor._formats.page import Row, Run, drawn_together, joined, rows_of
 from rasor._structure.pages.fields import fields_of
-from rasor._structure.pages.wording import ends_a_sentence, flows, is_amount, runs_on
+from rasor._text.wording import MARKER, ends_a_sentence, flows, is_amount, runs_on
 
 _MOST_GUTTERS = 8  # tried in one region
 _MOST_SPLITS = 12  # one within another
@@ -131,7 +131,7 @@ def _twin_forms(rows: list[Row], x: float) -> list[list[Row]]:
     """Each party to a contract signs under its own name, beside the same labels as the other."""
     twins = []
     for number, row in enumerate(rows):
-        labels = [label for label, _ in fields_of(row)] if len(row) <= 4 else []
+        labels = [field.label for field in fields_of(row)] if len(row) <= 4 else []
         twins += [number] * (len(labels) == 2 and labels[0] == labels[1] and row[0].left < x < row[-1].left)
     if len(twins) < 2:
         return []

@@ -3,18 +3,17 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from rasor._formats.flow.forms import with_typed_boxes
-from rasor._formats.page import BLANK, BOXES, Page, Row, Run
-from rasor._structure.pages.wording import is_a_label, label_and_value
+from rasor._formats.page import BLANK, Page, Row, Run, joined
+from rasor._formats.parts import Field
+from rasor._structure.choices import BOXES, ticked_fields, with_typed_boxes
+from rasor._text.located import join
+from rasor._text.wording import is_a_label, label_and_value
 
 _SHORTEST_LINE, _ABOVE_A_LINE = 70.0, 7.0  # points
-_LONGEST_OPTION = 60  # characters
 _MOST_LINES = 300
 _MOST_LINES_IN_A_BOX = 6
 _LARGER = 1.15  # a value's letters than its caption's
 _LONGEST_CAPTION = 150  # characters
-
-Field = tuple[str, str]
 
 
 def join_lined_fields(page: Page) -> None:
@@ -47,40 +46,23 @@ def captioned_boxes(boxes: list[list[Row]]) -> list[Run]:
         runs = [run for line in lines for run in line]
         cut = next((at for at, run in enumerate(runs) if run.size >= _LARGER * runs[0].size), len(runs))
         caption, value = runs[:cut], runs[cut:]
-        label = " ".join(run.text for run in caption)
+        label = join(" ", (run.text for run in caption))
         if any(run.label for run in runs) or len(label) > _LONGEST_CAPTION or not any(map(str.isalpha, label)):
             return []
         if len(lines) > _MOST_LINES_IN_A_BOX or (value and value[0].base <= caption[-1].base):
             return []
         filled += bool(value)
-        text, right = " ".join(run.text for run in value), max(run.right for run in runs)
+        text, right = join(" ", (run.text for run in value)), max(run.right for run in runs)
         fields.append(replace(runs[0], text=text, right=right, label=label.rstrip(": ")))
     is_one_type = all(field.size < _LARGER * fields[0].size for field in fields)
     return fields if is_one_type and filled >= max(2, len(fields) / 4) else []
 
 
-def choice(question: str, options: list[tuple[str, bool]]) -> list[Field]:
-    """Only what is ticked stands beside the question. The other options follow, unless they are just yes and no."""
-    ticked = ", ".join(option for option, is_ticked in options if is_ticked)
-    others = [option for option, is_ticked in options if not is_ticked and option.lower() not in ("yes", "no")]
-    return [(question.rstrip(": "), ticked), *((option, "No") for option in others)]
-
-
-def _ticked(line: str) -> list[Field]:
-    question, *rest = (piece.strip() for piece in BOXES.split(line))
-    options = [(option, box != "☐") for box, option in zip(rest[::2], rest[1::2], strict=True)]
-    if not all(0 < len(option) < _LONGEST_OPTION for option, _ in options):
-        return []
-    if question:
-        return choice(question, options) if len(options) > 1 else []
-    return [(option, "Yes" if is_ticked else "No") for option, is_ticked in options]
-
-
 def fields_of(row: Row) -> list[Field]:
     """The row's fields, if it consists of them. Other text beside a form's own field has no label."""
     line, is_filled_in = " ".join([run.text for run in row]), any(run.label for run in row)
-    if not is_filled_in and BOXES.search(boxed := with_typed_boxes(line)):
-        return _ticked(boxed)
+    if not is_filled_in and BOXES.search(with_typed_boxes(line)):
+        return ticked_fields(joined(row).text, may_follow_a_question=False)
     if not (is_filled_in or ":" in line or BLANK in line):
         return []
     fields: list[Field] = []
@@ -88,19 +70,19 @@ def fields_of(row: Row) -> list[Field]:
     for number, run in enumerate(row):
         following = row[number + 1].text if number + 1 < len(row) else ""
         if run.label:
-            fields.append((run.label, run.text))
+            fields.append(Field(run.label, run.text))
             is_open = False
         elif pair := label_and_value(run.text):
-            fields.append(pair)
+            fields.append(Field(*pair))
             is_open = not pair[1]
         elif run.text == BLANK and fields:
             is_open = False
         elif is_open:
-            fields[-1], is_open = (fields[-1][0], run.text), False
+            fields[-1], is_open = Field(fields[-1].label, run.text), False
         elif following == BLANK and is_a_label(run.text):
-            fields.append((run.text, ""))
+            fields.append(Field(run.text, ""))
         elif is_filled_in:
-            fields.append(("", run.text))
+            fields.append(Field("", run.text))
         else:
             return []
     return fields

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rasor._document.document import Document
-from rasor._formats.page import BROKEN, Page, Row, Table, merged
-from rasor._structure.builder import DocumentBuilder
+from rasor._formats.page import Page, Row, merged
+from rasor._formats.parts import Field
+from rasor._structure.builder import Builder
+from rasor._structure.pages.cells import PageTable
 from rasor._structure.pages.columns import regions
+from rasor._structure.pages.entries import fill_in
 from rasor._structure.pages.fields import join_lined_fields
 from rasor._structure.pages.hyphens import Hyphens
 from rasor._structure.pages.long_tables import as_continuation, write_table
@@ -16,7 +18,8 @@ from rasor._structure.pages.margins import take_margins
 from rasor._structure.pages.paragraphs import Body, Paragraph, Part, joint, parts_of, usual_step
 from rasor._structure.pages.ruled import take_ruled_tables
 from rasor._structure.pages.unruled import with_tables
-from rasor._structure.pages.wording import breaks_off, ends_a_sentence, runs_on
+from rasor._text.located import join
+from rasor._text.wording import breaks_off, ends_a_sentence, runs_on
 
 _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?((?:\.\d+)*)\.? ")
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d[\d.]*[.:]?\s[A-Z(–—-]")
@@ -26,13 +29,16 @@ _MOST_INTERRUPTIONS = 12  # notes, captions and tables between the halves of a s
 
 @dataclass
 class _Chain:
-    """The pieces of one paragraph or table, each with its page."""
+    """The pieces of one paragraph or table, and the page on which it begins."""
 
+    page: int
     parts: list[Part] = field(default_factory=list)
-    pages: list[int] = field(default_factory=list)
 
 
-def document_of(pages: list[Page]) -> Document:
+def write_pages(builder: Builder, pages: list[Page]) -> None:
+    builder.page_sizes += [page.shown_size for page in pages]
+    for page in pages:
+        fill_in(page)
     body = _body(pages)
     hyphens = Hyphens([run for page in pages for run in page.runs])
     margins = take_margins(pages, body.size)
@@ -40,16 +46,14 @@ def document_of(pages: list[Page]) -> Document:
     for page in pages:
         for parts in _columns(page, body):
             _add(chains, parts, page.number, body)
-    builder = DocumentBuilder()
     for chain in chains:
         _write(builder, chain, hyphens)
     builder.leave_sections()
-    notes: dict[str, int] = {}
-    for text, number in [*((note, page.number) for page in pages for note in page.notes), *margins]:
-        notes.setdefault(text, number)
-    for text, builder.page in notes.items():
+    for text in dict.fromkeys([*(note for page in pages for note in page.notes), *margins]):
         builder.paragraph(hyphens.mend(text), "note")
-    return builder.build()
+    with builder.set_aside("comment"):
+        for text in dict.fromkeys(comment for page in pages for comment in page.comments):
+            builder.paragraph(text, "note")
 
 
 def _body(pages: list[Page]) -> Body:
@@ -66,7 +70,7 @@ def _columns(page: Page, body: Body) -> Iterator[list[Part]]:
     ruled = take_ruled_tables(page)
     join_lined_fields(page)
     for rows in regions(page.runs):
-        items: list[Row | Table] = []
+        items: list[Row | PageTable] = []
         loose: list[Row] = []
         for row in rows:
             if text := [run for run in row if run not in ruled]:
@@ -89,31 +93,30 @@ def _add(chains: list[_Chain], parts: list[Part], page: int, body: Body) -> None
     """A column's parts. Those at its top may go on with what an earlier column began."""
     recent, is_first = chains[-_MOST_INTERRUPTIONS:], True
     for part in parts:
-        chain, piece = _begun(recent, part, page, body, is_first) or (_Chain(), part)
+        chain, piece = _begun(recent, part, page, body, is_first) or (_Chain(page), part)
         if not chain.parts:
             chains.append(chain)
             recent, is_first = recent * _is_inset(part, body), False
-        elif isinstance(part, Table) or piece is part:
+        elif isinstance(part, PageTable) or piece is part:
             recent = []
         chain.parts.append(piece)
-        chain.pages.append(page)
 
 
 def _begun(chains: list[_Chain], part: Part, page: int, body: Body, is_first: bool) -> tuple[_Chain, Part] | None:
     """The paragraph or table that this part goes on with, and the part as a piece of that."""
-    if isinstance(part, tuple):
+    if isinstance(part, Field):
         return None
     is_mid_sentence = isinstance(part, Paragraph) and part.text[0].islower()
     for chain in reversed(chains):
         last = chain.parts[-1]
-        if isinstance(last, Table):
-            if is_first and page > chain.pages[0] and (piece := as_continuation(last, part)):
+        if isinstance(last, PageTable):
+            if is_first and page > chain.page and (piece := as_continuation(last, part)):
                 return chain, piece
             if not is_mid_sentence:
                 break
         elif isinstance(last, Paragraph) and isinstance(part, Paragraph) and _continues(last, part, is_first):
             return chain, part
-        elif not _is_inset(last, body) or (isinstance(last, tuple) and not is_mid_sentence):
+        elif not _is_inset(last, body) or (isinstance(last, Field) and not is_mid_sentence):
             break
     return None
 
@@ -135,27 +138,19 @@ def _continues(last: Paragraph, part: Paragraph, is_next: bool) -> bool:
     return is_prose and (part.text[0].islower() or (breaks_off(last.text) and len(part.lines) > 1))
 
 
-def _write(builder: DocumentBuilder, chain: _Chain, hyphens: Hyphens) -> None:
-    first, builder.page = chain.parts[0], chain.pages[0]
-    if isinstance(first, Table):
-        pieces = zip(chain.parts, chain.pages, strict=True)
-        write_table(builder, [(part, page) for part, page in pieces if isinstance(part, Table)], hyphens)
+def _write(builder: Builder, chain: _Chain, hyphens: Hyphens) -> None:
+    first = chain.parts[0]
+    if isinstance(first, PageTable):
+        write_table(builder, [part for part in chain.parts if isinstance(part, PageTable)], hyphens)
     elif isinstance(first, Paragraph):
-        texts = [part.text for part in chain.parts if isinstance(part, Paragraph)]
-        for number in range(len(texts) - 1):
-            if (text := texts[number]).endswith(BROKEN):  # the whole word stands on the page where it begins
-                rest, space, texts[number + 1] = texts[number + 1].partition(" ")
-                texts[number], texts[number + 1] = text + rest, space + texts[number + 1]
-            else:
-                texts[number + 1] = joint(text) + texts[number + 1]
+        *earlier, last = (part.text for part in chain.parts if isinstance(part, Paragraph))
+        text = hyphens.mend(join("", [*(text + joint(text) for text in earlier), last]))
         if first.kind == "heading":
-            builder.heading(hyphens.mend(texts[0]), _level(first))
+            builder.heading(text, _level(first))
         else:
-            builder.paragraph(hyphens.mend(texts[0]), first.kind)
-        for builder.page, text in zip(chain.pages[1:], texts[1:], strict=True):
-            builder.extend(hyphens.mend(text))
+            builder.paragraph(text, first.kind)
     else:
-        builder.field(*map(hyphens.mend, first))
+        builder.field(hyphens.mend(first.label), hyphens.mend(first.value))
 
 
 def _level(heading: Paragraph) -> int:

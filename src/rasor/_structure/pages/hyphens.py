@@ -5,9 +5,12 @@ from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
-from rasor._formats.page import BROKEN, Run
+from rasor._formats.page import Run
+from rasor._text.located import reworded, substitute
+from rasor._text.wording import BROKEN
 
 _LAST_WORD, _FIRST_WORD = re.compile(r"[\w-]*"), re.compile(r"\w*")  # the former is matched backwards
+_BROKEN = re.compile(BROKEN)
 _PUNCTUATION = ".,;:!?()[]{}\"'“”‘’"
 _TENS = re.compile(r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
 _NUMBER = re.compile(rf"one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|{_TENS.pattern}")
@@ -28,7 +31,7 @@ class Hyphens:
         """It marks the hyphens in question, for `mend` to settle once the lines are joined."""
         for run in runs:
             if run.text.endswith(("-", "‐")) and run.text[-2:-1].isalpha():
-                run.text = run.text[:-1] + BROKEN
+                run.text = reworded(run.text, run.text[:-1] + BROKEN)
         self._text = " ".join(run.text for run in runs)
 
     def mend(self, text: str) -> str:
@@ -36,8 +39,8 @@ class Hyphens:
             return text
         pieces = text.split(BROKEN)
         halves = ((_LAST_WORD.match(left[:-60:-1]), _FIRST_WORD.match(right)) for left, right in pairwise(pieces))
-        joints = [self._between(left[0][::-1], right[0]) for left, right in halves if left and right]
-        return "".join(piece + joint for piece, joint in zip(pieces, [*joints, ""], strict=True))
+        joints = (self._between(left[0][::-1], right[0]) for left, right in halves if left and right)
+        return substitute(_BROKEN, lambda _: next(joints), text)
 
     @cached_property
     def _uses(self) -> Counter[str]:

@@ -1,38 +1,41 @@
 """A table's pieces, one from each page, written as one table."""
 
+import re
 from itertools import groupby
 
-from rasor._formats.page import BROKEN, Run, Table
-from rasor._structure.builder import DocumentBuilder
+from rasor._formats.page import Run
+from rasor._formats.parts import Cell, Field
+from rasor._structure.builder import Builder
 from rasor._structure.grids import as_form, write_tables
-from rasor._structure.pages.fields import Field, fields_of
+from rasor._structure.pages.cells import PageTable
+from rasor._structure.pages.fields import fields_of
 from rasor._structure.pages.hyphens import Hyphens
 from rasor._structure.pages.paragraphs import Paragraph
-from rasor._structure.pages.wording import is_amount, names_a_total, runs_on
-from rasor._structure.tables import Cell
+from rasor._text.located import substitute
+from rasor._text.wording import BROKEN, is_amount, names_a_total, runs_on
 
 _MOST_HEADER_ROWS = 4
+_AFTER_A_BREAK = re.compile(f"(?<={BROKEN}) ")
 
 Row = list[Cell]
 
 
-def as_continuation(last: Table, part: Table | Paragraph) -> Table | None:
+def as_continuation(last: PageTable, part: PageTable | Paragraph) -> PageTable | None:
     """The part, if it goes on with the table. The end of a cell that was cut off looks like a paragraph."""
-    if isinstance(part, Table):
+    if isinstance(part, PageTable):
         pairs = zip(last.columns, part.columns, strict=False)
         is_alike = len(last.columns) == len(part.columns) and all(a[0] < b[1] and b[0] < a[1] for a, b in pairs)
         return part if is_alike else None
     for cell in _rows(last)[-1]:
         left, right = last.columns[cell.column]
         if cell.column and left - 2 < part.lines[0].left < right and runs_on(cell.text, part.text):
-            return Table([Cell(part.text, 0, cell.column)], last.columns)
+            return PageTable([Cell(part.text, 0, cell.column)], last.columns)
     return None
 
 
-def write_table(builder: DocumentBuilder, pieces: list[tuple[Table, int]], hyphens: Hyphens) -> None:
+def write_table(builder: Builder, pieces: list[PageTable], hyphens: Hyphens) -> None:
     rows: list[Row] = []
-    pages: list[int] = []
-    for table, page in pieces:
+    for table in pieces:
         own = _rows(table)
         header = [[cell.text for cell in row] for row in rows[:_MOST_HEADER_ROWS]]
         while own and header and header.pop(0) == [cell.text for cell in own[0]]:
@@ -40,24 +43,22 @@ def write_table(builder: DocumentBuilder, pieces: list[tuple[Table, int]], hyphe
         if rows and own and (whole := _rejoined(rows[-1], own[0])):
             rows[-1], own = whole, own[1:]
         rows += own
-        pages += [page] * len(own)
     rows = [[_tidied(cell, number, hyphens) for cell in row] for number, row in enumerate(rows)]
     if _is_a_form(rows):
-        for row, builder.page in zip(rows, pages, strict=True):
-            for label, value in _fields(row) or [("", row[0].text)]:
+        for row in rows:
+            for label, value, _ in _fields(row) or [Field("", row[0].text)]:
                 builder.field(label, value)
         return
     if form := as_form([cell for row in rows for cell in row if cell.text]):
         for field in form:
-            builder.page = pages[field.label.row]
             builder.field(field.label.text, field.value)
         return
     is_all_bold = all(cell.is_heading for cell in rows[-1]) and all(cell.is_heading for cell in rows[len(rows) // 2])
     cells = [cell._replace(is_heading=False) if is_all_bold else cell for row in rows for cell in _with_total(row)]
-    write_tables(builder, [cell for cell in cells if cell.text], dict(enumerate(pages)))
+    write_tables(builder, [cell for cell in cells if cell.text])
 
 
-def _rows(table: Table) -> list[Row]:
+def _rows(table: PageTable) -> list[Row]:
     return [list(row) for _, row in groupby(table.cells, lambda cell: cell.row)]
 
 
@@ -66,11 +67,11 @@ def _rejoined(upper: Row, lower: Row) -> Row | None:
     begun, rest = ({cell.column: cell.text for cell in row} for row in (upper, lower))
     if not rest.keys() < begun.keys() or not all(runs_on(begun[column], text) for column, text in rest.items()):
         return None
-    return [cell._replace(text=f"{cell.text} {rest.get(cell.column, '')}".strip()) for cell in upper]
+    return [cell._replace(text=(cell.text + " " + rest.get(cell.column, "")).strip()) for cell in upper]
 
 
 def _tidied(cell: Cell, row: int, hyphens: Hyphens) -> Cell:
-    text = hyphens.mend(cell.text.replace(f"{BROKEN} ", BROKEN)) if BROKEN in cell.text else cell.text
+    text = hyphens.mend(substitute(_AFTER_A_BREAK, "", cell.text)) if BROKEN in cell.text else cell.text
     may_head = not is_amount(text) or (row == 0 and text.isdigit())  # sizes or weights, above their prices
     return Cell(text, row, cell.column, cell.rows, cell.columns, cell.is_heading and may_head)
 
@@ -84,7 +85,7 @@ def _fields(row: Row) -> list[Field]:
     """Labels end in a colon, or are every other cell and bold."""
     alternates = any(cell.column > 1 for cell in row) and all(cell.is_heading == (cell.column % 2 == 0) for cell in row)
     colon = ":" * (alternates and row[0].column == 0 and sum(cell.is_heading for cell in row) > 1)
-    texts = [cell.text.removesuffix(colon) + colon if cell.is_heading else cell.text for cell in row if cell.text]
+    texts = [cell.text.rstrip(colon) + colon if cell.is_heading else cell.text for cell in row if cell.text]
     return fields_of([Run(text, 0, 0, 0, 1) for text in texts])
 
 

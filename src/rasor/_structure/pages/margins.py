@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rasor._formats.page import BLANK, Page, Row, Run, joined, rows_of
 from rasor._structure.pages.fields import fields_of
-from rasor._structure.pages.wording import ends_a_sentence, flows, label_and_value
+from rasor._text.wording import ends_a_sentence, flows, label_and_value
 
 _MOST_ROWS = 4  # at each edge
 _MARGIN, _NARROW_MARGIN = 0.14, 0.075  # of the page's height
@@ -20,25 +20,25 @@ _PAGE_NUMBER = re.compile(
 )
 
 
-def take_margins(pages: list[Page], body_size: float) -> list[tuple[str, int]]:
-    """Remove them from the pages. The result has each text once, with the first page that it is on."""
+def take_margins(pages: list[Page], body_size: float) -> list[str]:
+    """Remove them from the pages. The result has each text once, as it stands on its first page."""
     for page in pages:
         _drop_line_numbers(page)
     rows = [rows_of(page.runs) for page in pages]
     edges = _Edges(pages, rows, body_size)
-    kept: dict[Hashable, tuple[str, int]] = {}
+    kept: dict[Hashable, str] = {}
     for page, own in zip(pages, rows, strict=True):
         header = edges.running(own[: _MOST_ROWS + 1], page)
         footer = edges.running(own[len(header) :][::-1][: _MOST_ROWS + 1], page)
         page.runs = [run for row in own[len(header) : len(own) - len(footer)] for run in row]
         for row in header + footer[::-1]:
             fields = fields_of(row) if len(row) > 1 else []
-            for text in (f"{label}: {value}".strip() for label, value in fields):
-                kept.setdefault(text, (text, page.number))
+            for text in ((field.label + ": " + field.value).strip() for field in fields):
+                kept.setdefault(text, text)
             for run in row * (not fields):
                 key = edges.recurring(run, page)
                 if run.text != BLANK and not (key and _PAGE_NUMBER.fullmatch(run.text)):
-                    kept.setdefault(key if key and "page" in run.text.lower() else run.text, (run.text, page.number))
+                    kept.setdefault(key if key and "page" in run.text.lower() else run.text, run.text)
     return list(kept.values())
 
 

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from typing import Literal
 
-from rasor._formats.page import BLANK, BOXES, BROKEN, BULLETS, MARKER, Row, Run, Table, joined
+from rasor._formats.page import BLANK, Row, Run, joined
+from rasor._formats.parts import Field
 from rasor._structure.blocks import LONGEST_HEADING
+from rasor._structure.choices import BOXES
+from rasor._structure.pages.cells import PageTable
 from rasor._structure.pages.columns import untangled
-from rasor._structure.pages.fields import Field, fields_of
-from rasor._structure.pages.wording import breaks_off, ends_a_sentence, label_and_value, runs_on
+from rasor._structure.pages.fields import fields_of
+from rasor._text import located
+from rasor._text.wording import BROKEN, BULLETS, MARKER, breaks_off, ends_a_sentence, label_and_value, runs_on
 
 _PARAGRAPH_STEP = 1.25  # times the usual distance between lines
 _WIDEST_STEP = 2.7  # in letter sizes; double spacing is less
@@ -29,7 +33,7 @@ class Paragraph:
     is_full: bool = False  # its last line reaches the column's edge
 
 
-Part = Paragraph | Field | Table
+Part = Paragraph | Field | PageTable
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,12 @@ class Body:
     bold: bool
 
 
-def parts_of(items: list[Row | Table], body: Body) -> list[Part]:
+def parts_of(items: list[Row | PageTable], body: Body) -> list[Part]:
     edge = max((item[-1].right for item in items if isinstance(item, list)), default=0.0)
     parts: list[Part] = []
     rows: list[Row] = []
     for item in items:
-        if isinstance(item, Table):
+        if isinstance(item, PageTable):
             parts += [*_text_parts(rows, body, edge), item]
             rows = []
         else:
@@ -75,7 +79,7 @@ def _text_parts(rows: list[Row], body: Body, edge: float) -> Iterator[Part]:
             parts.append(fields)
             label_end, value = row[0].right, row[-1]
         elif isinstance(last, list) and len(row) == 1 and _goes_under(value, label_end, line):
-            last[-1], value = (last[-1][0], last[-1][1] + joint(last[-1][1]) + line.text), line
+            last[-1], value = Field(last[-1].label, last[-1].value + joint(last[-1].value) + line.text), line
         elif isinstance(last, Paragraph) and _is_next_line(last, line, body) and not _has_a_marker(row, line):
             last.text += "\n" + line.text
             last.lines.append(line)
@@ -90,9 +94,10 @@ def _text_parts(rows: list[Row], body: Body, edge: float) -> Iterator[Part]:
 
 def _address(paragraph: Paragraph) -> Field | None:
     """A label alone on its line, with its value on the short lines beneath."""
-    first, _, rest = paragraph.text.partition("\n")
+    end = len(paragraph.text.partition("\n")[0])
+    first, rest = located.part(paragraph.text, 0, end), located.part(paragraph.text, end + 1)
     is_a_stack = first.endswith(":") and first.count(" ") < 3 and 0 < len(rest) < _LONGEST_ADDRESS and ": " not in rest
-    return (first, rest) if is_a_stack and paragraph.kind == "paragraph" and not paragraph.is_full else None
+    return Field(first, rest) if is_a_stack and paragraph.kind == "paragraph" and not paragraph.is_full else None
 
 
 def _has_a_marker(row: Row, line: Run) -> bool:

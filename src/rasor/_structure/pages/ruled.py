@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasor._formats.page import SLACK, Page, Row, Rule, Run, Table, rows_of
-from rasor._structure.pages.cells import cell_of, table_rows
+from rasor._formats.page import SLACK, Page, Row, Rule, Run, rows_of
+from rasor._formats.parts import Cell
+from rasor._structure.pages.cells import PageTable, cell_of, table_rows
 from rasor._structure.pages.fields import captioned_boxes
-from rasor._structure.pages.wording import flows, is_amount
-from rasor._structure.tables import Cell
+from rasor._text.wording import flows, is_amount
 
 _MOST_RULES = 600  # of each direction; more make a drawing
 _MOST_LINES = 25  # in a cell; more make a frame around a part of the page
@@ -28,7 +28,7 @@ class Span(NamedTuple):
 Band = dict[Span, list[Row]]  # the lines in each cell of a row
 
 
-def take_ruled_tables(page: Page) -> dict[Run, Table]:
+def take_ruled_tables(page: Page) -> dict[Run, PageTable]:
     """Put one run in the place of each table's text."""
     tables = {}
     for levels, uprights in _lattices(page.level_rules, page.upright_rules):
@@ -41,7 +41,7 @@ def take_ruled_tables(page: Page) -> dict[Run, Table]:
         elif bands and _is_a_table(bands, inside):
             size, order = inside[0].size, min(run.order for run in inside)
             stand_in = Run("", xs[0] + SLACK, xs[-1] - SLACK, min(run.base for run in inside), size, order=order)
-            tables[stand_in] = Table(_cells(bands), list(pairwise(xs)))
+            tables[stand_in] = PageTable(_cells(bands), list(pairwise(xs)))
             taken = set(inside)
             page.runs = [run for run in page.runs if run not in taken]
     page.runs += tables

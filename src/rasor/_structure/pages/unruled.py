@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from rasor._formats.page import BULLETS, MARKER, Row, Rule, Run, Table, joined
-from rasor._structure.pages.cells import Places, table_rows
+from rasor._formats.page import Row, Rule, Run, joined
+from rasor._formats.parts import Cell
+from rasor._structure.pages.cells import PageTable, Places, table_rows
 from rasor._structure.pages.fields import fields_of
-from rasor._structure.pages.wording import ends_a_sentence, flows, is_amount, runs_on
-from rasor._structure.tables import Cell
+from rasor._text.wording import BULLETS, MARKER, ends_a_sentence, flows, is_amount, runs_on
 
 _WIDEST_STEP = 3.3  # between rows, in letter sizes
 _MOST_LONE_LINES = 6  # in a row, within a table
@@ -18,7 +18,7 @@ _MOST_COLUMNS = 60
 Columns = list[tuple[float, float]]
 
 
-def with_tables(rows: list[Row], rules: list[Rule]) -> Iterator[Row | Table]:
+def with_tables(rows: list[Row], rules: list[Rule]) -> Iterator[Row | PageTable]:
     rows = [_with_signs(row) for row in rows]
     start = 0
     while start < len(rows):
@@ -33,13 +33,13 @@ def with_tables(rows: list[Row], rules: list[Rule]) -> Iterator[Row | Table]:
         start = end
 
 
-def _alone(row: Row) -> Row | Table:
+def _alone(row: Row) -> Row | PageTable:
     """Texts far apart on one line are cells, so that they are not read as one phrase or one number."""
     is_spread = all(right.left - left.right > 2 * left.size for left, right in pairwise(row))
     if not (is_spread and _has_cells(row)) or any(run.text[:1].islower() for run in row):
         return row
     places = {run: (column, 1) for column, run in enumerate(row)}
-    return Table(table_rows([row], places, []), [(run.left, run.right) for run in row])
+    return PageTable(table_rows([row], places, []), [(run.left, run.right) for run in row])
 
 
 def _with_signs(row: Row) -> Row:
@@ -129,7 +129,7 @@ def _are_aligned(one: Run, other: Run) -> bool:
     return abs(left) < slack or abs(right) < slack or abs(left + right) < 2 * slack
 
 
-def _table(rows: list[Row], rules: list[Rule]) -> Table | None:
+def _table(rows: list[Row], rules: list[Rule]) -> PageTable | None:
     split = [row for row in rows if len(row) > 1]
     if len(split) < 2 or max(map(len, split)) > _MOST_COLUMNS:
         return None
@@ -144,7 +144,7 @@ def _table(rows: list[Row], rules: list[Rule]) -> Table | None:
             _widen_headings(row, columns, places)
     wide = [rule for rule in rules if rule.start < columns[-1][0] and rule.end > columns[1][0]]
     cells = table_rows(rows, places, wide)
-    return None if all(_flows_down(cells, column) for column in range(len(columns))) else Table(cells, columns)
+    return None if all(_flows_down(cells, column) for column in range(len(columns))) else PageTable(cells, columns)
 
 
 def _flows_down(cells: list[Cell], column: int) -> bool:

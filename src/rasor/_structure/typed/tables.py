@@ -8,7 +8,8 @@ from itertools import dropwhile, pairwise, takewhile
 from statistics import fmean
 from typing import NamedTuple
 
-from rasor._structure.tables import Cell, is_quantity
+from rasor._formats.parts import Cell
+from rasor._structure.tables import is_quantity
 from rasor._structure.typed.fields import is_label
 from rasor._structure.typed.lines import Piece
 

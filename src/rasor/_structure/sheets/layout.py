@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from rasor._formats.parts import Cell
 from rasor._structure.blocks import LONGEST_HEADING
 from rasor._structure.grids import is_usual_label
-from rasor._structure.tables import Cell, Row, is_quantity
+from rasor._structure.tables import Row, is_quantity
 
 _MOST_TITLES = 3
 _ROWS_TO_JUDGE_BY = 20
@@ -15,24 +16,24 @@ _KIND_OF_DOCUMENT = re.compile(r"(?:\w+ )?(?:invoice|quote|quotation|receipt|sta
 _NO_VALUE = re.compile(r"n/?a|none|null|nan|tb[acd]|unknown|#.*|\W*", re.IGNORECASE)
 
 
-class Part(NamedTuple):
+class Area(NamedTuple):
     """A table, a cell that stands alone, or a title."""
 
     cells: list[Cell]
     level: int = 0  # of a title, from 1
 
 
-def parts_of(cells: list[Cell]) -> Iterator[Part]:
+def areas_of(cells: list[Cell]) -> Iterator[Area]:
     """In reading order. The cells come row by row, with the bold ones marked as headings."""
-    for part in stacked_parts(cells):
+    for part in stacked_areas(cells):
         columns = _side_by_side(part.cells)
         if len(columns) == 1:
             yield part
         else:
-            yield from (piece for column in columns for piece in stacked_parts(column))
+            yield from (piece for column in columns for piece in stacked_areas(column))
 
 
-def stacked_parts(cells: list[Cell]) -> Iterator[Part]:
+def stacked_areas(cells: list[Cell]) -> Iterator[Area]:
     """An empty row alone does not end a table, since people leave them between groups of rows."""
     rows = _with_heading_rows(rows_of(cells))
     table: list[Row] = []
@@ -111,7 +112,7 @@ def _take_upper_headings(loose: list[Cell], header: Row) -> list[Cell]:
     return []
 
 
-def _finished(table: list[Row], loose: list[Cell], is_last: bool) -> Iterator[Part]:
+def _finished(table: list[Row], loose: list[Cell], is_last: bool) -> Iterator[Area]:
     """A table, and the loose cells under it. The last of those are titles, if another table follows."""
     cells = [cell for row in table for cell in row]
     taken = 0
@@ -119,12 +120,12 @@ def _finished(table: list[Row], loose: list[Cell], is_last: bool) -> Iterator[Pa
         cells.append(loose[taken])
         taken += 1
     if cells:
-        yield Part(cells)
+        yield Area(cells)
     level = 0
     for number, cell in enumerate(loose[taken:], taken):
         is_title = not is_last and len(loose) - number <= _MOST_TITLES and _could_be_title(cell.text)
         level += is_title
-        yield Part([cell], level if is_title else 0)
+        yield Area([cell], level if is_title else 0)
 
 
 def _could_be_title(text: str) -> bool:

@@ -4,8 +4,8 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from rasor._formats.flow.parts import LONGEST_LABEL, Field, Paragraph, Part, Table, text_of, with_labels
-from rasor._structure.tables import Cell
+from rasor._formats.parts import LONGEST_LABEL, Aside, Cell, Field, Paragraph, Part, Slot, Table
+from rasor._structure.flow.text import text_of, with_labels
 
 _LONGEST_CELL = 1000  # characters; past this it is running text
 _LONGEST_LONE_CELL = 100  # in a table of one row
@@ -17,51 +17,40 @@ _OPENS_A_NUMBER = re.compile(r"\(?(?:[A-Z]{1,2}\$|[$€£¥])\(?|\(")
 _CLOSES_A_NUMBER = re.compile(r"\)|\)?%\)?")
 
 
-class Box(NamedTuple):
-    """A cell as the file has it. Give the empty ones too, row by row."""
-
-    parts: list[Part]
-    row: int
-    column: int
-    rows: int = 1
-    columns: int = 1
-    is_heading: bool = False
-
-
 class _Read(NamedTuple):
-    box: Box
+    slot: Slot
     text: str  # without its notes and inner tables
 
 
-def table_parts(boxes: list[Box]) -> list[Part]:
+def grid_parts(slots: list[Slot]) -> list[Part]:
     """The parts that stand for a table. Its notes and inner tables follow it."""
-    rows = [[_Read(box, _text(box)) for box in row] for _, row in groupby(boxes, key=lambda box: box.row)]
-    filled = [row for row in ([each for each in row if each.box.parts] for row in rows) if row]
+    rows = [[_Read(slot, _text(slot)) for slot in row] for _, row in groupby(slots, key=lambda slot: slot.row)]
+    filled = [row for row in ([each for each in row if each.slot.parts] for row in rows) if row]
     has_top = len(filled) > 1 and len(filled[0]) > 1
     has_bold_header = has_top and _is_bold(filled[0]) and not _is_bold(filled[1][-1:])
     if _are_twin_forms(filled):
-        return [part for box in sorted(boxes, key=lambda box: box.column) for part in box.parts]
-    if not (has_top and all(each.box.is_heading for each in filled[0])):
+        return [part for slot in sorted(slots, key=lambda slot: slot.column) for part in slot.parts]
+    if not (has_top and all(each.slot.is_heading for each in filled[0])):
         if parts := _as_items(filled) or ([] if has_bold_header else _as_form(rows)):
             return parts
         if _lays_out_text(filled):
-            return [part for box in boxes for part in box.parts]
-    asides: list[Part] = []
+            return [part for slot in slots for part in slot.parts]
+    later: list[Part] = []
     for row in filled:
         for each in row:
-            if any(isinstance(part, Table) for part in each.box.parts) and row[0].text and each is not row[0]:
-                asides.append(Paragraph(row[0].text[:LONGEST_LABEL]))  # says what the inner table is about
-            asides += filter(_is_aside, each.box.parts)
-    cells = _cells(rows, filled[0][0].box.row if has_bold_header else None)
-    return [Table(cells), *asides] if cells else asides
+            if any(isinstance(part, Table) for part in each.slot.parts) and row[0].text and each is not row[0]:
+                later.append(Paragraph(row[0].text[:LONGEST_LABEL]))  # says what the inner table is about
+            later += filter(_follows_the_table, each.slot.parts)
+    cells = _cells(rows, filled[0][0].slot.row if has_bold_header else None)
+    return [Table(cells), *later] if cells else later
 
 
-def _is_aside(part: Part) -> bool:
-    return isinstance(part, Table) or (isinstance(part, Paragraph) and part.kind == "note")
+def _follows_the_table(part: Part) -> bool:
+    return isinstance(part, Table | Aside) or (isinstance(part, Paragraph) and part.kind == "note")
 
 
-def _text(box: Box) -> str:
-    lines = "\n".join(text_of(part) for part in with_labels(box.parts) if not _is_aside(part))
+def _text(slot: Slot) -> str:
+    lines = "\n".join(text_of(part) for part in with_labels(slot.parts) if not _follows_the_table(part))
     return " ".join(_BETWEEN_NUMBERS.sub("; ", lines).split())
 
 
@@ -82,12 +71,12 @@ def _as_items(rows: list[list[_Read]]) -> list[Part]:
         return []
     parts: list[Part] = []
     for marker, item in rows:
-        first, *others = item.box.parts
+        first, *others = item.slot.parts
         if not isinstance(first, Paragraph) or not any(map(str.isalpha, first.text)):
             return []
         kind = "item" if first.kind == "paragraph" else first.kind
         parts += [first._replace(text=f"{marker.text} {first.text}", kind=kind), *others]
-        parts += filter(_is_aside, marker.box.parts)
+        parts += filter(_follows_the_table, marker.slot.parts)
     return parts
 
 
@@ -97,10 +86,10 @@ def _as_form(rows: list[list[_Read]]) -> list[Part]:
     values: list[str] = []
     sure = 0
     for row in rows:
-        if any(each.box.rows > 1 or len(each.text) > _LONGEST_CELL for each in row):
+        if any(each.slot.rows > 1 or len(each.text) > _LONGEST_CELL for each in row):
             return []
         if len(row) == 1 or not any(each.text for each in row):
-            parts += [part for each in row for part in each.box.parts]
+            parts += [part for each in row for part in each.slot.parts]
             continue
         if len(row) % 2:
             return []
@@ -108,12 +97,12 @@ def _as_form(rows: list[list[_Read]]) -> list[Part]:
             if not label.text and not value.text:
                 continue
             is_sure = _is_label(label, value)
-            is_heading = value.box.is_heading or value.text.endswith(":")
+            is_heading = value.slot.is_heading or value.text.endswith(":")
             if not 0 < len(label.text) <= LONGEST_LABEL or is_heading or (len(row) > 2 and not is_sure):
                 return []
             sure += is_sure
             values.append(value.text)
-            parts += [Field(label.text, value.text), *filter(_is_aside, label.box.parts + value.box.parts)]
+            parts += [Field(label.text, value.text), *filter(_follows_the_table, label.slot.parts + value.slot.parts)]
     # Among figures, a row with no value names a group. Among short words, it was left blank.
     words = [value for value in values if value[:1].isalpha() and len(value) <= _LONGEST_LONE_CELL]
     has_blank = "" in values and 2 * len(words) > sum(map(bool, values))
@@ -121,16 +110,16 @@ def _as_form(rows: list[list[_Read]]) -> list[Part]:
 
 
 def _is_label(cell: _Read, value: _Read) -> bool:
-    if any(isinstance(part, Field) for part in cell.box.parts):
+    if any(isinstance(part, Field) for part in cell.slot.parts):
         return False
-    is_control = any(isinstance(part, Field) and not part.label for part in value.box.parts)
-    return is_control or cell.box.is_heading or cell.text.endswith(":")
+    is_control = any(isinstance(part, Field) and not part.label for part in value.slot.parts)
+    return is_control or cell.slot.is_heading or cell.text.endswith(":")
 
 
 def _lays_out_text(rows: list[list[_Read]]) -> bool:
-    if len({each.box.column for row in rows for each in row}) < 2:
+    if len({each.slot.column for row in rows for each in row}) < 2:
         return True
-    if len(rows) == 1 and any(len(each.text) > _LONGEST_LONE_CELL or _has_lines(each.box) for each in rows[0]):
+    if len(rows) == 1 and any(len(each.text) > _LONGEST_LONE_CELL or _has_lines(each.slot) for each in rows[0]):
         return True
     cells = [each for row in rows for each in row]
     if all(_LABELLED.match(f"{each.text} ") for row in rows if len(row) > 1 for each in row):
@@ -140,38 +129,38 @@ def _lays_out_text(rows: list[list[_Read]]) -> bool:
     return sum(map(_is_running, cells)) > (len(cells) / 2 if is_grid else 0)
 
 
-def _has_lines(box: Box) -> bool:
-    return len(box.parts) > 1 or "\n" in text_of(box.parts[0])
+def _has_lines(slot: Slot) -> bool:
+    return len(slot.parts) > 1 or "\n" in text_of(slot.parts[0])
 
 
 def _is_running(cell: _Read) -> bool:
-    parts = cell.box.parts
+    parts = cell.slot.parts
     has_section = len(parts) > 1 and any(isinstance(part, Paragraph) and part.kind == "heading" for part in parts[:-1])
     return len(cell.text) > _LONGEST_CELL or has_section or any(isinstance(part, Table) for part in parts)
 
 
 def _cells(rows: list[list[_Read]], bold_header: int | None) -> list[Cell]:
     # Rows whose borders do not quite line up span slivers of columns. With as many cells each, they are a plain grid.
-    is_plain = len({(len(row), row[0].box.column) for row in rows}) == 1
-    is_plain &= all(each.box.rows == 1 for row in rows for each in row)
+    is_plain = len({(len(row), row[0].slot.column) for row in rows}) == 1
+    is_plain &= all(each.slot.rows == 1 for row in rows for each in row)
     cells = [
         Cell(
             text,
-            box.row,
-            index if is_plain else box.column,
-            box.rows,
-            1 if is_plain else box.columns,
-            box.is_heading or box.row == bold_header,
+            slot.row,
+            index if is_plain else slot.column,
+            slot.rows,
+            1 if is_plain else slot.columns,
+            slot.is_heading or slot.row == bold_header,
         )
         for row in rows
-        for index, (box, text) in enumerate(row)
+        for index, (slot, text) in enumerate(row)
         if text
     ]
     return _with_signs_joined(cells)
 
 
 def _is_bold(cells: list[_Read]) -> bool:
-    return all(isinstance(first := each.box.parts[0], Paragraph) and first.is_bold for each in cells)
+    return all(isinstance(first := each.slot.parts[0], Paragraph) and first.is_bold for each in cells)
 
 
 def _with_signs_joined(cells: list[Cell]) -> list[Cell]:

@@ -1,9 +1,15 @@
-"""What the words at the ends of lines say about the layout."""
+"""What a short text looks like: a label, an amount, or a sentence that breaks off."""
 
 import re
 from itertools import pairwise
 
-from rasor._formats.page import BROKEN, MARKER
+from rasor._text.located import part
+
+BROKEN = "\x02"  # a hyphen at a line's end, which may or may not belong to the word
+BULLETS = "•◦▪▫■□●○‣⁃∙·➢➤►▸✓✔❖◆*–—-"
+
+_NUMERAL = r"(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[ivxl]{2,6}|[IVXL]{2,6})"
+MARKER = re.compile(rf"(?:[{BULLETS}]|\(?{_NUMERAL}\)|{_NUMERAL}\.|\d\d?(?:\.\d\d?)+(?= [A-Z\"“]|$))(?= |$)")
 
 _OPEN_WORDS = re.compile(
     r"an?|and|any|are|as|at|be|been|between|but|by|each|for|from|has|have|in|into|is|its|may|must|not|of|on|or|per"
@@ -54,4 +60,4 @@ def label_and_value(text: str) -> tuple[str, str] | None:
     match = _LABEL.match(text) if ":" in text else None
     if not match or match[1].count(" ") >= _LONGEST_LABEL or match[1][0].islower():
         return None
-    return match[1], text[match.end() :]
+    return part(text, *match.span(1)), part(text, match.end())

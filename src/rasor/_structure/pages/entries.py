@@ -3,14 +3,17 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from statistics import median
 
-from rasor._formats.page import BLANK, Page, Run
-from rasor._structure.pages.fields import choice
-from rasor._structure.pages.wording import breaks_off, is_a_label
+from rasor._formats.page import BLANK, Entry, Page, Run
+from rasor._formats.parts import TICKED, UNTICKED
+from rasor._structure.choices import Option, choice
+from rasor._text.located import placed
+from rasor._text.wording import breaks_off, is_a_label
 
+_MOST_ENTRIES = 2000  # on one page; the values of any more are listed under their own names
 _FARTHEST = 25  # a label from its field, in letter sizes
 _LONGEST_LABEL = 150  # characters
 _MOST_OPTIONS = 8  # in a row
@@ -18,26 +21,21 @@ _HAS_A_VALUE = re.compile(r": \d")
 _PRINTED_BOXES = "☐□❑"
 
 
-@dataclass(eq=False)
-class Entry:
-    left: float
-    top: float
-    right: float
-    bottom: float
-    value: str
-    name: str = ""  # the file's own, for want of a printed label
-    is_ticked: bool | None = None  # None: it is no box to tick
-    is_field: bool = True  # or else text typed onto the page
-
-
-def fill_in(page: Page, entries: list[Entry]) -> None:
+def fill_in(page: Page) -> None:
+    page.notes += [entry.named() for entry in page.entries[_MOST_ENTRIES:]]
+    if not (entries := page.entries[:_MOST_ENTRIES]):
+        return
     size = median([run.size for run in page.runs] or [10.0])
     entries.sort(key=lambda entry: (round(entry.top / size), entry.left))
     form = _Form(page.runs, entries, size)
     form.tick([entry for entry in entries if entry.is_ticked is not None])
     form.write([entry for entry in entries if entry.is_ticked is None])
     page.runs = list(form.printed) + form.filled
-    page.notes += form.comments
+    page.comments += form.comments
+
+
+def _option(box: Entry, label: Run | None = None) -> Option:
+    return Option(label.text if label else box.value, placed(TICKED if box.is_ticked else UNTICKED, box.place))
 
 
 def _is_placeholder(run: Run, entry: Entry) -> bool:
@@ -83,17 +81,15 @@ class _Form:
 
     def _answer(self, question: Run | Entry, group: list[Entry], labels: list[Run | None]) -> None:
         if isinstance(question, Entry):
-            self._field(labels[0], group[0], "Yes" if question.is_ticked else "No")
+            self._field(labels[0], group[0], _option(question).answer)
         elif labels == [None]:
-            self._field(question, group[0], "Yes" if group[0].is_ticked else "No")
+            self._field(question, group[0], _option(group[0]).answer)
         elif not any(labels):  # a table, whose headings name the options
-            self.filled += [self._value(box, "Yes" if box.is_ticked else "No") for box in group]
+            self.filled += [self._value(box, _option(box).answer) for box in group]
         else:
-            texts = [label.text if label else box.value for label, box in zip(labels, group, strict=True)]
-            options = [(text, bool(box.is_ticked)) for text, box in zip(texts, group, strict=True)]
-            (_, ticked), *others = choice(question.text, options)
-            self._field(question, group[0], ticked)
-            self.filled += [replace(self.filled[-1], label=option, text=value) for option, value in others]
+            ticked, *others = choice(question.text, list(map(_option, group, labels)))
+            self._field(question, group[0], ticked.value)
+            self.filled += [replace(self.filled[-1], label=other.label, text=other.value) for other in others]
             for label in filter(None, labels):
                 self.printed.pop(label, None)
 

@@ -1,0 +1,59 @@
+"""Boxes to tick, as fields whose values say what is ticked."""
+
+import re
+from typing import NamedTuple
+
+from rasor._formats.parts import LONGEST_LABEL, TICKED, UNTICKED, Field
+from rasor._text.located import join, part, reworded, split, substitute
+
+BOXES = re.compile("[☐☑☒]")
+
+_TYPED_TICK, _TYPED_BOX = re.compile(r"\[ ?[xX✓✔] ?\]"), re.compile(r"\[ \]")
+_LONGEST_OPTION = 60  # characters
+_QUESTION = re.compile(r".*[:?.\t]")
+
+
+class Option(NamedTuple):
+    text: str
+    box: str  # its sign, where that stands
+
+    @property
+    def answer(self) -> str:
+        return reworded(self.box, "No" if self.box == UNTICKED else "Yes")
+
+
+def with_typed_boxes(line: str) -> str:
+    """People type "[ ] Yes [X] No". With no empty box beside it, "[X]" may be a note's mark or a blank to fill in."""
+    if "[ ]" not in line or not _TYPED_TICK.search(line):
+        return line
+    return substitute(_TYPED_TICK, TICKED, substitute(_TYPED_BOX, UNTICKED, line))
+
+
+def choice(question: str, options: list[Option]) -> list[Field]:
+    """Only what is ticked stands beside the question. The other options follow, unless they are just yes and no."""
+    ticked = join(", ", (option.text for option in options if option.answer == "Yes"))
+    others = [option for option in options if option.answer == "No" and option.text.lower() not in ("yes", "no")]
+    return [Field(question.rstrip(": "), ticked), *(Field(option.text, option.answer) for option in others)]
+
+
+def ticked_fields(line: str, may_follow_a_question: bool) -> list[Field]:
+    """One box gives "Yes" or "No". Several give a choice, unless nothing asks for one."""
+    pieces = split(BOXES, with_typed_boxes(line))
+    texts, boxes = [text.strip(" ,;/") for text in pieces[::2]], pieces[1::2]
+    if not boxes or max(map(len, texts)) > LONGEST_LABEL:
+        return []
+    if len(boxes) == 1:
+        before, after = (text.strip() for text in texts)
+        is_labelled = bool(before) != bool(after) and any(map(str.isalnum, before + after))
+        return [Field((before or after).rstrip("."), Option("", boxes[0]).answer)] if is_labelled else []
+    if not texts[-1].strip():  # each box follows its option
+        asked = _QUESTION.match(texts[0])
+        end = asked.end() if asked else 0
+        texts = [part(texts[0], 0, end), part(texts[0], end), *texts[1:-1]]
+    question, *names = (text.strip() for text in texts)
+    if not all(0 < len(name) <= _LONGEST_OPTION and not set(name) & set(":?") for name in names):
+        return []
+    options = list(map(Option, names, boxes))
+    if question or may_follow_a_question:
+        return [field for field in choice(question, options) if field.label or field.value]
+    return [Field(option.text, option.answer) for option in options]

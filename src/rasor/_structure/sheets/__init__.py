@@ -1,0 +1,1 @@
+"""The tables, forms and titles that a sheet of cells holds."""
