@@ -21,7 +21,8 @@ import transformers
 
 from rasor import RasorError
 from rasor._data.examples import Example, Reference, hold_out_articles
-from rasor._data.squad import read_squad, require_replaceable, write_squad
+from rasor._data.squad import read_squad, write_squad
+from rasor._outputs import Output
 from rasor._progress import Progress, track
 from rasor._text.words import sentence_starts
 from rasor._training.settings import ValidationSettings
@@ -113,7 +114,7 @@ def main():
     parser.add_argument("--draws", type=int, default=8, help="for each sentence")
     parser.add_argument("--batch-size", type=int, default=256)
     arguments = parser.parse_args()
-    require_replaceable(arguments.out)
+    output = Output(arguments.out)
     transformers.set_seed(0)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape
 
@@ -128,7 +129,7 @@ def main():
     asked = ask(model, tokenizer, itertools.chain(*sentences.values()), arguments.draws, 2 * arguments.batch_size)
     written = [replace(example, id=f"generated-{number}") for number, example in enumerate(asked)]
     again = [replace(example, id=f"{example.id}-again") for example in training]
-    write_squad(examples + again + written, arguments.out)
+    write_squad(examples + again + written, output)
     print(
         f"wrote {len(examples)} given, {len(again)} repeated and {len(written)} generated questions to {arguments.out}"
     )

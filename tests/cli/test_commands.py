@@ -77,7 +77,7 @@ def test_predict_writes_what_evaluate_scores(rasor, tiny_model, tiny_data, tmp_p
 
 def test_predict_does_not_overwrite_data(rasor, tiny_model, tmp_path):
     data = tiny.write_json(tmp_path / "a.json", tiny.squad(1))
-    assert rasor("predict", data, "--out", data, "--model", tiny_model).refused("something other than predictions")
+    assert rasor("predict", data, "--out", data, "--model", tiny_model).refused("also an input")
     assert json.loads(data.read_text()) == tiny.squad(1)
 
 
@@ -132,7 +132,6 @@ def test_on_windows_paths_are_expanded_and_questions_are_not(rasor, tmp_path, mo
 
 
 def test_predict_clears_what_a_killed_run_left(rasor, tiny_data, tmp_path):
-    (tmp_path / ".p.json.0123abcd.partial").write_text("{")
     (tmp_path / ".p.json.4567cdef.partial").mkdir()
     (tmp_path / ".p.json.4567cdef.partial" / "p.json").write_text("{")
     assert rasor("predict", tiny_data, "--out", tmp_path / "p.json").status == 0

@@ -140,7 +140,7 @@ def test_mistakes_give_one_line(rasor, docs, tmp_path):
         (["Who?", "docs", "--index", "docs"], "leave one out"),
         (["docs", "--per-file"], "need a QUESTION"),
         (["Who?", "docs", "--out", "t.xlsx"], ".csv"),
-        (["Who?", "docs", "--out", "mine.csv"], "something other"),
+        (["Who?", "docs", "--out", "mine.csv"], "--force"),
         (["Who?", "docs", "--questions", "questions.txt"], "leave one out"),
     ]:
         assert rasor("ask", *arguments).refused(cause), arguments

@@ -59,5 +59,5 @@ def test_the_clean_copy_needs_no_repair(rasor, sheet, tmp_path, name):
 def test_no_data_is_overwritten(rasor, sheet, tmp_path, tiny_data):
     rasor("check", sheet, "--out", tmp_path / "clean.json")
     assert rasor("check", tmp_path / "clean.json", "--out", tmp_path / "clean.json").refused("never changed")
-    assert rasor("check", sheet, "--out", tiny_data).refused("something other")
+    assert rasor("check", sheet, "--out", tiny_data).refused("--force")
     assert rasor("check", sheet, "--out", tmp_path / "b.csv").refused("end --out in .json")

@@ -5,24 +5,19 @@ import pytest
 from rasor import RasorError, RasorWarning, read_document
 from rasor._data.labelled import load
 from rasor._data.prediction_files import read_predictions
-from rasor._text.json_faults import json_fault
+from rasor._text.files import json_fault
 
 FAULTS = [
-    ('{"a": "b",\n}', "line 1: a trailing comma before }"),
-    ('{"a":\n["b",]}', "line 2: a trailing comma before ]"),
-    ('{"a": "b",, "c": "d"}', "an extra comma"),
-    ('{\n// note\n"a": "b"}', "line 2: a comment"),
-    ('{"a": "b" /* note */}', "a comment"),
-    ("{'a': 'b'}", "single quotes"),
-    ("{“a”: “b”}", "curly quotes"),
-    ('{a: "b"}', "a name without quotes"),
-    ('{"a": None}', "Python's"),
-    ('{"a": "b"\n"c": "d"}', "line 2: a comma or closing bracket is missing"),
-    ('{"a" "b"}', "a colon is missing"),
-    ('{"a": "b\nc"}', "a line break or tab inside quotes"),
-    (r'{"a": "C:\Users"}', "a backslash"),
-    ('{"a": "b"]', "closing bracket"),
-    ('{"a": @}', "'@}' cannot stand there"),
+    ('{"a": "b",\n}', "line 2: trailing comma in object"),
+    ('{"a":\n["b",]}', "line 2: trailing comma in array"),
+    ('{\n// note\n"a": "b"}', "near `{ // note"),
+    ("{'a': 'b'}", "expected '\"', near `{'a'"),
+    ("{“a”: “b”}", "expected '\"', near `{“a”"),
+    ('{"a": None}', 'invalid character, near `{"a": None}`'),
+    ('{"a": "b"\n"c": "d"}', "line 2: expected ',' or '}'"),
+    ('{"a" "b"}', "expected ':'"),
+    ('{"a": "b\nc"}', "invalid character"),
+    (r'{"a": "C:\Users"}', "invalid escape"),
 ]
 
 
@@ -37,7 +32,7 @@ def test_a_fault_is_named_with_its_line(tmp_path, read, text, cause):
 
 def test_a_collection_names_the_fault_of_a_line_that_it_skips(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "Blue."}\n{"text": "Red.",}\n')
-    with pytest.warns(RasorWarning, match="line 2: a trailing comma"):
+    with pytest.warns(RasorWarning, match="line 2: trailing comma"):
         read_document(tmp_path / "a.jsonl")
 
 
@@ -45,13 +40,13 @@ def test_a_collection_names_the_fault_of_a_line_that_it_skips(tmp_path):
 def test_a_fault_in_json_lines_has_the_files_line(tmp_path, read):
     line = json.dumps({"id": 1, "question": "Who?", "context": "Ada", "answer": "Ada"})
     (tmp_path / "a.jsonl").write_text(f"{line}\n\n{line[:-1]},}}\n")
-    with pytest.raises(RasorError, match="line 3: a trailing comma"):
+    with pytest.raises(RasorError, match="line 3: trailing comma"):
         read(tmp_path / "a.jsonl")
 
 
 def test_nan_is_named_where_it_cannot_be_read(tmp_path):
     (tmp_path / "a.json").write_text('{"a": "\\" NaN",\n"b": NaN}')
-    with pytest.raises(RasorError, match="line 2: NaN"):
+    with pytest.raises(RasorError, match=r"line 2: invalid character.*NaN}"):
         read_predictions(tmp_path / "a.json")
 
 

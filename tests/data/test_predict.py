@@ -53,8 +53,9 @@ def test_no_data_is_overwritten(run, tmp_path):
     rows = [{"id": "a", "question": "Who?", "context": "Mara", "answer": "Mara"}]
     (tmp_path / "labels.csv").write_text("id,question,context,answer\n")
     (tmp_path / "one.json").write_text(json.dumps(rows[0]))
-    for name in ("in.jsonl", "labels.csv", "one.json"):
-        assert run(rows, name).refused("something other than predictions")
+    assert run(rows, "in.jsonl").refused("also an input")
+    for name in ("labels.csv", "one.json"):
+        assert run(rows, name).refused("--force")
 
 
 def test_a_file_of_rows_has_no_size_limit(run, monkeypatch):

@@ -138,7 +138,7 @@ def test_a_picture_replaces_an_earlier_one(rasor, tiny_model, tmp_path, monkeypa
 def test_mistakes_give_one_line_and_cost_no_file(rasor, tmp_path, monkeypatch):
     photo, out = tmp_path / "photo.png", ("--out", tmp_path / "a.png")
     photo.write_bytes(b"\x89PNG of somebody")
-    assert rasor("explain", QUESTION, "--text", TEXT, "--out", photo).refused("something other than a picture")
+    assert rasor("explain", QUESTION, "--text", TEXT, "--out", photo).refused("--force")
     assert rasor("explain", QUESTION, "--text", TEXT, "--out", tmp_path / "a.txt").refused(".png, .svg or .pdf")
     assert rasor("explain", " ", "--text", TEXT, *out).refused("question is empty")
     assert rasor("explain", QUESTION, "--text", " ", *out).refused("at least one word")

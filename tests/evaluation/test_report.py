@@ -122,7 +122,7 @@ def test_users_text_stays_text_and_nothing_is_fetched(report, tmp_path):
 def test_mistakes_give_one_line_and_cost_no_file(rasor, tiny_data, tmp_path):
     data = write_data(tmp_path / "data.json", {"a": ["Tom"]})
     before = data.read_bytes()
-    assert rasor("evaluate", tiny_data, "--report", data).refused("something other than a report")
+    assert rasor("evaluate", tiny_data, "--report", data).refused("--force")
     assert rasor("evaluate", data, "--report", tmp_path / "no" / "r.html").refused("cannot write")
     assert rasor("evaluate", data, "--report", tmp_path).refused("folder")
     assert rasor("evaluate", data, *["--model", "fast"] * 3).refused("one or two")

@@ -1,7 +1,6 @@
 """The page in headless Chromium. Skipped where there is none, unless RASOR_REQUIRE_BROWSER is set."""
 
 import csv
-import json
 import os
 import re
 import shutil
@@ -436,7 +435,7 @@ def proxy(tmp_path):
 
 
 @pytest.mark.parametrize("token", [None, "sesame"])
-def test_the_page_and_every_example_work_behind_a_proxy(page, proxy, start_server, index, leases, tmp_path, token):
+def test_the_page_and_the_reference_work_behind_a_proxy(page, proxy, start_server, index, leases, tmp_path, token):
     visit(page, address := proxy(start_server(index, token, tagger=Tagger.train(PAIRS))))
     if token:
         page.get_by_label("Token").fill(token)
@@ -445,17 +444,23 @@ def test_the_page_and_every_example_work_behind_a_proxy(page, proxy, start_serve
     expect(page.locator("#table-status")).to_contain_text("is filled")
     assert "1850" in downloaded(page, "Download CSV", tmp_path).read_text(encoding="utf-8")
     page.get_by_role("link", name="API").click()
-    expect(page.locator(".command").first).to_contain_text(f"{address}/ask")
-    examples = page.locator(".example").all()
-    assert len(examples) == len(page.request.get(f"{address}/openapi.json").json()["paths"])
-    for example in examples:
-        example.get_by_role("button").click()
-        expect(example.locator("output")).to_contain_text("Status 200")
-    command = ["bash", "-c", page.locator(".command").first.text_content()]
-    reply = subprocess.check_output(command, env={"PATH": os.environ["PATH"], "RASOR_TOKEN": token or ""})
-    assert json.loads(reply)["answers"][0]["text"] == "31 March 2030"
-    page.set_viewport_size(NARROW)
-    assert fits_the_width(page)
+    if token:
+        page.get_by_role("button", name="Authorize").first.click()
+        page.locator(".modal-ux input").fill(token)
+        page.keyboard.press("Enter")
+        page.locator(".close-modal").click()
+    paths = page.request.get(f"{address}/openapi.json").json()["paths"]
+    expect(page.locator(".opblock")).to_have_count(len(paths))
+    for path in ("/ask", "/ask/file"):
+        route = page.locator(f".opblock:has([data-path='{path}'])")
+        route.locator(".opblock-summary-control").click()
+        expect(route.locator(".execute")).to_be_visible()
+        if route.locator("input[type=file]").count():
+            route.get_by_label("Request content type").select_option("text/plain")
+        route.locator(".execute").click()
+        expect(route.locator(".live-responses-table tbody .response-col_status")).to_have_text("200", timeout=30_000)
+        expect(route.locator(".request-url")).to_contain_text(address)
+        expect(route.locator(".live-responses-table")).to_contain_text("31 March 2030")
 
 
 def test_entities_are_marked_in_the_text_and_in_files(page, start_server, tmp_path):

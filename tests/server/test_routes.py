@@ -15,8 +15,9 @@ import pytest
 from doc_examples import PROJECT
 from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, write_pdf
 from fastapi.testclient import TestClient
+from tagged import PAIRS
 
-from rasor import Document, Reader, pipeline
+from rasor import Document, Reader, Tagger, pipeline
 from rasor._server import documents, guard, listening, service
 
 ASK = {"question": FERRY[0], "context": FERRY[1]}
@@ -212,8 +213,16 @@ def test_the_documentation_names_every_route_and_describes_every_field(client):
     assert [
         (name, key) for name in objects for key, each in objects[name]["properties"].items() if not each["description"]
     ] == []
-    page = client.get("/docs").text
-    assert all(part in page for part in ("POST /ask/index", "<code>sentence</code>", "Authorization: Bearer"))
+
+
+def test_every_example_of_the_reference_runs(client, start_server, index):
+    address = start_server(index, tagger=Tagger.train(PAIRS))
+    for path, methods in client.get("/openapi.json").json()["paths"].items():
+        if route := methods.get("post"):
+            query = {each["name"]: each["example"] for each in route.get("parameters", []) if "example" in each}
+            [body] = [each["example"] for each in route["requestBody"]["content"].values() if "example" in each]
+            sent = {"content": body} if isinstance(body, str) else {"json": body}
+            assert client.post(address + path, params=query, **sent).status_code == 200, path
 
 
 def test_the_command_serves_until_ctrl_c(client, rasor):

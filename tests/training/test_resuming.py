@@ -127,18 +127,6 @@ def test_after_a_kill_during_any_write_a_rerun_clears_up_and_goes_on(train, shor
     assert (hidden_files(tmp_path), weights(tmp_path)) == ([], weights(short_run))
 
 
-def test_what_a_kill_left_under_the_first_release_is_cleared(train, short_run, tmp_path):
-    out = shutil.copytree(short_run, tmp_path / "out")
-    for name in (
-        ".model.onnx.0123abcd.partial",
-        "training/.checkpoint.safetensors.0123abcd.partial",
-        "training/.tmpa1B2c3",
-    ):
-        (out / name).write_text("half")
-    assert train(out, "--resume", epochs=0.5).status == 0
-    assert hidden_files(out) == []
-
-
 @pytest.mark.parametrize("name", ["training", "training/notes.txt", "training/.notes"])
 def test_a_user_s_own_training_folder_is_not_taken_for_a_killed_run(train, tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)

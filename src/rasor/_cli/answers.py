@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from typer import style
 
 from rasor._data.cells import spreadsheet_text
-from rasor._errors import RasorError, printable
-from rasor._files import replacing
+from rasor._errors import printable
+from rasor._outputs import Output
 from rasor._reading.answers import Answer, Found, Hit, place_of
 
 _PLACES = ("page", "line", "start", "end", "sentence", "section", "sheet", "cell", "slide")
@@ -79,20 +79,11 @@ def _whereabouts(found: Answer | Hit) -> str:
     return ", ".join(filter(None, [name, _one_line(place_of(found))]))
 
 
-def require_replaceable(table: Path) -> None:
-    if table.suffix.lower() != ".csv":
-        raise RasorError(f"--out writes CSV, but {table} has another ending; name a .csv file")
-    if table.is_file():
-        with table.open(encoding="utf-8-sig", errors="replace") as old:
-            if old.readline(1000).strip() not in ("", ",".join(_COLUMNS)):
-                raise RasorError(f"{table} holds something other than a table of answers; name another file")
-
-
-def write_table(results: Iterable[Result], table: Path) -> int:
+def write_table(results: Iterable[Result], table: Output) -> int:
     """A row for each answer, and one with empty cells where there is none. Returns how many rows."""
     rows = 0
     # Without the byte-order mark, Excel reads a CSV file in the machine's own code page.
-    with replacing(table) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as stream:
+    with table.writing() as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as stream:
         writer = csv.DictWriter(stream, _COLUMNS, extrasaction="ignore")
         writer.writeheader()
         for result in results:

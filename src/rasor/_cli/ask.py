@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rasor._cli.options import Int8, Json, MinScore, Model, ReadAll
+from rasor._cli.options import Force, Int8, Json, MinScore, Model, ReadAll
 from rasor._cli.wildcards import expanded, names_files
 from rasor._errors import RasorError, require_probability
 
@@ -43,6 +43,7 @@ def ask(
     ] = None,
     per_file: Annotated[bool, Option("--per-file", help="Give an answer from each file.")] = False,
     out: Annotated[Path | None, Option(metavar="TABLE.csv", help="Write the answers as a CSV table.")] = None,
+    force: Force = False,
     encoding: Encoding = None,
     ocr: Ocr = False,
     model: Model = None,
@@ -83,21 +84,26 @@ def ask(
         raise RasorError("--all decides how many answers there are, as --top-k and --always-answer do; leave one out")
     if out and as_json:
         raise RasorError("--out writes a table and --json prints; leave one out")
+    if out and out.suffix.lower() != ".csv":
+        raise RasorError(f"--out writes CSV, but {out} has another ending; name a .csv file")
     if read_all and passages:
         raise RasorError("--read-all reads every passage and --passages only some; leave one out")
     wanted, passages = _wanted(where or []), sys.maxsize if read_all else passages
 
     from rasor._cli.asking import Asking, Sources
     from rasor._data.questions import read_questions
+    from rasor._outputs import Output
     from rasor._search.collection import Options
 
     asked = read_questions(questions) if questions else [question] if question else []
     options = Options(top_k, not always_answer, max_answer_words, passages, min_score, every_item, wanted, as_typed)
-    asking = Asking(Sources(paths, text, index, encoding, ocr, without=[out, questions]), model, int8, options)
+    sources = Sources(paths, text, index, encoding, ocr, without=[out, questions])
+    table = Output(out, sources.paths() + ([questions] if questions else []), force) if out else None
+    asking = Asking(sources, model, int8, options)
     if prompts:
         asking.prompt(as_json)
-    elif out:
-        asking.write(asked, per_file, out)
+    elif table:
+        asking.write(asked, per_file, table)
     else:
         asking.show(asked, per_file, as_json, headed=per_file or questions is not None)
 

@@ -9,15 +9,17 @@ from pathlib import Path
 
 from typer import echo
 
-from rasor._cli.answers import Result, require_replaceable, write_table
+from rasor._cli.answers import Result, write_table
 from rasor._document.document import Document
 from rasor._document.folders import Skipped, find_files, read_each
 from rasor._document.read import read_document, require_settings
 from rasor._errors import printable
 from rasor._formats.file import File
+from rasor._outputs import Output
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
 from rasor._search.index import Index
+from rasor._search.index_files import current_file
 from rasor._text.files import MAX_FILE_BYTES
 from rasor._text.words import has_words
 
@@ -45,6 +47,10 @@ class Sources:
         if _STANDARD_INPUT in paths:
             self._texts.append(File(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "standard input", encoding).text())
 
+    def paths(self) -> list[Path]:
+        indexed = [current_file(self._index._folder)] if self._index else []
+        return indexed + [file for file in self._files if isinstance(file, Path)]
+
     def together(self) -> Collection:
         if self._index:
             return Collection(store=self._index._store)
@@ -69,10 +75,9 @@ class Asking:
         else:
             echo("\n\n".join(f"{each.heading()}\n{each.describe()}" for each in results))
 
-    def write(self, questions: Sequence[str], per_file: bool, table: Path) -> None:
-        require_replaceable(table)
+    def write(self, questions: Sequence[str], per_file: bool, table: Output) -> None:
         rows = write_table(self._results(questions, per_file), table)
-        echo(printable(f"wrote {rows} {'row' if rows == 1 else 'rows'} to {table}"), err=True)
+        echo(printable(f"wrote {rows} {'row' if rows == 1 else 'rows'} to {table.path}"), err=True)
 
     def prompt(self, as_json: bool) -> None:
         collection = self._sources.together()

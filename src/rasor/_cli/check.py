@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from rasor._cli.options import Columns, Data, Json
+from rasor._cli.options import Columns, Data, Force, Json
 from rasor._errors import RasorError, printable
 
 
@@ -15,25 +15,24 @@ def check(
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the usable questions as a SQuAD file.")] = None,
     max_answer_words: Annotated[int, Option(metavar="N", min=1, help="Report answers longer than this.")] = 30,
     columns: Columns = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """List the questions of a data file that cannot be used, and why. The file is not changed."""
     from rasor._data.audit import audit, audit_lines
     from rasor._data.labelled import load
-    from rasor._data.squad import require_replaceable, write_squad
+    from rasor._data.squad import write_squad
+    from rasor._outputs import Output
     from rasor._progress import console
     from rasor._text.files import format_suffix
 
-    if out:
-        if out.exists() and data.exists() and out.samefile(data):
-            raise RasorError(f"--out names {data} itself, which is never changed; choose another --out")
-        if format_suffix(out) in (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl"):
-            raise RasorError(f"the clean copy is SQuAD's JSON, not {format_suffix(out)}; end --out in .json")
-        require_replaceable(out)
+    if out and format_suffix(out) in (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl"):
+        raise RasorError(f"the clean copy is SQuAD's JSON, not {format_suffix(out)}; end --out in .json")
+    output = Output(out, [data], force) if out else None
     loaded = load(data, columns)
     report = audit(loaded, max_answer_words)
-    if out:
-        write_squad(loaded.usable(), out)
+    if output:
+        write_squad(loaded.usable(), output)
     echo(json.dumps(report, indent=2) if as_json else "\n".join(map(printable, audit_lines(loaded, report))))
     if out:
         left_out = f"{len(loaded.unusable)} unusable questions and {loaded.unplaced_answers} further answers"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from rasor._cli.options import AllowNoAnswer, Columns, Data, Int8, Json, MinScore, ReadAll
+from rasor._cli.options import AllowNoAnswer, Columns, Data, Force, Int8, Json, MinScore, ReadAll
 from rasor._data.examples import Example, sample
 from rasor._errors import RasorError, RasorWarning, printable, require_probability
 
@@ -33,15 +33,15 @@ def evaluate(
     ] = None,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML page of charts and errors.")] = None,
     columns: Columns = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Score a model, or a predictions file, by SQuAD's exact match and F1. Give any two to compare them."""
     from rasor._data.labelled import read_examples
     from rasor._evaluation.metrics import require_labels
-    from rasor._evaluation.outputs import require_own_file
-    from rasor._evaluation.report import REPORT_MARK, report_page
+    from rasor._evaluation.report import report_page
     from rasor._evaluation.systems import compare
-    from rasor._files import replacing
+    from rasor._outputs import Output
     from rasor._progress import console
 
     models, files = model or [], predictions or []
@@ -49,8 +49,7 @@ def evaluate(
         raise RasorError(f"--model and --predictions name {len(models) + len(files)} systems; give one or two")
     if require_probability("--min-score", min_score) is not None and files and not models:
         raise RasorError("--min-score applies to a model, not to --predictions; give it to `rasor predict`")
-    if report:
-        require_own_file(report, REPORT_MARK, "a report by rasor")
+    output = Output(report, [data, *files], force) if report else None
     questions = read_examples(data, columns)
     examples = [example for example in questions if example.references is not None]
     require_labels(examples or questions, str(data))
@@ -58,7 +57,7 @@ def evaluate(
         _warn(f"{len(questions) - len(examples)} questions have no label and are left out; `rasor check` lists them")
     examples = sample(examples, limit) if limit else examples
     left_out = {example.id for example in questions} - {example.id for example in examples}
-    with replacing(report) if report else nullcontext() as scratch:
+    with output.writing() if output else nullcontext() as scratch:
         systems = _systems(examples, left_out, models, files, int8, read_all, allow_no_answer, min_score)
         tests = compare(systems[0].scores, systems[1].scores) if len(systems) == 2 else {}
         if scratch:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rasor._cli.ask import Encoding, Ocr
-from rasor._cli.options import Int8, Model
+from rasor._cli.options import Force, Int8, Model
 from rasor._errors import RasorError, printable
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ def explain(
     top_k: Annotated[int, Option(min=1, max=50, metavar="N", help="How many spans to list.")] = 5,
     encoding: Encoding = None,
     ocr: Ocr = False,
+    force: Force = False,
 ) -> None:
     """Draw a picture of the spans that a model ranked highest, and what it attended to."""
     if not question.strip():
@@ -32,11 +33,12 @@ def explain(
     document = _document(path, text, encoding, ocr)
     from rasor._evaluation.explanation import explain_answer
     from rasor._evaluation.pictures import drawing
+    from rasor._outputs import Output
     from rasor._progress import Progress, console
     from rasor._reading.locate import find_model
     from rasor._reading.scorer import open_scorer
 
-    with drawing(out) as figure:
+    with drawing(Output(out, [path] if path else [], force)) as figure:
         from rasor._evaluation.explanation_picture import draw_explanation  # `drawing` has checked for matplotlib
 
         scorer = open_scorer(find_model(model, int8))

@@ -21,6 +21,7 @@ MinScore = Annotated[
     float | None,
     Option(metavar="S", help="Withhold answers that score under S, from 0 to 1. Default: the model's threshold."),
 ]
+Force = Annotated[bool, Option("--force", help="Replace the output even if it was edited, or is not from rasor.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 
 

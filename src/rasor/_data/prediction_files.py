@@ -9,11 +9,10 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from rasor._data.cells import spreadsheet_text
+from rasor._data.cells import spreadsheet_text, unguarded
 from rasor._errors import RasorError, first_line
-from rasor._files import replacing
-from rasor._text.files import format_suffix, is_gzipped, read_json, read_lines, require_small_enough
-from rasor._text.json_faults import json_fault
+from rasor._outputs import Output
+from rasor._text.files import format_suffix, is_gzipped, json_fault, read_json, read_lines, require_small_enough
 
 _LINES = (".jsonl", ".ndjson")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -34,12 +33,17 @@ class _Line(msgspec.Struct):
     answer: str
 
 
-def write_predictions(predictions: Iterable[Prediction], path: Path) -> None:
+def require_known_format(path: Path) -> None:
+    if format_suffix(path) in _UNWRITTEN:
+        raise RasorError(f"predictions cannot be written as {format_suffix(path)}; end --out in .csv, .jsonl or .json")
+
+
+def write_predictions(predictions: Iterable[Prediction], output: Output) -> None:
     """One at a time, in the format that the file's name asks for."""
-    suffix = format_suffix(path)
+    suffix = format_suffix(output.path)
     encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"  # Excel needs the mark to read UTF-8
-    opener = gzip.open if is_gzipped(path) else open
-    with replacing(path) as scratch, opener(scratch, "wt", encoding=encoding, newline="") as stream:
+    opener = gzip.open if is_gzipped(output.path) else open
+    with output.writing() as scratch, opener(scratch, "wt", encoding=encoding, newline="") as stream:
         if suffix in _SEPARATORS:
             table = csv.writer(stream, delimiter=_SEPARATORS[suffix], quoting=csv.QUOTE_NONNUMERIC)
             table.writerow(Prediction._fields)
@@ -68,7 +72,7 @@ def read_predictions(path: Path) -> dict[str, str]:
             rows = [_json_line(line, number, path) for number, line in enumerate(lines, 1) if not line.isspace()]
             return {str(row.id): row.answer for row in rows}
         cells = [msgspec.convert(row, _Line) for row in csv.DictReader(lines, delimiter=_SEPARATORS[suffix])]
-        return {_unguarded(str(row.id)): _unguarded(row.answer) for row in cells}
+        return {unguarded(str(row.id)): unguarded(row.answer) for row in cells}
     except (msgspec.DecodeError, csv.Error, RecursionError) as error:
         raise RasorError(f"{path} is not a predictions file ({first_line(error)}); give one from predict") from error
 
@@ -80,27 +84,3 @@ def _json_line(line: str, number: int, path: Path) -> _Line:
         if fault := json_fault(line, path, number):
             raise RasorError(fault) from error
         raise
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell and spreadsheet_text(cell[1:]) == cell else cell
-
-
-def require_replaceable(path: Path) -> None:
-    """Earlier predictions may be replaced; any other file is somebody's data."""
-    if format_suffix(path) in _UNWRITTEN:
-        raise RasorError(f"predictions cannot be written as {format_suffix(path)}; end --out in .csv, .jsonl or .json")
-    if path.is_file() and path.stat().st_size and not _holds_predictions(path):
-        raise RasorError(f"{path} already holds something other than predictions; choose another --out")
-
-
-def _holds_predictions(path: Path) -> bool:
-    suffix = format_suffix(path)
-    try:
-        if suffix in _SEPARATORS:
-            return tuple(next(csv.reader(read_lines(path), delimiter=_SEPARATORS[suffix]), ())) == Prediction._fields
-        if suffix in _LINES:
-            return tuple(msgspec.json.decode(next(read_lines(path), ""), type=dict)) == Prediction._fields
-        return "question" not in read_predictions(path)
-    except (RasorError, msgspec.DecodeError, csv.Error, RecursionError):
-        return False

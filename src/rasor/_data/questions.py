@@ -5,8 +5,9 @@ import io
 from itertools import dropwhile
 from pathlib import Path
 
-from rasor._document.read import read_document
+from rasor._document.read import read_content
 from rasor._errors import RasorError
+from rasor._formats.file import File
 from rasor._text.files import format_suffix, read_text
 from rasor._text.words import has_words
 
@@ -38,12 +39,13 @@ def _is_heading(cell: str) -> bool:
 
 
 def _workbook_column(path: Path) -> list[str]:
-    document = read_document(path)
-    columns: dict[tuple[str | None, str], list[str]] = {}
-    for block in document.blocks:
-        if block.cell and block.kind != "note":
-            column = columns.setdefault((block.sheet, block.cell.rstrip("0123456789")), [])
-            column.append(document.text[block.start : block.end])
+    from rasor._formats.spreadsheets import sheets
+
+    columns: dict[tuple[str, int], list[str]] = {}
+    for sheet in sheets(File(read_content(path), str(path))):
+        for (row, column), text in sorted(sheet.texts.items()):
+            if not (sheet.is_hidden or row in sheet.hidden_rows or column in sheet.hidden_columns):
+                columns.setdefault((sheet.name, column), []).append(text)
     headed = [cells for column in columns.values() if (cells := list(dropwhile(lambda c: not _is_heading(c), column)))]
     if not headed and len(columns) > 1:
         raise RasorError(f'{path} has several columns; put the heading "question" above the right one')

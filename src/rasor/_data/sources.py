@@ -13,7 +13,6 @@ from rasor._data.columns import Columns
 from rasor._data.tables import Record
 from rasor._errors import RasorError, first_line
 from rasor._text import files
-from rasor._text.json_faults import describe_json_error
 
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]] | Mapping[str, Any]
 
@@ -87,10 +86,10 @@ def _json_values(text: str, line: int, path: Path) -> list[Record]:
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
             value, end = json.JSONDecoder().raw_decode(text, start)
             values.append(value)
-    except json.JSONDecodeError as error:
-        raise RasorError(describe_json_error(error, path, line)) from error
     except RecursionError as error:
         raise RasorError(f"{path} is nested too deeply to be labelled data; check the file") from error
-    except ValueError as error:  # a number with thousands of digits
-        raise RasorError(f"{path} is not valid JSON ({first_line(error)}); check the file") from error
+    except ValueError as error:
+        rest = text[end:].replace("NaN", "0.0")  # pandas writes it, and it is read
+        fault = files.json_fault(rest, path, line + text.count("\n", 0, end))
+        raise RasorError(fault or f"{path} is not valid JSON ({first_line(error)}); check the file") from error
     return [Record(f"value {number}" if len(values) > 1 else "", value) for number, value in enumerate(values, 1)]

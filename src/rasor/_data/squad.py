@@ -2,7 +2,6 @@
 
 import gzip
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -10,31 +9,13 @@ import msgspec
 from rasor._data.examples import Example
 from rasor._data.labelled import read_examples as read_squad
 from rasor._data.prediction_files import read_predictions
-from rasor._errors import RasorError
-from rasor._files import replacing
-from rasor._text.files import is_gzipped, read_json
+from rasor._outputs import Output
+from rasor._text.files import is_gzipped
 
-__all__ = ["read_predictions", "read_squad", "require_replaceable", "write_squad"]
-
-_WRITER = "rasor check"
+__all__ = ["read_predictions", "read_squad", "write_squad"]
 
 
-class _Mark(msgspec.Struct):
-    written_by: str = ""
-
-
-def require_replaceable(path: Path) -> None:
-    """An earlier clean copy may be replaced; any other file is somebody's data."""
-    if path.is_file() and path.stat().st_size:
-        try:
-            ours = read_json(path, _Mark, "a SQuAD file").written_by == _WRITER
-        except RasorError:
-            ours = False
-        if not ours:
-            raise RasorError(f"{path} already holds something other than a clean copy; choose another --out")
-
-
-def write_squad(examples: Iterable[Example], path: Path) -> None:
+def write_squad(examples: Iterable[Example], output: Output) -> None:
     articles: dict[int, tuple[str, dict[str, list[dict[str, Any]]]]] = {}
     version = "1.1"
     for example in examples:
@@ -49,7 +30,7 @@ def write_squad(examples: Iterable[Example], path: Path) -> None:
         {"title": title, "paragraphs": [{"context": context, "qas": qas} for context, qas in paragraphs.items()]}
         for title, paragraphs in articles.values()
     ]
-    content = msgspec.json.encode({"version": version, "written_by": _WRITER, "data": data})
+    content = msgspec.json.encode({"version": version, "data": data})
     content = msgspec.json.format(content, indent=1) + b"\n"
-    with replacing(path) as scratch:
-        scratch.write_bytes(gzip.compress(content) if is_gzipped(path) else content)
+    with output.writing() as scratch:
+        scratch.write_bytes(gzip.compress(content) if is_gzipped(output.path) else content)

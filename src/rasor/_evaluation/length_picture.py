@@ -8,6 +8,7 @@ import numpy as np
 from rasor._evaluation.breakdowns import LENGTHS, METRICS, by_predicted_length
 from rasor._evaluation.outputs import shortened
 from rasor._evaluation.pictures import BLUE, ORANGE, drawing
+from rasor._outputs import Output
 
 _LOOKS = ((BLUE, "o"), (ORANGE, "s"))
 _LABELS = LENGTHS[1:]  # questions that a system left unanswered are not drawn
@@ -22,7 +23,7 @@ def draw_by_length(systems: Mapping[str, np.ndarray], path: Path) -> None:
     most_runs = max(map(len, systems.values()))
     asides = _BARS_APART * np.arange(len(systems) * most_runs).reshape(len(systems), most_runs)
     asides -= asides.mean()
-    with drawing(path) as figure:
+    with drawing(Output(path, force=True)) as figure:
         figure.set_size_inches(10, 3.8)
         panels = figure.subplots(1, len(METRICS), gridspec_kw={"wspace": 0.2})
         for runs, own_asides, (colour, marker) in zip(systems.values(), asides, _LOOKS, strict=False):

@@ -1,23 +1,8 @@
 """What the report and the picture share."""
 
 import re
-from pathlib import Path
 
-from rasor._errors import RasorError, printable
-
-_SEARCHED_BYTES = 2**24  # a PDF has its mark near the end
-
-
-def require_own_file(path: Path, mark: str, description: str) -> None:
-    """Only an empty file, or an earlier output with this mark in it, may be replaced; any other is somebody's data."""
-    if not path.exists() or path.is_dir():
-        return
-    if path.is_file():
-        with path.open("rb") as stream:
-            content = stream.read(_SEARCHED_BYTES)
-        if not content or mark.encode() in content:
-            return
-    raise RasorError(f"{path} already holds something other than {description}; name another file")
+from rasor._errors import printable
 
 
 def shortened(text: str, characters: int) -> str:

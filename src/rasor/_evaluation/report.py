@@ -17,10 +17,8 @@ from rasor._evaluation.systems import System
 from rasor._evaluation.uncertainty import RESAMPLES, Interval, PairedTest
 from rasor._evaluation.worst_errors import marked_passage, worst_errors
 
-REPORT_MARK = '<meta name="generator" content="rasor evaluate">'
-
-_HEAD = f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8">{REPORT_MARK}
+_HEAD = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 """

@@ -18,9 +18,8 @@ from rasor._fields.journal import open_journal
 from rasor._fields.records import Record, doubts
 from rasor._fields.schema import Schema
 from rasor._fields.writers import writer_for
-from rasor._files import replacing
+from rasor._files import cache_folder, replacing
 from rasor._progress import Progress, console
-from rasor._runtime.hub import cache_folder
 
 RecordMaker = Callable[[Extractor, Sequence[Path | Skipped]], Iterator[tuple[int, Record]]]  # in any order
 

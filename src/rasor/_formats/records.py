@@ -8,7 +8,7 @@ import msgspec
 from rasor._errors import RasorError
 from rasor._formats.file import File
 from rasor._formats.parts import Verbatim
-from rasor._text.json_faults import json_fault
+from rasor._text.files import json_fault
 
 _TEXT_FIELDS = ("text", "contents", "content", "page_content", "context", "body", "passage")
 

@@ -16,11 +16,11 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from rasor._errors import RasorError, require_extra
+from rasor._files import cache_folder
 from rasor._runtime.bert_checkpoints import reads_without_torch
 from rasor._runtime.checkpoints import Checkpoint, CheckpointFiles
 from rasor._runtime.config import Precision
 from rasor._runtime.folder import Folder
-from rasor._runtime.hub import cache_folder
 
 TaskFolder = TypeVar("TaskFolder", bound=Folder[Any])
 

@@ -1,7 +1,6 @@
 """Names and files of the Hugging Face Hub, and the folder where converted copies are kept."""
 
 import logging
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,12 +23,6 @@ class HubAccess:
 
 
 SAVED_LOGIN = HubAccess()
-
-
-def cache_folder() -> Path:
-    if folder := os.environ.get("RASOR_CACHE"):
-        return Path(folder)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rasor"
 
 
 def is_hub_name(name: str) -> bool:

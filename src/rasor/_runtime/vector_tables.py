@@ -12,9 +12,9 @@ import safetensors
 from tokenizers import Tokenizer
 
 from rasor._errors import RasorError, first_line, require_extra
-from rasor._files import replacing
+from rasor._files import cache_folder, replacing
 from rasor._runtime.config import WordInputs
-from rasor._runtime.hub import cache_folder, hub_file, split_revision
+from rasor._runtime.hub import hub_file, split_revision
 
 _EMBEDDING_NAMES = ("word_embeddings.weight", "embed_tokens.weight", "wte.weight", "shared.weight", "embeddings")
 

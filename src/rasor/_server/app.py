@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, HTMLResponse, Response
+from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -18,13 +18,13 @@ from rasor._search.index import Index
 from rasor._search.store import DamagedIndex
 from rasor._server.documents import TooLarge
 from rasor._server.guard import Guard, Rules, refusal
-from rasor._server.reference import complete, reference_page
+from rasor._server.openapi import complete
 from rasor._server.replies import Health
 from rasor._server.requests import MOST_DOCUMENTS
 from rasor._server.routes import working_routes
 from rasor._server.workers import Workers
 from rasor._tagging.labeller import Labeller
-from rasor._text.json_faults import json_fault
+from rasor._text.files import json_fault
 
 _PAGE = Path(__file__).with_name("page")
 
@@ -40,6 +40,7 @@ def create_app(
         app.add_exception_handler(kind, _refuse)
     app.include_router(working_routes(workers, FollowedIndex(index) if index else None, ocr, tagger))
     app.mount("/page", StaticFiles(directory=_PAGE))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     needs_token = rules.token is not None
 
     @app.get("/health")
@@ -59,7 +60,7 @@ def create_app(
 
     @app.get("/docs", include_in_schema=False)
     async def reference() -> Response:
-        return HTMLResponse(reference_page(app.openapi()))
+        return FileResponse(_PAGE / "reference.html")
 
     complete(app.openapi(), needs_token)
     return app

@@ -13,10 +13,10 @@ from typing import IO, Any
 import msgspec
 
 from rasor._errors import RasorError, first_line
-from rasor._text.json_faults import json_fault
 
 MAX_FILE_BYTES = 512 * 2**20
 _BLOCK_BYTES = 2**20
+_JSON_FAULT = re.compile(r"JSON is malformed: (.*) \(byte (\d+)\)")
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _JAVA_UTF8 = re.compile(rb"\xc0\x80|\xed[\xa0-\xaf][\x80-\xbf]\xed")  # refused, since ftfy needs quadratic time for it
 
@@ -108,15 +108,30 @@ def _encoding_of(content: bytes) -> str:
     return "utf-8" if "\0" in text else encoding.removesuffix("-variants")  # so binary data fails to decode
 
 
+def json_fault(text: str, name: object, line: int = 1) -> str | None:
+    """A whole message, with the line and the cause; None if the text is JSON. It starts at this `line` of its file."""
+    content = text.encode(errors="replace")
+    try:
+        msgspec.json.decode(content, type=msgspec.Raw)
+    except msgspec.DecodeError as error:
+        fault = _JSON_FAULT.fullmatch(str(error))
+        if not fault or int(fault[2]) >= len(content):
+            return f"{name} is {'truncated' if text.strip() else 'empty'}; give a file that holds whole JSON"
+        at = int(fault[2])
+        line += content.count(b"\n", 0, at)
+        near = " ".join(content[max(at - 15, 0) : at + 15].decode(errors="ignore").split())
+        return f"{name} is not valid JSON (line {line}: {fault[1]}, near `{near}`); mend it there"
+    except RecursionError:
+        pass
+    return None
+
+
 def read_json(path: Path, shape: Any, description: str) -> Any:
     """Parse a JSON file as the type `shape`. `description` says in an error what the file should be."""
     text = read_text(path)
     try:
         return msgspec.json.decode(text, type=shape, strict=False)
-    except msgspec.ValidationError as error:
-        raise RasorError(json_fault(text, path) or f"{path} is not {description}: {first_line(error)}") from error
     except msgspec.DecodeError as error:
-        unread = f"{path} is not valid JSON ({first_line(error)}); it should be {description}"
-        raise RasorError(json_fault(text, path) or unread) from error
+        raise RasorError(json_fault(text, path) or f"{path} is not {description}: {first_line(error)}") from error
     except RecursionError as error:
         raise RasorError(f"{path} is nested too deeply; it should be {description}") from error

@@ -102,8 +102,6 @@ class OutFolder:
         """Now, since the room may be needed, and these files may never be written again."""
         for path in (self._record, self.training / CHECKPOINT):
             clear_partials(path)
-        for half_a_checkpoint in self.training.glob(".tmp??????"):  # safetensors' own, under version 0.1.0
-            half_a_checkpoint.unlink()
 
     def _recipe(self, settings: dict[str, Any]) -> Recipe:
         try:

@@ -20,7 +20,7 @@ def read(file: File) -> Content | Verbatim:
     """By its content, since programs export all kinds of tables under the name .xls."""
     ending = format_suffix(Path(file.name))
     if xls.holds_workbook(file.content) or ending != ".xls" or file.content.startswith((b"PK", ole.SIGNATURE)):
-        return workbook_content(_sheets(file, ending), file)
+        return workbook_content(sheets(file), file)
     text = file.text()
     if "urn:schemas-microsoft-com:office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]:
         raise RasorError(f"{file.name} is an Excel 2003 XML file; save a copy as .xlsx")
@@ -28,8 +28,8 @@ def read(file: File) -> Content | Verbatim:
     return extractor_for(named)(file)
 
 
-def _sheets(file: File, ending: str) -> Iterable[Sheet]:
+def sheets(file: File) -> Iterable[Sheet]:
     if xls.holds_workbook(file.content):
         return xls.sheets(file, Allowance(file))
-    archive = Archive(file, "ODS" if ending in (".ods", ".ots") else "XLSX")
+    archive = Archive(file, "ODS" if format_suffix(Path(file.name)) in (".ods", ".ots") else "XLSX")
     return (ods if "content.xml" in archive else xlsx).sheets(archive, Allowance(file))

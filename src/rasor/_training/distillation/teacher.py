@@ -10,13 +10,13 @@ import msgspec
 import numpy as np
 
 from rasor._errors import RasorError
+from rasor._files import cache_folder
 from rasor._progress import track
 from rasor._reading.candidates import Search
 from rasor._reading.decision import decide
 from rasor._reading.locate import find_model
 from rasor._reading.scorer import open_scorer
 from rasor._runtime.folder import NETWORK
-from rasor._runtime.hub import cache_folder
 from rasor._training.samples.pool import Sample, covering_span
 from rasor._training.settings import DistillationSettings
 

@@ -7,8 +7,7 @@ from typing import Any
 import msgspec
 
 from rasor._errors import RasorError, first_line, require_extra
-from rasor._text.files import open_bytes, require_small_enough
-from rasor._text.json_faults import json_fault
+from rasor._text.files import json_fault, open_bytes, require_small_enough
 from rasor.crf._corpora.corpus import Mark
 from rasor.crf._corpora.records import Notes, Record
 
