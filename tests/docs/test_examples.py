@@ -11,7 +11,7 @@ import transformers
 from doc_examples import PROJECT, blocks_of, run_page
 from document_files import MANUAL, column, write_docx, write_pdf, write_text
 
-from rasor import _documents, read_document
+from rasor import _formats, read_document
 from rasor._formats import formats
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
@@ -66,7 +66,7 @@ def test_a_pages_examples_run(page, readers_files, tmp_path, monkeypatch):
 def test_the_development_pages_format_is_one_file_and_one_line(tmp_path, monkeypatch):
     [(_, code)] = blocks_of(PROJECT / "docs" / "development.md")
     write_text(tmp_path / "subtitles.py", code)
-    monkeypatch.setattr(_documents, "__path__", [*_documents.__path__, str(tmp_path)])
+    monkeypatch.setattr(_formats, "__path__", [*_formats.__path__, str(tmp_path)])
     monkeypatch.setitem(formats._MODULES, ".srt", "subtitles")
     cues = "1\r\n00:00:01,000 --> 00:00:02,000\r\nThe ferry\r\nleaves.\r\n\r\n2\r\n00:00:03,000 --> 00:00:04,000\r\nGo."
     assert read_document(write_text(tmp_path / "film.srt", cues)).text == "The ferry leaves.\n\nGo."

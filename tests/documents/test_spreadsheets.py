@@ -3,7 +3,7 @@ import io
 import re
 import struct
 import zipfile
-from datetime import date
+from datetime import date, datetime
 
 import openpyxl
 import pytest
@@ -184,6 +184,42 @@ def test_an_xls_file_whose_sectors_form_a_loop_is_refused():
         read(content[:chain] + struct.pack("<2I", 1, 0) + content[chain + 8 :], "a.xls")
 
 
+@pytest.mark.parametrize(
+    ("value", "code", "stored"),
+    [
+        (1850.49, "$#,##0", "1850.49"),
+        (1850000, "#,##0,", "1850000"),
+        (0.1 + 0.2, "0.0", "0.3"),
+        (0.0525, "0%", "0.0525"),
+        (date(2031, 4, 1), "d/m/yy", "2031-04-01"),
+        (datetime(2031, 4, 1, 9, 30), "d mmm", "2031-04-01T09:30:00"),
+        (0.5, "h:mm", None),
+        ("0042", "@", None),
+        (True, "General", None),
+    ],
+)
+def test_a_cell_keeps_the_value_behind_its_text(value, code, stored):
+    book = book_of([["Name", "Value"], ["Rent", value]])
+    book.active["B2"].number_format = code
+    sheet = (old := xlwt.Workbook()).add_sheet("Old")
+    old.dates_1904 = True
+    for row, column, content in [(0, 0, "Name"), (0, 1, "Value"), (1, 0, "Rent"), (1, 1, value)]:
+        sheet.write(row, column, content, xlwt.easyxf(num_format_str=code))
+    old.save(stream := io.BytesIO())
+    for document in (read(book), read(stream.getvalue(), "a.xls")):
+        assert document.blocks[-1].stored == stored
+
+
+def test_an_ods_cell_keeps_the_value_behind_its_text():
+    rows = ods_row("$1,850", cell='office:value-type="currency" office:value="1850.49"')
+    rows += ods_row("1/4/31", cell='office:value-type="date" office:date-value="2031-04-01"')
+    rows = rows.replace(
+        "<table:table-row >", "<table:table-row><table:table-cell><text:p>Due</text:p></table:table-cell>"
+    )
+    document = read(ods(f"<table:table>{rows}</table:table>"), "a.ods")
+    assert [block.stored for block in document.blocks if block.stored] == ["1850.49", "2031-04-01"]
+
+
 def test_ods():
     empty = '<table:table-cell table:number-columns-repeated="16384"/>'
     rows = [
@@ -193,7 +229,8 @@ def test_ods():
         ods_row("Hex<text:s/>bolt", '$3<text:span text:style-name="up">1</text:span>', "40"),
     ]
     styles = (
-        '<style:style style:name="up"><style:text-properties style:text-position="super 58%"/></style:style>'
+        '<style:style style:name="up" style:family="text"><style:text-properties style:text-position="super 58%"/>'
+        "</style:style>"
         '<style:style style:name="off"><style:table-properties table:display="false"/></style:style>'
     )
     hidden = f'<table:table table:name="Costs" table:style-name="off">{ods_row("Secret")}</table:table>'

@@ -11,14 +11,14 @@ from urllib.parse import unquote
 from lxml import etree
 
 from rasor._errors import RasorError
+from rasor._formats import ole
 from rasor._formats.file import File
 
 Element: TypeAlias = etree._Element
 
+TRUE = ("1", "true", "on")  # as attributes say it
 LARGEST_XML = 128 * 2**20  # bytes; a tree takes some ten times the room of its text
 
-_OLE_FILE = b"\xd0\xcf\x11\xe0"  # what Office saves instead of a zip file under a password, and saved before 2007
-_LOCKED_PART = "EncryptedPackage".encode("utf-16-le")
 _STRICT_NAMESPACE = re.compile(rb"(xmlns[:\w]*=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
 _NUMBER = re.compile(r"\s*[-+]?[0-9]{1,12}")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError)
@@ -106,8 +106,8 @@ class Archive:
         content, name = self._file.content, self._file.name
         if not content:
             raise RasorError(f"{name} is empty; get it again")
-        if content.startswith(_OLE_FILE):
-            if _LOCKED_PART in content:
+        if content.startswith(ole.SIGNATURE):
+            if ole.LOCKED_PART in content:
                 raise self._locked()
             raise RasorError(f"{name} is in an old Office format; open it, and save a copy as .{self._kind.lower()}")
         try:

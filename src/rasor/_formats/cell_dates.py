@@ -25,16 +25,28 @@ def days_since_epoch(value: date | time | timedelta) -> float:
     return days - (2 <= days < _MARCH_1900)
 
 
+def moment_of(days: float, tokens: tuple[Token, ...], from_1904: bool) -> datetime | timedelta | None:
+    """To the second. A format that shows no day, month or year gives a length of time."""
+    if not -693_000 < days < _LAST_DAY + 1 - _DAYS_TO_1904 * from_1904 - 1e-5:
+        return None
+    length = timedelta(seconds=round(days * 86400))
+    is_duration = not any(kind in ("y", "month", "d") for kind, _ in _parts(tokens)[0])
+    return length if is_duration else _EPOCH + timedelta(days=_shift(days, from_1904)) + length
+
+
+def _shift(days: float, from_1904: bool) -> int:
+    return _DAYS_TO_1904 if from_1904 else int(1 <= days < _MARCH_1900 - 1)
+
+
 def shown_date(days: float, tokens: tuple[Token, ...], from_1904: bool) -> str | None:
     """None for a number that no date has."""
     parts, places = _parts(tokens)
     kinds = {kind for kind, _ in parts}
-    if not -693_000 < days < _LAST_DAY + 1 - _DAYS_TO_1904 * from_1904 - 1e-5:
+    if (whole := moment_of(days, tokens, from_1904)) is None:
         return None
-    is_duration = not kinds & {"y", "month", "d"}
+    is_duration = isinstance(whole, timedelta)
     seconds, fraction = divmod(int((abs(days) if is_duration else days) * 86400 * 10**places + 0.5), 10**places)
-    shift = _DAYS_TO_1904 if from_1904 else 1 <= days < _MARCH_1900 - 1
-    moment = _EPOCH + timedelta(days=0 if is_duration else shift, seconds=seconds)
+    moment = _EPOCH + timedelta(days=0 if is_duration else _shift(days, from_1904), seconds=seconds)
     figures = {"month": moment.month, "d": moment.day, "minute": moment.minute, "s": moment.second}
     figures["h"] = (moment.hour % 12 or 12) if "a" in kinds else moment.hour
     pieces = ["-" * (is_duration and days < 0)]

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from rasor._formats.cell_dates import days_since_epoch, shown_date
+from rasor._formats.cell_dates import days_since_epoch, moment_of, shown_date
 from rasor._formats.cell_numbers import Token, general, shown_number
 
 _TOKEN = re.compile(
@@ -57,6 +57,15 @@ def shown(value: object, number_format: str | None = None, *, from_1904: bool = 
         return " ".join((shown_date(value, section.tokens, from_1904) or general(value)).split())
     is_signed |= _is_told_by_colour_alone(section, sections[0])
     return " ".join(shown_number(value if is_signed else abs(value), section.tokens).split())
+
+
+def typed(value: object, number_format: str, from_1904: bool) -> object:
+    """Only its format tells a date from a number."""
+    if isinstance(value, float):
+        section, _ = _section_for(value, list(_sections(number_format or "General")))
+        if section and "date" in section.kinds and (moment := moment_of(value, section.tokens, from_1904)) is not None:
+            return moment
+    return value
 
 
 def _is_told_by_colour_alone(negative: _Section, positive: _Section) -> bool:

@@ -22,6 +22,9 @@ class File:
     limit: int = MAX_FILE_BYTES  # of what a compressed format may unpack to
     depth: int = 0  # how many messages hold it, one within another
 
+    def warn_of_objects(self) -> None:
+        self.warn(f"{self.name} has embedded objects, such as sheets or old equations, which are not read")
+
     def text(self) -> str:
         require_within_limit(len(self.content), self.name)
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -54,7 +55,11 @@ def extractor_for(file: File) -> Callable[[File], Content | Verbatim]:
     if ending not in _MODULES and not _could_be_text(head, file):
         cure = f"save a copy as {_OLD_FORMATS[ending]}" if ending in _OLD_FORMATS else f"give {KINDS}"
         raise RasorError(f"{file.name} is of an unknown kind, and is not text; {cure}")
-    return import_module(f"rasor._formats.{_MODULES.get(ending, 'text')}").read
+    return partial(read_as, ending)
+
+
+def read_as(ending: str, file: File) -> Content | Verbatim:
+    return import_module(f"rasor._formats.{_MODULES.get(ending, 'text')}").read(file)
 
 
 def is_rich_document(path: Path) -> bool:

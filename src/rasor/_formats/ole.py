@@ -3,7 +3,8 @@
 import io
 from typing import Any
 
-SIGNATURE = b"\xd0\xcf\x11\xe0"
+SIGNATURE = b"\xd0\xcf\x11\xe0"  # what Office saved before 2007, and still saves under a password
+LOCKED_PART = "EncryptedPackage".encode("utf-16-le")
 
 
 class Streams:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from rasor._formats.flow.symbols import Signs
 from rasor._formats.parts import Control, Kind, Paragraph, Part, filled_in
 from rasor._formats.scripts import lowered, note_mark, raised
 
@@ -16,6 +17,17 @@ _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _BREAKS = re.compile(r" ?\n[ \n]*")
 _PAGE_COUNT = re.compile(r"\W*(?:(?:page|of)\b\W*)*", re.IGNORECASE)
 _REACH = 40  # characters before a script that say what it is
+
+
+class Look(NamedTuple):
+    """How a run of text is set."""
+
+    is_hidden: bool = False
+    is_bold: bool = False
+    is_struck: bool = False
+    shift: Shift = ""
+    height: int = 0  # above the line, in half points
+    signs: Signs | None = None
 
 
 class _Run(NamedTuple):
@@ -41,6 +53,11 @@ class Line:
             self._pieces.append(_Run(text, shift))
             if self._is_bold and not is_bold and not shift:
                 self._is_bold = not any(map(str.isalnum, text))
+
+    def write(self, text: str, look: Look) -> None:
+        if not look.is_hidden:
+            shift = look.shift or ("apart" if look.is_struck else "")
+            self.add(text.translate(look.signs) if look.signs else text, shift, look.is_bold)
 
     def gap(self) -> None:
         """Something stands here that is not read, such as a picture."""

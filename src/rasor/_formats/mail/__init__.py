@@ -5,7 +5,7 @@ from dataclasses import replace
 from rasor._errors import RasorError
 from rasor._formats import ole
 from rasor._formats.file import File
-from rasor._formats.formats import extractor_for, read_file
+from rasor._formats.formats import read_as, read_file
 from rasor._formats.mail import eml, msg
 from rasor._formats.mail.message import DEEPEST_NESTING, MOST_PARTS, Attachment, Message
 from rasor._formats.parts import Content, Field, Included, Part, Verbatim
@@ -53,7 +53,7 @@ def _body(forms: list[Attachment], message: File) -> list[Part]:
                 encoding=body.encoding or message.encoding,
             )
             try:
-                return [Included(extractor_for(replace(file, name=body.name))(file))]
+                return [Included(read_as(body.name.removeprefix("body"), file))]
             except RasorError as error:
                 failure = error
     if failure and "no text" not in str(failure):

@@ -11,5 +11,5 @@ def read(file: File) -> Content:
     body = Body(Archive(file, "ODT"), file.name)
     content = content_of(file, body.content(), body.margins())
     if body.has_objects:
-        file.warn(f"{file.name} has embedded objects, such as sheets or charts, which are not read")
+        file.warn_of_objects()
     return content

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from rasor._errors import RasorError
 from rasor._formats.archives import Archive, Element, beside, local_name, whole_number
 from rasor._formats.flow.equations import mathml
-from rasor._formats.flow.lines import Line
+from rasor._formats.flow.lines import Line, Look
 from rasor._formats.odt.numbering import LEVELS, Counts, Numbering
-from rasor._formats.odt.spans import Spans, add_control
-from rasor._formats.odt.styles import DRAW, FORM, OFFICE, STYLE, TABLE, TEXT, Look, Styles
+from rasor._formats.odt.spans import Shared, Spans, add_control
+from rasor._formats.odt.styles import DRAW, FORM, OFFICE, STYLE, TABLE, TEXT, Styles, count_of
 from rasor._formats.parts import Grid, Part, Slot, texts_of
 
 _MOST_REPEATED = 10**6  # characters that a file may get by saying "repeat this cell"
@@ -24,10 +24,10 @@ class Body:
         self._text = content.find(f"{OFFICE}body/{OFFICE}text")
         if self._text is None:
             raise archive.damaged("it is another kind of OpenDocument file")
-        self._shared = archive.xml("styles.xml") if "styles.xml" in archive else content
-        self.styles = Styles(self._shared, content)
-        self._numbering = Numbering(self._shared, content)
-        self.controls = {each.get(_ID) or each.get(f"{FORM}id"): each for each in content.iter(f"{FORM}*")}
+        self._common = archive.xml("styles.xml") if "styles.xml" in archive else content
+        self._numbering = Numbering(self._common, content)
+        controls = {each.get(_ID) or each.get(f"{FORM}id"): each for each in content.iter(f"{FORM}*")}
+        self._shared = Shared(Styles(self._common, content), controls, self.blocks, self._equation)
         self.has_objects = False
         self._repeated = 0
 
@@ -35,14 +35,15 @@ class Body:
         return self.blocks(self._text)
 
     def margins(self) -> list[list[Part]]:
-        self.styles = Styles(self._shared)  # their automatic styles may have the names of the body's
-        margins = self._shared.iterfind(f"*/{STYLE}master-page/{STYLE}*")
+        # Their automatic styles may have the names of the body's.
+        self._shared = self._shared._replace(styles=Styles(self._common))
+        margins = self._common.iterfind(f"*/{STYLE}master-page/{STYLE}*")
         return [self.blocks(margin) for margin in margins if margin.get(f"{STYLE}display") != "false"]
 
     def blocks(self, container: Element) -> list[Part]:
         return [part for child in container for part in self._block(child)]
 
-    def equation(self, frame: Element) -> str:
+    def _equation(self, frame: Element) -> str:
         """Empty if the frame holds none."""
         inner = next(frame.iterchildren(f"{DRAW}object", f"{DRAW}object-ole"), None)
         if inner is None:
@@ -60,14 +61,14 @@ class Body:
             return []
         if name in ("list", "numbered-paragraph"):
             first = next(element.iter(f"{TEXT}p", f"{TEXT}h"), element)
-            style = element.get(f"{TEXT}style-name") or self.styles.of(first, "paragraph").list_style
+            style = element.get(f"{TEXT}style-name") or self._shared.styles.of(first, "paragraph").list_style
             items = element.findall(f"{TEXT}*") if name == "list" else [element]
             depth = max(whole_number(element.get(f"{TEXT}level"), 1), 1)
             return self._items(items, self._numbering.open(element, style), depth)
         if element.tag == f"{TABLE}table":
             return [Grid(self._slots(element))]
         if element.tag == f"{DRAW}control":
-            add_control(self.controls.get(element.get(f"{DRAW}control")), line := Line())
+            add_control(self._shared.controls.get(element.get(f"{DRAW}control")), line := Line())
             return line.parts()
         return self.blocks(element)
 
@@ -75,8 +76,8 @@ class Body:
         """`marker` is None outside lists."""
         if any(each.get(f"{TEXT}is-hidden") == "true" for each in paragraph.iter(f"{TEXT}hidden-paragraph")):
             return []
-        line, style = Line(), self.styles.of(paragraph, "paragraph")
-        Spans(self, line).read(paragraph, Look(**style.look))
+        line, style = Line(), self._shared.styles.of(paragraph, "paragraph")
+        Spans(self._shared, line).read(paragraph, Look(**style.look))
         if local_name(paragraph) == "h":
             level = min(max(whole_number(paragraph.get(f"{TEXT}outline-level"), 1), 1), LEVELS)
             marker = self._numbering.heading(paragraph, level, style.list_style) if marker is None else marker
@@ -109,13 +110,13 @@ class Body:
         for row, is_heading in _rows(table, False):
             cells, left = [], 0
             for cell in row.iterchildren(f"{TABLE}table-cell", f"{TABLE}covered-table-cell"):
-                times = _count(cell, "columns-repeated")
+                times = count_of(cell, "columns-repeated")
                 if local_name(cell) == "table-cell":
-                    spans = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+                    spans = count_of(cell, "rows-spanned"), count_of(cell, "columns-spanned")
                     slot = Slot(self.blocks(cell), top, left, *spans, is_heading)
                     cells += [slot._replace(column=left + step) for step in self._repeats([slot], times)]
                 left += times
-            times = _count(row, "rows-repeated")
+            times = count_of(row, "rows-repeated")
             slots += [slot._replace(row=top + step) for step in self._repeats(cells, times) for slot in cells]
             top += times
         return slots
@@ -136,10 +137,6 @@ def _rows(group: Element, is_heading: bool) -> Iterator[tuple[Element, bool]]:
             yield from _rows(child, is_heading or local_name(child) == "table-header-rows")
         elif child.get(f"{TABLE}visibility", "visible") == "visible":
             yield child, is_heading
-
-
-def _count(element: Element, name: str) -> int:
-    return max(whole_number(element.get(f"{TABLE}number-{name}"), 1), 1)
 
 
 def _is_hidden(section: Element) -> bool:

@@ -1,16 +1,14 @@
 """The content of one paragraph of an OpenDocument file."""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import NamedTuple
 
 from rasor._formats.archives import Element, local_name, whole_number
-from rasor._formats.flow.lines import Line
-from rasor._formats.odt.styles import DRAW, FORM, TEXT, Look
-from rasor._formats.parts import TICKED, UNTICKED, Note, comment
+from rasor._formats.flow.lines import Line, Look
+from rasor._formats.odt.styles import DRAW, FORM, TEXT, Styles
+from rasor._formats.parts import TICKED, UNTICKED, Note, Part, comment
 from rasor._formats.scripts import note_mark
-
-if TYPE_CHECKING:
-    from rasor._formats.odt.body import Body
 
 _MOST_SPACES = 20
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
@@ -18,11 +16,20 @@ _SIGNS = {"tab": "\t", "line-break": "\n"}
 _UNSEEN = {"number", "ruby-text", "script", "event-listeners", "list-item", "label"}
 
 
+class Shared(NamedTuple):
+    """What all the paragraphs of a file refer to."""
+
+    styles: Styles
+    controls: dict[str | None, Element]
+    blocks: Callable[[Element], list[Part]]  # reads a note or a frame
+    equation: Callable[[Element], str]  # that of a frame, if it holds one
+
+
 class Spans:
     """Adds a paragraph's content to `line`."""
 
-    def __init__(self, body: "Body", line: Line) -> None:
-        self._body, self._line = body, line
+    def __init__(self, shared: Shared, line: Line) -> None:
+        self._shared, self._line = shared, line
         self._fields: list[tuple[int, bool]] = []  # where each starts, and whether it is one to fill in
 
     def read(self, element: Element, look: Look) -> None:
@@ -33,18 +40,15 @@ class Spans:
             self._text(child.tail, look)
 
     def _text(self, text: str | None, look: Look) -> None:
-        if text and not look.is_hidden:
-            text = _WHITE_SPACE.sub(" ", text)
-            text = text.lstrip(" ") if self._line.ends_with(" ") else text
-            shift = look.shift or ("apart" if look.is_struck else "")
-            self._line.add(text.translate(look.signs) if look.signs else text, shift, look.is_bold)
+        text = _WHITE_SPACE.sub(" ", text or "")
+        self._line.write(text.lstrip(" ") if self._line.ends_with(" ") else text, look)
 
     def _element(self, name: str, element: Element, look: Look) -> None:
         line = self._line
         if name == "span":
-            self.read(element, look._replace(**self._body.styles.of(element, "text").look))
+            self.read(element, look._replace(**self._shared.styles.of(element, "text").look))
         elif name == "annotation":
-            line.after.append(comment(self._body.blocks(element), element.findtext("{*}creator")))
+            line.after.append(comment(self._shared.blocks(element), element.findtext("{*}creator")))
         elif look.is_hidden or element.get(f"{TEXT}is-hidden") == "true" or element.get(f"{TEXT}display") == "none":
             return
         elif name in _SIGNS:
@@ -54,7 +58,7 @@ class Spans:
         elif name == "note":
             mark = element.findtext(f"{TEXT}note-citation") or "*"
             line.mark(mark)
-            line.after.append(Note(self._body.blocks(element), note_mark(mark)))
+            line.after.append(Note(self._shared.blocks(element), note_mark(mark)))
         elif name in ("page-number", "page-count"):
             line.has_page_number = True
         elif element.tag.startswith(DRAW) and name != "control":
@@ -63,19 +67,19 @@ class Spans:
             self.read(element, look)
 
     def _drawing(self, drawing: Element) -> None:
-        if equation := self._body.equation(drawing):
+        if equation := self._shared.equation(drawing):
             self._line.add(equation, "apart")
             return
         if drawing.get(f"{TEXT}anchor-type") == "as-char":
             self._line.gap()
-        self._line.after += self._body.blocks(drawing)
+        self._line.after += self._shared.blocks(drawing)
 
     def _field(self, name: str, element: Element, look: Look) -> bool:
         """Read a form's field. False if this is none."""
         line, start = self._line, len(self._line)
         settings = {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
         if name == "control":
-            add_control(self._body.controls.get(settings.get("control")), line)
+            add_control(self._shared.controls.get(settings.get("control")), line)
         elif name == "placeholder" or settings.get("showing-place-holder") == "true":
             line.control("", settings.get("alias", ""))
         elif name in ("text-input", "drop-down", "content-control") and settings.get("checkbox") != "true":

@@ -3,9 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from rasor._formats.archives import Element
-from rasor._formats.flow.lines import Shift
-from rasor._formats.flow.symbols import Signs, signs_of
+from rasor._formats.archives import Element, whole_number
+from rasor._formats.flow.symbols import signs_of
 
 OFFICE, STYLE, TEXT, TABLE, DRAW, FORM = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -14,14 +13,6 @@ OFFICE, STYLE, TEXT, TABLE, DRAW, FORM = (
 _FO = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}"
 _LONGEST_CHAIN = 50  # of styles that are based on one another; it may be a ring
 _LEAST_RISE = 10  # percent of the font's height
-
-
-class Look(NamedTuple):
-    is_hidden: bool = False
-    is_bold: bool = False
-    is_struck: bool = False
-    shift: Shift = ""
-    signs: Signs | None = None
 
 
 class Style(NamedTuple):
@@ -41,7 +32,10 @@ class Styles:
         self._known: dict[tuple[str, str | None], Style] = {}
 
     def of(self, element: Element, family: str) -> Style:
-        key = family, element.get(f"{TEXT}style-name")
+        return self.named(element.get(f"{TEXT}style-name"), family)
+
+    def named(self, name: str | None, family: str) -> Style:
+        key = family, name
         if key not in self._known:
             self._known[key] = self._resolved(*key)
         return self._known[key]
@@ -54,6 +48,11 @@ class Styles:
             style = Style(_look(defined.find(f"{STYLE}text-properties")) | style.look, (*style.names, name), listed)
             name = defined.get(f"{STYLE}parent-style-name")
         return style
+
+
+def count_of(element: Element, name: str) -> int:
+    """How often a row or a cell is repeated, or how far it spans."""
+    return max(whole_number(element.get(f"{TABLE}number-{name}"), 1), 1)
 
 
 def _look(settings: Element | None) -> dict[str, Any]:

@@ -17,5 +17,5 @@ def rtf_parts(file: File) -> tuple[list[Part], list[list[Part]]]:
     shared = Shared(Settings(root))
     body = Story(shared).parts(root)
     if shared.has_objects:
-        file.warn(f"{file.name} has embedded objects, such as sheets or old equations, which are not read")
+        file.warn_of_objects()
     return body, shared.margins

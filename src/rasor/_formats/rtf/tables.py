@@ -1,8 +1,10 @@
 """RTF has no tables, only rows. Each says where its cells end, and marks those that are merged."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rasor._formats.parts import Grid, Part, Slot
+from rasor._formats.flow.merging import Piece, merged
+from rasor._formats.parts import Part, Slot
 from rasor._formats.rtf.groups import Word
 
 ROW_WORDS = {"trowd", "trhdr", "trleft", "cellx", "clmrg", "clvmrg"}
@@ -50,11 +52,11 @@ class OpenTable:
         if not (self._rows or self._cells or self.cell):
             return []
         self.end_row()
-        parts = [Grid(self._slots()), *self.cell]
+        parts = [merged(self._pieces()), *self.cell]
         self._rows, self.cell = [], []
         return parts
 
-    def _slots(self) -> list[Slot]:
+    def _pieces(self) -> Iterator[Piece]:
         rows = [(row, cells, _edges(row, len(cells))) for row, cells in self._rows if cells]
         columns: dict[int, int] = {}
         firsts: list[int] = []
@@ -62,26 +64,14 @@ class OpenTable:
             if not firsts or edge - firsts[-1] > _SAME_EDGE:
                 firsts.append(edge)
             columns[edge] = len(firsts) - 1
-        slots: list[Slot] = []
-        above: dict[int, int] = {}  # for each column, the slot that may go on downwards
         for index, (row, cells, edges) in enumerate(rows):
-            here: dict[int, int] = {}
             end = 0
             for place, parts in enumerate(cells):
                 column = max(columns[edges[place]], end)
                 end = max(columns[edges[place + 1]], column + 1)
                 merges = row.edges[place][1] if place < len(row.edges) else set()
-                if "clvmrg" in merges and column in above and not parts:
-                    slot = slots[above[column]]
-                    slots[above[column]], here[column] = slot._replace(rows=slot.rows + 1), above[column]
-                elif "clmrg" in merges and place:
-                    if slots[-1].row == index:
-                        slots[-1] = slots[-1]._replace(parts=slots[-1].parts + parts, columns=end - slots[-1].column)
-                else:
-                    here[column] = len(slots)
-                    slots.append(Slot(parts, index, column, 1, end - column, row.is_heading))
-            above = here
-        return slots
+                slot = Slot(parts, index, column, 1, end - column, row.is_heading)
+                yield Piece(slot, "clvmrg" in merges and not parts, "clmrg" in merges)
 
 
 def _edges(row: _Row, cells: int) -> list[int]:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
-from rasor._formats.archives import Archive, Element, local_name
+from rasor._formats.archives import TRUE, Archive, Element, local_name
 from rasor._formats.drawings import DRAWING, body_text
 from rasor._formats.parts import Aside, Grid, Paragraph, Part, Slot, Table
 from rasor._formats.slides.charts import chart_cells, chart_title
 from rasor._formats.slides.lists import marked_paragraphs
 from rasor._formats.slides.order import Box, reading_order
 
-_TRUE = ("1", "true")
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "sldImg")
 
@@ -121,10 +120,10 @@ def _box(shape: Element, places: Places) -> Box | None:
 
 def _slots(table: Element) -> Iterator[Slot]:
     """PowerPoint styles the first row of every new table as a header, whatever is then typed into it."""
-    has_bold_top = any(look.get("firstRow") in _TRUE for look in table.iterfind(DRAWING + "tblPr"))
+    has_bold_top = any(look.get("firstRow") in TRUE for look in table.iterfind(DRAWING + "tblPr"))
     for row, line in enumerate(table.iterfind(DRAWING + "tr")):
         for column, cell in enumerate(line.iterfind(DRAWING + "tc")):
-            if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE:
+            if cell.get("hMerge") not in TRUE and cell.get("vMerge") not in TRUE:
                 size = (max(int(cell.get(span, 1)), 1) for span in ("rowSpan", "gridSpan"))
                 text = Paragraph(body_text(cell), is_bold=has_bold_top and row == 0)
                 yield Slot([text] if text.text else [], row, column, next(size), next(size))

@@ -1,14 +1,13 @@
 """XLSX, XLS and ODS workbooks, with their cells as the user sees them."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from rasor._errors import RasorError
 from rasor._formats import ole
 from rasor._formats.archives import Archive
 from rasor._formats.file import File
-from rasor._formats.formats import extractor_for
+from rasor._formats.formats import read_as
 from rasor._formats.parts import Content, Verbatim
 from rasor._formats.spreadsheets import ods, xls, xlsx
 from rasor._formats.spreadsheets.sheet import Allowance, Sheet
@@ -24,8 +23,7 @@ def read(file: File) -> Content | Verbatim:
     text = file.text()
     if "urn:schemas-microsoft-com:office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]:
         raise RasorError(f"{file.name} is an Excel 2003 XML file; save a copy as .xlsx")
-    named = replace(file, name="table.html" if text.lstrip().startswith("<") else "table.csv")
-    return extractor_for(named)(file)
+    return read_as(".html" if text.lstrip().startswith("<") else ".csv", file)
 
 
 def sheets(file: File) -> Iterable[Sheet]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from typing import NamedTuple
+
+from xlrd.formatting import std_format_strings
 
 from rasor._errors import RasorError
+from rasor._formats.cell_formats import shown, typed
 from rasor._formats.file import File
 
 MOST_CELLS = 2_000_000  # that hold something, in one file
@@ -16,12 +19,22 @@ _REGIONAL = {14: "yyyy-mm-dd", 22: "yyyy-mm-dd h:mm"}  # each computer shows the
 _EAST_ASIAN = dict.fromkeys([*range(27, 37), *range(50, 59)], "[<1]h:mm:ss;yyyy-mm-dd")  # a date or a time, by country
 
 
+class Style(NamedTuple):
+    code: str = ""
+    is_bold: bool = False
+
+
+class Value(NamedTuple):
+    stored: object  # a number, a truth value, a `datetime`, or a `timedelta` for a time without a day
+    code: str = ""  # of its format; ODS has none
+
+
 @dataclass
 class Sheet:
     name: str
     is_hidden: bool = False
     texts: dict[Place, str] = field(default_factory=dict)
-    stored: dict[Place, str] = field(default_factory=dict)  # the numbers and ISO dates that texts stand for
+    values: dict[Place, Value] = field(default_factory=dict)  # of the cells that hold no text
     bold: set[Place] = field(default_factory=set)  # or marked as a header in another way
     merged: dict[Place, tuple[int, int]] = field(default_factory=dict)  # rows and columns, at the top left
     hidden_rows: set[int] = field(default_factory=set)
@@ -49,18 +62,17 @@ class Allowance:
         if self._characters > self._limit:
             raise RasorError(f"{self.name} unpacks to more than {self._limit // 2**20} MiB; split it")
 
-
-def address(row: int, column: int) -> str:
-    return f"{_letters(column)}{row + 1}"
-
-
-@cache
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+    def fill(self, sheet: Sheet, place: Place, value: object, style: Style, from_1904: bool) -> None:
+        """A cell of one of Excel's formats."""
+        if text := shown(value, style.code, from_1904=from_1904).strip():
+            self.spend(text)
+            sheet.texts[place] = text
+            if not isinstance(value, str):
+                sheet.values[place] = Value(typed(value, style.code, from_1904), style.code)
+            if style.is_bold:
+                sheet.bold.add(place)
 
 
 def number_format(number: int, stored: Mapping[int, str]) -> str:
     """The code that one of Excel's format numbers stands for. The first ones are built in, and seldom stored."""
-    from xlrd.formatting import std_format_strings
-
     return _REGIONAL.get(number) or stored.get(number) or _EAST_ASIAN.get(number) or std_format_strings.get(number, "")

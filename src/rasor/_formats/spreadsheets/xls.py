@@ -5,26 +5,24 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+import xlrd
+
 from rasor._errors import RasorError
 from rasor._formats import ole
-from rasor._formats.cell_formats import shown
 from rasor._formats.file import File
 from rasor._formats.flow.lines import Line, Shift
 from rasor._formats.flow.symbols import signs_of
-from rasor._formats.spreadsheets.sheet import Allowance, Sheet, number_format
+from rasor._formats.spreadsheets.sheet import Allowance, Sheet, Style, number_format
 
 _BARE_STARTS = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00", b"\x09\x08\x08\x00", b"\x09\x08\x10\x00")
 _SHIFTS: dict[int, Shift] = {1: "raised", 2: "lowered"}
-_LOCKED_PART = "EncryptedPackage".encode("utf-16-le")  # of an XLSX file under a password
 
 
 def holds_workbook(content: bytes) -> bool:
-    return content.startswith(_BARE_STARTS) or (content.startswith(ole.SIGNATURE) and _LOCKED_PART not in content)
+    return content.startswith(_BARE_STARTS) or (content.startswith(ole.SIGNATURE) and ole.LOCKED_PART not in content)
 
 
 def sheets(file: File, allowance: Allowance) -> Iterator[Sheet]:
-    import xlrd
-
     try:
         content = _workbook_stream(file.content)
         with xlrd.open_workbook(
@@ -33,7 +31,7 @@ def sheets(file: File, allowance: Allowance) -> Iterator[Sheet]:
             stored = {number: code.format_str for number, code in book.format_map.items()}
             bold = {number for number, font in enumerate(book.font_list) if font.weight >= 600}
             styles = {
-                number: (number_format(style.format_key, stored), style.font_index in bold)
+                number: Style(number_format(style.format_key, stored), style.font_index in bold)
                 for number, style in enumerate(book.xf_list)
             }
             for number in range(book.nsheets):
@@ -59,9 +57,7 @@ def _workbook_stream(content: bytes) -> bytes:
     return stream
 
 
-def _sheet(stored: Any, styles: dict[int, tuple[str, bool]], allowance: Allowance) -> Sheet:
-    import xlrd
-
+def _sheet(stored: Any, styles: dict[int, Style], allowance: Allowance) -> Sheet:
     sheet = Sheet(stored.name, is_hidden=bool(stored.visibility))
     for row in range(0 if sheet.is_hidden else stored.nrows):
         for column, (kind, value) in enumerate(zip(stored.row_types(row), stored.row_values(row), strict=True)):
@@ -71,12 +67,8 @@ def _sheet(stored: Any, styles: dict[int, tuple[str, bool]], allowance: Allowanc
                 value = bool(value) if kind == xlrd.XL_CELL_BOOLEAN else xlrd.error_text_from_code.get(value, "#N/A")
             if runs := stored.rich_text_runlist_map.get((row, column)):
                 value = _with_runs(value, runs, stored.book.font_list)
-            code, is_bold = styles.get(stored.cell_xf_index(row, column), ("", False))
-            if text := shown(value, code, from_1904=bool(stored.book.datemode)).strip():
-                allowance.spend(text)
-                sheet.texts[row, column] = text
-                if is_bold:
-                    sheet.bold.add((row, column))
+            style = styles.get(stored.cell_xf_index(row, column), Style())
+            allowance.fill(sheet, (row, column), value, style, bool(stored.book.datemode))
     sheet.merged = {(top, left): (bottom - top, right - left) for top, bottom, left, right in stored.merged_cells}
     sheet.hidden_rows = {row for row, settings in stored.rowinfo_map.items() if settings.hidden}
     sheet.hidden_columns = {column for column, settings in stored.colinfo_map.items() if settings.hidden}

@@ -10,27 +10,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rasor._errors import RasorError
-from rasor._formats.archives import Archive, Element, local_name
-from rasor._formats.cell_formats import shown
+from rasor._formats.archives import TRUE, Archive, Element, local_name
 from rasor._formats.drawings import shape_texts
 from rasor._formats.flow.lines import Line, Shift
 from rasor._formats.flow.symbols import signs_of
-from rasor._formats.spreadsheets.sheet import MOST_COLUMNS, Allowance, Place, Sheet, number_format
+from rasor._formats.spreadsheets.sheet import MOST_COLUMNS, Allowance, Place, Sheet, Style, number_format
 
 _ESCAPED = re.compile(r"_x([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3})_")
 _SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
 _WIDEST_HEADER = 256
-_TRUE = ("1", "true")
-
-
-class _Style(NamedTuple):
-    code: str = ""
-    is_bold: bool = False
 
 
 class _Book(NamedTuple):
     strings: list[str]
-    styles: dict[str | None, _Style]
+    styles: dict[str | None, Style]
     from_1904: bool
     allowance: Allowance
 
@@ -47,7 +40,7 @@ def sheets(archive: Archive, allowance: Allowance) -> Iterator[Sheet]:
         book = _Book(
             [_string(item) for item in archive.xml(parts["sharedStrings"])] if "sharedStrings" in parts else [],
             _styles(archive.xml(parts["styles"])) if "styles" in parts else {},
-            any(settings.get("date1904") in _TRUE for settings in root.iterfind("{*}workbookPr")),
+            any(settings.get("date1904") in TRUE for settings in root.iterfind("{*}workbookPr")),
             allowance,
         )
         for entry in root.iterfind("{*}sheets/{*}sheet"):
@@ -64,18 +57,18 @@ def sheets(archive: Archive, allowance: Allowance) -> Iterator[Sheet]:
         raise archive.damaged("a sheet is missing or garbled") from error
 
 
-def _styles(root: Element) -> dict[str | None, _Style]:
+def _styles(root: Element) -> dict[str | None, Style]:
     stored = {int(code.get("numFmtId", 0)): code.get("formatCode", "") for code in root.iterfind("{*}numFmts/*")}
     bold = {
         str(number)
         for number, font in enumerate(root.iterfind("{*}fonts/*"))
-        if any(mark.get("val", "1") in _TRUE for mark in font.iterfind("{*}b"))
+        if any(mark.get("val", "1") in TRUE for mark in font.iterfind("{*}b"))
     }
-    styles: dict[str | None, _Style] = {
-        str(number): _Style(number_format(int(style.get("numFmtId", 0)), stored), style.get("fontId") in bold)
+    styles: dict[str | None, Style] = {
+        str(number): Style(number_format(int(style.get("numFmtId", 0)), stored), style.get("fontId") in bold)
         for number, style in enumerate(root.iterfind("{*}cellXfs/*"))
     }
-    return styles | {None: styles.get("0", _Style())}
+    return styles | {None: styles.get("0", Style())}
 
 
 def _string(item: Element) -> str:
@@ -96,27 +89,24 @@ def _read_cells(root: Element, sheet: Sheet, book: _Book) -> None:
     row = -1
     for line in root.iterfind("{*}sheetData/{*}row"):
         row, column = int(line.get("r", row + 2)) - 1, -1
-        if line.get("hidden") in _TRUE:
+        if line.get("hidden") in TRUE:
             sheet.hidden_rows.add(row)
         for cell in line:
             column = _column(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
             if not len(cell):
                 continue
-            style = book.styles.get(cell.get("s")) or _Style()
+            style = book.styles.get(cell.get("s")) or Style()
             value = _value(cell, book.strings)
             if value is None and cell.find("{*}f") is not None:
                 sheet.uncomputed.append((row, column))
-            elif text := shown(value, style.code, from_1904=book.from_1904).strip():
-                book.allowance.spend(text)
-                sheet.texts[row, column] = text
-                if style.is_bold:
-                    sheet.bold.add((row, column))
+            else:
+                book.allowance.fill(sheet, (row, column), value, style, book.from_1904)
     for merged in root.iterfind("{*}mergeCells/*"):
         (top, left), (bottom, right) = _corners(merged)
         sheet.merged[top, left] = (max(bottom - top + 1, 1), max(right - left + 1, 1))
     _mark_header(root.find("{*}autoFilter"), sheet)
     for columns in root.findall("{*}cols/*")[:MOST_COLUMNS]:
-        if columns.get("hidden") in _TRUE:
+        if columns.get("hidden") in TRUE:
             first, last = (min(max(int(columns.get(end, 1)), 1), MOST_COLUMNS) for end in ("min", "max"))
             sheet.hidden_columns.update(range(first - 1, last))
 
@@ -134,7 +124,7 @@ def _value(cell: Element, strings: list[str]) -> object:
     if kind == "s":
         return strings[int(stored)]
     if kind == "b":
-        return stored in _TRUE
+        return stored in TRUE
     try:
         if kind == "d":
             return datetime.fromisoformat(stored) if "-" in stored[:5] else time.fromisoformat(stored)

@@ -1,13 +1,14 @@
 """A Word file as Word shows it, with tracked changes accepted and hidden text left out."""
 
-import email
-import email.policy
 import re
 from dataclasses import replace
 
 from rasor._formats.archives import Archive
 from rasor._formats.file import File
-from rasor._formats.parts import Content, Paragraph, Part, content_of
+from rasor._formats.formats import read_as
+from rasor._formats.html import page_parts
+from rasor._formats.parts import Content, Included, Paragraph, Part, content_of
+from rasor._formats.rtf import rtf_parts
 from rasor._formats.word.body import Body
 
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)", re.IGNORECASE)
@@ -22,11 +23,11 @@ def read(file: File) -> Content:
 def _content(file: File, is_inserted: bool) -> tuple[list[Part], list[list[Part]]]:
     # Many programs give Word's endings to RTF and to web pages, since Word opens those too.
     if file.content.startswith(b"{\\rtf"):
-        from rasor._formats.rtf import rtf_parts
-
         return rtf_parts(file)
-    if _WEB_PAGE.match(file.content) or _WEB_ARCHIVE.match(file.content[:2000]):
-        return _web_page(file), []
+    if _WEB_PAGE.match(file.content):
+        return page_parts(file), []
+    if _WEB_ARCHIVE.match(file.content[:2000]):
+        return [Included(read_as(".mht", file))], []
     archive = Archive(file, "DOCX")
     inserted = [link.part for link in archive.links(archive.main_part()) if link.kind.lower() == "afchunk"]
 
@@ -37,7 +38,7 @@ def _content(file: File, is_inserted: bool) -> tuple[list[Part], list[list[Part]
             file.warn(f"{file.name} has files inserted in inserted files, which are not read; save it again in Word")
             return []
         if part.lower().endswith((".htm", ".html", ".xhtml")):
-            return _web_page(inner)
+            return page_parts(inner)
         if part.lower().endswith(".txt"):
             return [Paragraph(line) for line in inner.text().splitlines()]
         return _content(inner, is_inserted=True)[0]
@@ -45,16 +46,5 @@ def _content(file: File, is_inserted: bool) -> tuple[list[Part], list[list[Part]
     body = Body(archive, read_inserted)
     content = body.content(), body.margins()
     if body.has_objects:
-        file.warn(f"{file.name} has embedded objects, such as sheets or old equations, which are not read")
+        file.warn_of_objects()
     return content
-
-
-def _web_page(file: File) -> list[Part]:
-    from rasor._formats.html import page_parts
-
-    if _WEB_ARCHIVE.match(file.content[:2000]):
-        message = email.message_from_bytes(file.content, policy=email.policy.default)
-        for part in message.walk():
-            if part.get_content_type() == "text/html" and isinstance(page := part.get_payload(decode=True), bytes):
-                return page_parts(replace(file, content=page))
-    return page_parts(file)

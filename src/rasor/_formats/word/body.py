@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from rasor._formats.archives import Archive, Element, local_name
+from rasor._formats.drawings import body_text
 from rasor._formats.flow.lines import Line
-from rasor._formats.parts import Field, Grid, Paragraph, Part, Slot
+from rasor._formats.flow.merging import Piece, merged
+from rasor._formats.parts import Field, Paragraph, Part, Slot
 from rasor._formats.word.controls import Controls, is_to_fill_in, name_of, tick_of
 from rasor._formats.word.markup import VALUE, R, W, child, is_on, number, outermost
 from rasor._formats.word.notes import Notes
 from rasor._formats.word.numbering import Numbering
-from rasor._formats.word.runs import Runs
+from rasor._formats.word.runs import Runs, Shared
 from rasor._formats.word.styles import Styles
 
 
@@ -24,13 +26,12 @@ class Body:
         self._unread = {link.id: link.part for link in links}
         self._by_kind = {link.kind: link.part for link in links}
         self.has_objects = False
-        self.styles = Styles(self._part("styles"))
-        self.controls = Controls(self._part("glossaryDocument"))
-        self.notes = Notes(self._root, self._part, self.blocks)
-        self._numbering = Numbering(self._part("numbering"), self.styles)
+        styles, controls = Styles(self._part("styles")), Controls(self._part("glossaryDocument"))
+        self._shared = Shared(styles, controls, Notes(self._root, self._part, self.blocks), self._drawn)
+        self._numbering = Numbering(self._part("numbering"), styles)
 
     def content(self) -> list[Part]:
-        return self.blocks(self._root) + self.notes.rest()
+        return self.blocks(self._root) + self._shared.notes.rest()
 
     def margins(self) -> list[list[Part]]:
         """The headers and footers that are in use. Word keeps those for first and even pages when they are not."""
@@ -50,7 +51,7 @@ class Body:
             if name == "p" and not self._paragraph(block, line, parts):
                 continue
             if name == "tbl":
-                parts += [*line.parts(), Grid(self._slots(block))]
+                parts += [*line.parts(), merged(self._pieces(block))]
             elif name == "sdt":
                 parts += line.parts() + self._controlled(block, self.blocks(block))
             elif name == "altChunk":
@@ -59,12 +60,15 @@ class Body:
             line = Line()
         return parts + line.parts()
 
-    def diagram(self, link: str | None) -> list[Part]:
-        """The words of a SmartArt drawing."""
-        part = self._unread.pop(link or "", None)
-        paragraphs = self._archive.xml(part).iter("{*}p") if part else ()
-        texts = ("".join(each.text or " " for each in paragraph.iter("{*}t", "{*}br")) for paragraph in paragraphs)
-        return [Paragraph(text.strip()) for text in texts if text.strip()]
+    def _drawn(self, drawing: Element) -> list[Part]:
+        parts: list[Part] = []
+        for name, each in outermost(drawing, "txbxContent", "relIds", "OLEObject"):
+            if name == "txbxContent":
+                parts += self.blocks(each)
+            elif diagram := self._unread.pop(each.get(f"{R}dm"), None):  # SmartArt
+                parts += map(Paragraph, body_text(self._archive.xml(diagram)).splitlines())
+            self.has_objects |= name == "OLEObject"
+        return parts
 
     def _part(self, kind: str) -> Element | None:
         return self._archive.xml(self._by_kind[kind]) if kind in self._by_kind else None
@@ -72,13 +76,13 @@ class Body:
     def _paragraph(self, paragraph: Element, line: Line, parts: list[Part]) -> bool:
         """Whether it ended the line. If its end was deleted, the next paragraph goes on with it."""
         settings = child(paragraph, "pPr")
-        role = self.styles.role(settings)
-        Runs(self, line, role.style).read(paragraph)
+        role = self._shared.styles.role(settings)
+        Runs(self._shared, line, role.style).read(paragraph)
         end = child(settings, "rPr")
         if child(end, "del") is not None or child(end, "moveFrom") is not None:
             return False
         is_uncounted = not line and (
-            child(settings, "sectPr") is not None or self.styles.look(end, role.style).is_hidden
+            child(settings, "sectPr") is not None or self._shared.styles.look(end, role.style).is_hidden
         )
         marker = "" if is_uncounted else self._numbering.next(role)
         if role.heading is None:
@@ -91,34 +95,21 @@ class Body:
         """What is read of a content control around whole paragraphs, or around a cell."""
         if tick := tick_of(control):
             return [Paragraph(tick)]
-        if self.controls.is_blank(control):
+        if self._shared.controls.is_blank(control):
             return [Field("", "", name_of(control))]
         if len(parts) == 1 and isinstance(parts[0], Paragraph) and parts[0].kind == "paragraph" and not parts[0].pieces:
             return [Field("", parts[0].text, name_of(control))] if is_to_fill_in(control) else parts
         return parts
 
-    def _slots(self, table: Element) -> list[Slot]:
-        slots: list[Slot] = []
-        above: dict[int, int] = {}  # for each column, the slot that may go on downwards
+    def _pieces(self, table: Element) -> Iterator[Piece]:
         rows = (row for _, row in outermost(table, "tr") if child(row, "trPr", "del") is None)
         for index, row in enumerate(rows):
             settings = child(row, "trPr")
             column, is_heading = max(number(settings, "gridBefore"), 0), is_on(child(settings, "tblHeader"))
-            here: dict[int, int] = {}
             for cell, parts in self._cells(row):
-                width = max(number(cell, "tcPr", "gridSpan"), 1)
-                if _goes_on(cell, "vMerge") and column in above:
-                    slot = slots[above[column]]
-                    slots[above[column]], here[column] = slot._replace(rows=slot.rows + 1), above[column]
-                elif _goes_on(cell, "hMerge") and slots and slots[-1].row == index:
-                    slots[-1].parts.extend(parts)
-                    slots[-1] = slots[-1]._replace(columns=slots[-1].columns + width)
-                else:
-                    here[column] = len(slots)
-                    slots.append(Slot(parts, index, column, 1, width, is_heading))
-                column += width
-            above = here
-        return slots
+                slot = Slot(parts, index, column, 1, max(number(cell, "tcPr", "gridSpan"), 1), is_heading)
+                yield Piece(slot, _goes_on(cell, "vMerge"), _goes_on(cell, "hMerge"))
+                column += slot.columns
 
     def _cells(self, row: Element) -> Iterator[tuple[Element, list[Part]]]:
         for _, cell in outermost(row, "tc"):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from rasor._formats.archives import Element, local_name
+from rasor._formats.archives import TRUE, Element, local_name
 from rasor._formats.flow.numerals import numeral
 from rasor._formats.parts import Note, Part, comment
 from rasor._formats.scripts import note_mark
@@ -32,7 +32,7 @@ class Notes:
     def note(self, reference: Element) -> tuple[str, list[Part]]:
         """The mark to put in the text, and the note. A mark that the author chose is in the text already."""
         kind, mark = local_name(reference).removesuffix("Reference"), ""
-        if reference.get(f"{W}customMarkFollows") not in ("1", "true", "on"):
+        if reference.get(f"{W}customMarkFollows") not in TRUE:
             settings = self._settings[kind]
             count = number(settings, "numStart", default=1) + self._counts[kind]
             mark = numeral(count, value(settings, "numFmt") or _FORMATS[kind])

@@ -1,28 +1,37 @@
 """The content of one paragraph of a Word file."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import NamedTuple
 
 from rasor._formats.archives import Element
 from rasor._formats.flow.equations import omml
 from rasor._formats.flow.field_codes import finish_field
-from rasor._formats.flow.lines import Line, Shift
+from rasor._formats.flow.lines import Line, Look
 from rasor._formats.flow.symbols import sign
-from rasor._formats.word.controls import OpenField, is_to_fill_in, name_of, tick_of
-from rasor._formats.word.markup import R, W, child, outermost, shown
-from rasor._formats.word.styles import Look
-
-if TYPE_CHECKING:
-    from rasor._formats.word.body import Body
+from rasor._formats.parts import Part
+from rasor._formats.word.controls import Controls, OpenField, is_to_fill_in, name_of, tick_of
+from rasor._formats.word.markup import W, child, shown
+from rasor._formats.word.notes import Notes
+from rasor._formats.word.styles import Styles
 
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _LEAST_RISE = 3  # half points
 
 
+class Shared(NamedTuple):
+    """What all the paragraphs of a file refer to."""
+
+    styles: Styles
+    controls: Controls
+    notes: Notes
+    drawn: Callable[[Element], list[Part]]  # the text in a drawing
+
+
 class Runs:
     """Adds a paragraph's content to `line`."""
 
-    def __init__(self, body: "Body", line: Line, style: str | None) -> None:
-        self._body, self._line, self._style = body, line, style
+    def __init__(self, shared: Shared, line: Line, style: str | None) -> None:
+        self._shared, self._line, self._style = shared, line, style
         self._fields: list[OpenField] = []
         self._in_codes = 0  # how many of those have not come to their result
         self._baseline: int | None = None
@@ -46,7 +55,7 @@ class Runs:
                 self._content(each)
                 if len(line) > start or not any(True for _ in each.iter(f"{W}t")):  # else it is hidden
                     text = line.take(start)
-                    line.control("" if self._body.controls.is_blank(each) else text, name_of(each))
+                    line.control("" if self._shared.controls.is_blank(each) else text, name_of(each))
             elif name == "p":  # some programs nest them
                 self._content(each)
                 line.add("\n")
@@ -56,25 +65,24 @@ class Runs:
                     finish_field(line, start, each.get(f"{W}instr", ""))
 
     def _run(self, run: Element) -> None:
-        line, look = self._line, self._body.styles.look(child(run, "rPr"), self._style)
+        line, look = self._line, self._shared.styles.look(child(run, "rPr"), self._style)
         for name, each in shown(run):
             if name == "fldChar":
                 self._field_edge(each, look)
             elif name == "instrText" and self._fields:
                 self._fields[-1].code.append(each.text or "")
             elif name == "commentReference":
-                line.after += self._body.notes.comment(each)
+                line.after += self._shared.notes.comment(each)
             elif look.is_hidden or self._in_codes:
                 continue
             elif name == "t":
-                text = (each.text or "").replace("\n", " ")
-                line.add(text.translate(look.signs) if look.signs else text, self._shift(look), look.is_bold)
+                line.write((each.text or "").replace("\n", " "), self._shifted(look))
             elif name in _SIGNS:
                 line.add(_SIGNS[name], look.shift if name == "noBreakHyphen" else "")
             elif name == "sym":
-                line.add(_symbol(each), self._shift(look), look.is_bold)
+                line.write(_symbol(each), self._shifted(look)._replace(signs=None))
             elif name in ("footnoteReference", "endnoteReference"):
-                mark, parts = self._body.notes.note(each)
+                mark, parts = self._shared.notes.note(each)
                 line.mark(mark)
                 line.after += parts
             elif name == "ruby":
@@ -82,13 +90,13 @@ class Runs:
             elif name in ("drawing", "pict", "object"):
                 self._drawing(each)
 
-    def _shift(self, look: Look) -> Shift:
+    def _shifted(self, look: Look) -> Look:
         """Text may be raised by hand. That counts from where the paragraph's first run stands."""
         if self._baseline is None:
             self._baseline = look.height
         if not look.shift and look.height - self._baseline >= _LEAST_RISE:
-            return "raised"
-        return look.shift or ("apart" if look.is_struck else "")
+            return look._replace(shift="raised")
+        return look
 
     def _field_edge(self, edge: Element, look: Look) -> None:
         kind = edge.get(f"{W}fldCharType")
@@ -109,13 +117,7 @@ class Runs:
             return
         if drawing.find("{*}anchor") is None and drawing.find(".//{*}txbxContent") is None:
             self._line.gap()
-        for name, each in outermost(drawing, "txbxContent", "relIds", "OLEObject"):
-            if name == "txbxContent":
-                self._line.after += self._body.blocks(each)
-            elif name == "relIds":
-                self._line.after += self._body.diagram(each.get(f"{R}dm"))
-            else:
-                self._body.has_objects = True
+        self._line.after += self._shared.drawn(drawing)
 
 
 def _symbol(element: Element) -> str:

@@ -3,9 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
-from rasor._formats.archives import Element, local_name, whole_number
-from rasor._formats.flow.lines import Shift
-from rasor._formats.flow.symbols import Signs, signs_of
+from rasor._formats.archives import TRUE, Element, local_name, whole_number
+from rasor._formats.flow.lines import Look, Shift
+from rasor._formats.flow.symbols import signs_of
 from rasor._formats.word.markup import VALUE, W, child, is_on, number, value
 
 _LONGEST_CHAIN = 50  # of styles that are based on one another; it may be a ring
@@ -13,15 +13,6 @@ _BODY_LEVEL = 9
 _SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
 
 Settings = dict[str, Any]
-
-
-class Look(NamedTuple):
-    is_hidden: bool = False
-    is_bold: bool = False
-    is_struck: bool = False
-    shift: Shift = ""
-    height: int = 0  # above the line, in half points
-    signs: Signs | None = None
 
 
 class Role(NamedTuple):
@@ -38,7 +29,7 @@ class Styles:
     def __init__(self, root: Element | None) -> None:
         styles = [] if root is None else root.findall(f"{W}style")
         self._styles = {style.get(f"{W}styleId"): style for style in styles}
-        defaults = (each for each in styles if each.get(f"{W}default") in ("1", "true", "on"))
+        defaults = (each for each in styles if each.get(f"{W}default") in TRUE)
         self._default = next(
             (each.get(f"{W}styleId") for each in defaults if each.get(f"{W}type") == "paragraph"), None
         )
