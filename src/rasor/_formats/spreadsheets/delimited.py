@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from xlrd import cellname
-
 from rasor._formats.file import File
 from rasor._formats.parts import Cell, Verbatim
-from rasor._formats.spreadsheets.sheet import MOST_CELLS
+from rasor._formats.spreadsheets.sheet import MOST_CELLS, address
 
 _SEPARATORS = "\t;|,"  # a tie goes to the first, since values often hold commas
 _NAMED_SEPARATOR = re.compile(r'"?sep=([^\w\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
@@ -27,7 +25,7 @@ def read(file: File) -> Verbatim:
         file.warn(f"{file.name} has more than {MOST_CELLS:,} cells, so it is read as plain text; split it")
         return Verbatim(text, cells={})
     cells = {
-        Cell(text[start:end].replace('""', '"'), row, column, address=cellname(row, column)): (start, end)
+        Cell(text[start:end].replace('""', '"'), row, column, address=address(row, column)): (start, end)
         for row, spans in enumerate(_records(text, separator, named.end() if named else 0))
         for column, (start, end) in enumerate(spans)
         if start < end

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from xlrd.formatting import std_format_strings
@@ -71,6 +72,15 @@ class Allowance:
                 sheet.values[place] = Value(typed(value, style.code, from_1904), style.code)
             if style.is_bold:
                 sheet.bold.add(place)
+
+
+def address(row: int, column: int) -> str:
+    return f"{_letters(column)}{row + 1}"
+
+
+@cache
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
 def number_format(number: int, stored: Mapping[int, str]) -> str:

@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterable
 from datetime import datetime
 
-from xlrd import cellname
-
 from rasor._errors import RasorError
 from rasor._formats.cell_numbers import general
 from rasor._formats.file import File, some_of
 from rasor._formats.parts import Aside, Cell, Content, Paragraph, Part, Worksheet, texts_of
-from rasor._formats.spreadsheets.sheet import Sheet, Value
+from rasor._formats.spreadsheets.sheet import Sheet, Value, address
 
 _RECOMPUTE = "open it in a spreadsheet program, and save it again"
 
@@ -26,7 +24,7 @@ def workbook_content(sheets: Iterable[Sheet], file: File) -> Content:
         visible = [cell for cell in cells if not _is_hidden(cell, sheet)]
         if len(visible) < len(cells):
             hidden.append(f"rows or columns in sheet {sheet.name}")
-        uncomputed += [f"{sheet.name}!{cellname(*place)}" for place in sheet.uncomputed]
+        uncomputed += [f"{sheet.name}!{address(*place)}" for place in sheet.uncomputed]
         shown.append(Worksheet(sheet.name, visible, _floating(sheet)))
     if not any(map(str.strip, texts_of(shown))):
         cure = _RECOMPUTE if uncomputed else "unhide what you need" if hidden else "give a file with text in it"
@@ -48,7 +46,7 @@ def _cells(sheet: Sheet) -> list[Cell]:
         if rows > 1 or columns > 1:
             covered_until.update(dict.fromkeys(range(column, column + min(columns, 256)), row + rows))
         is_bold, stored = (row, column) in sheet.bold, _stored(sheet.values.get((row, column)))
-        cells.append(Cell(text, row, column, rows, columns, is_bold, cellname(row, column), stored))
+        cells.append(Cell(text, row, column, rows, columns, is_bold, address(row, column), stored))
     return cells
 
 
@@ -70,7 +68,7 @@ def _is_hidden(cell: Cell, sheet: Sheet) -> bool:
 
 def _floating(sheet: Sheet) -> list[Part]:
     comments: list[Part] = [
-        Paragraph(text, "note", address=cellname(row, column))
+        Paragraph(text, "note", address=address(row, column))
         for (row, column), text in sorted(sheet.comments.items())
         if row not in sheet.hidden_rows and column not in sheet.hidden_columns
     ]
