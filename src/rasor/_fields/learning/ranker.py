@@ -1,0 +1,102 @@
+"""One field's log-linear ranker: fitted on all examples, and again without each, to see how it does on new ones."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rasor._fields.learning.fitting import Lesson, loss, minimise
+from rasor._fields.learning.study import Study
+
+MOST_FOLDS = 40  # more examples than this are left out a few at a time
+T = dict(penalty=1.0, slip=0.0, reader=0.5, scale=0.5, rivals=24, sample=12, steps=20, rounds=2, places=12)
+_SIGNALS = 5
+
+
+class Ranker(NamedTuple):
+    features: np.ndarray  # in order
+    weights: np.ndarray  # those of the reader's signals, and then one for each feature
+
+    def scores(self, name: str, study: Study) -> np.ndarray:
+        """`[options]`"""
+        places = np.searchsorted(study.vocabulary, self.features).clip(max=len(study.vocabulary) - 1)
+        is_there = study.vocabulary[places] == self.features
+        weights = np.zeros(len(study.vocabulary), dtype=np.float32)
+        weights[places[is_there]] = self.weights[_SIGNALS:][is_there]
+        signals = study.options[name].signals
+        return study.scores(name, weights) + signals @ (T["scale"] * self.weights[:_SIGNALS]) + _offsets(signals)
+
+
+def _offsets(signals: np.ndarray) -> np.ndarray:
+    """Before any example, the ranker follows the reader."""
+    return T["reader"] * (signals[:, 0] + signals[:, 4])
+
+
+def fit(name: str, studies: Sequence[Study], taught: Sequence[np.ndarray]) -> tuple[Ranker, list[Ranker]]:
+    """The ranker, and for each example one that has not seen it."""
+    ranker = Ranker(np.empty(0, dtype=np.uint64), np.zeros(_SIGNALS, dtype=np.float32))
+    usable = [number for number, marks in enumerate(taught) if marks.any() and not marks.all()]
+    if not usable:
+        return ranker, [ranker] * len(studies)
+    folds = np.arange(len(studies)) % MOST_FOLDS
+    counts = np.arange(-1, folds.max() + 1)[:, None] != folds[usable]
+    rivals = {number: np.empty(0, dtype=np.int64) for number in usable}
+    for rows in [*[1] * T["rounds"], len(counts)]:
+        chosen = []
+        for number in usable:
+            scores = ranker.scores(name, studies[number])
+            rivals[number], *options = _shortlist(scores, taught[number], rivals[number])
+            chosen.append((studies[number], *options))
+        features, lessons = _lessons(name, chosen)
+        start = np.zeros((rows, _SIGNALS + len(features)), dtype=np.float32)
+        weights = minimise(loss(lessons, counts[:rows], T["penalty"], T["slip"]), start, T["steps"])
+        ranker = Ranker(features, weights[0].copy())
+    return ranker, [Ranker(features, weights[1 + fold]) for fold in folds]
+
+
+def _best(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
+    return among if len(among) <= count else among[np.argpartition(-scores[among], count)[:count]]
+
+
+def _shortlist(scores: np.ndarray, taught: np.ndarray, rivals: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The value's places, its strongest rivals so far, and a sample that stands for all the other options."""
+    places, is_left = _best(scores, np.flatnonzero(taught), T["places"]), ~taught
+    rivals = np.union1d(_best(scores, rivals, T["rivals"] // 2), _best(scores, np.flatnonzero(is_left), T["rivals"]))
+    is_left[rivals] = False
+    rest = np.flatnonzero(is_left)
+    offsets = np.zeros(len(rest))
+    if len(rest) > T["sample"]:
+        chances = np.exp((scores[rest] - scores[rest].max()).astype(np.float64))
+        chances /= chances.sum()
+        drawn = np.searchsorted(np.cumsum(chances), (np.arange(T["sample"]) + 0.5) / T["sample"])
+        drawn, times = np.unique(drawn, return_counts=True)
+        rest, offsets = rest[drawn], np.log(times / (T["sample"] * chances[drawn]))
+    options = np.concatenate([places, rivals, rest])
+    return rivals, options, np.concatenate([np.zeros(len(places) + len(rivals)), offsets]), taught[options]
+
+
+def _lessons(
+    name: str, chosen: list[tuple[Study, np.ndarray, np.ndarray, np.ndarray]]
+) -> tuple[np.ndarray, list[Lesson]]:
+    """A feature counts if a checked value has it, or if two examples have it."""
+    found, wanted = [], []
+    for study, options, _, taught in chosen:
+        owners, places = study.features(name, options)
+        distinct, rows = np.unique(places, return_inverse=True)
+        found.append((study.vocabulary[distinct], rows, owners))
+        wanted += [study.vocabulary[distinct], study.vocabulary[places[taught[owners]]]]
+    features, times = np.unique(np.concatenate(wanted), return_counts=True)
+    features = features[times > 1]
+    lessons = []
+    for (study, options, offsets, taught), (own, rows, owners) in zip(chosen, found, strict=True):
+        table = np.zeros((len(own), len(options)), dtype=np.float32)
+        table[rows, owners] = 1
+        np.add.at(table, (rows, owners), 0)
+        table = np.bincount(rows * len(options) + owners, minlength=table.size).reshape(table.shape)
+        columns = np.searchsorted(features, own).clip(max=len(features) - 1)
+        kept = features[columns] == own
+        signals = study.options[name].signals[options]
+        columns = np.concatenate([np.arange(_SIGNALS), _SIGNALS + columns[kept]])
+        table = np.vstack([T["scale"] * signals.T, table[kept]], dtype=np.float32)
+        lessons.append(Lesson(columns, table, offsets + _offsets(signals), taught))
+    return features, lessons

@@ -1,0 +1,25 @@
+"""How alike two documents are in their fixed wording, which is what documents of one layout share."""
+
+import numpy as np
+
+from rasor._fields.learning.hashing import joined
+from rasor._fields.learning.words import Words
+
+Sketch = tuple[int, ...]
+
+_SIZE = 128
+_WORDS = 150  # of letters, from the start; later ones are mostly items and small print
+
+
+def sketch_of(words: Words) -> Sketch:
+    """A MinHash of the pairs of neighbouring words (Broder 1997)."""
+    lettered = words.exact[words.is_lettered][:_WORDS]
+    pairs = joined("pair", lettered[:-1], lettered[1:])
+    if not len(pairs):
+        return (0,) * _SIZE
+    return tuple((joined("draw", np.arange(_SIZE)[:, None], pairs).min(axis=1) & np.uint64(0xFFFF)).tolist())
+
+
+def resemblance(sketches: np.ndarray, sketch: Sketch) -> np.ndarray:
+    """For each of `[documents, size]`, about the share of their pairs of words that both have."""
+    return (sketches == np.array(sketch)).mean(axis=1)

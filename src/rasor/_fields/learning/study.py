@@ -1,0 +1,233 @@
+"""All that the ranker needs of one document. It depends on no example, so it outlives every fit."""
+
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rasor._document.document import Document
+from rasor._document.passages import whole_parts
+from rasor._fields.learning import features
+from rasor._fields.learning.candidates import Candidates, text_candidates, text_spans, text_values, typed_candidates
+from rasor._fields.learning.hashing import joined
+from rasor._fields.learning.resemblance import sketch_of
+from rasor._fields.learning.words import Words, bare
+from rasor._reading.decision import Decision, Span
+from rasor._values.document import DocumentValues, Typed
+from rasor._values.mentions import Mention
+from rasor._values.types import ValueType
+
+PROPOSALS = 8  # of the reader's best answers
+# Of a longer text, only these characters are ranked: its start, its end, and those around the reader's proposals.
+_START, _END, _AROUND = 80_000, 20_000, 500
+_ALIKE = 0.8  # a text that the document does not state is learned from the place that is at least so like it
+_LEAST_CHANCE = 0.01  # the reader tells nothing by how far under this it scores a value
+_BRACKETS = {"(": ")", "[": "]", "“": "”", "«": "»"}
+
+
+class Opinion(NamedTuple):
+    """What the reader makes of one field of one document."""
+
+    spans: tuple[Span, ...] = ()  # best first
+    answers: bool = False  # whether it stands by the first
+    absent: float = 0.0
+
+    @classmethod
+    def of(cls, decision: Decision) -> Self:
+        answers = bool(decision.best(allow_no_answer=True))
+        return cls(tuple(decision.proposals()), answers, decision.no_answer_probability)
+
+
+class Label(NamedTuple):
+    """A checked cell, as marks on a field's options."""
+
+    right: np.ndarray
+    taught: np.ndarray  # those that are right, or failing that the ones most like the checked value
+
+
+class Options(NamedTuple):
+    """A field's candidates in one document. Arrays of options have one more row at their end, for "not there"."""
+
+    candidates: Candidates
+    mentions: list[Mention] | None
+    groups: np.ndarray  # [options]: the number of each one's value
+    signals: np.ndarray  # [options, signals]: what the reader says of each, as real numbers
+    proposed: np.ndarray  # the option of each of the reader's spans
+    opinion: Opinion
+
+
+class Study:
+    def __init__(
+        self,
+        document: Document,
+        values: DocumentValues,
+        types: Mapping[str, ValueType | None],
+        opinions: Mapping[str, Opinion],
+    ) -> None:
+        self.document, self.types, self._values = document, dict(types), values
+        self._part_starts = [part.start for part in whole_parts(document)]
+        proposals = {name: opinions.get(name, Opinion()).spans for name in types}
+        words = Words(document, _stretches(document, [span for spans in proposals.values() for span in spans]))
+        self._starts, self._ends = words.starts, words.ends
+        self.sketch = sketch_of(words)
+        kinds = list(dict.fromkeys(types.values()))
+        mentions = {of: self._mentions(of) for of in kinds if of}
+        found = {of: typed_candidates(words, each, *self._words_of(each)) for of, each in mentions.items()}
+        if None in kinds:
+            proposed = self._words_of([span for name, of in types.items() if not of for span in proposals[name]])
+            first, last = np.concatenate(
+                [text_spans(words), proposed if words.count else np.empty((2, 0), int)], axis=1
+            )
+            found[None] = text_candidates(words, first, last)
+        absent = np.concatenate([joined("not there"), joined("not there", np.array(self.sketch[:8], dtype=np.uint64))])
+        tables = [features.openings(document, words), features.closings(words), absent]
+        self.vocabulary, (self._openings, self._closings, self._absent, *own) = _numbered(
+            [*tables, *(each.features for each in found.values())]
+        )
+        found = {of: each._replace(features=table) for (of, each), table in zip(found.items(), own, strict=True)}
+        self.options = {
+            name: self._options(found[of], mentions.get(of), opinions.get(name, Opinion()))
+            for name, of in types.items()
+        }
+
+    def _mentions(self, of: ValueType) -> list[Mention]:
+        mentions = [mention for found in self._values.mentions(of) for mention in found]
+        first, _ = self._words_of(mentions)
+        return [each for each, start in zip(mentions, self._starts[first], strict=True) if start < each.end + _AROUND]
+
+    def _words_of(self, spans: list[Mention] | list[Span]) -> tuple[np.ndarray, np.ndarray]:
+        """The first and the last word of each. One that is all punctuation has the word after it."""
+        count = len(self._starts) - 1
+        first = np.searchsorted(self._ends, [span.start for span in spans], side="right").clip(max=max(count - 1, 0))
+        last = np.searchsorted(self._starts[:count], [span.end for span in spans]) - 1
+        return first, np.maximum(first, last)
+
+    def _options(self, candidates: Candidates, mentions: list[Mention] | None, opinion: Opinion) -> Options:
+        count = len(candidates.first)
+        if not count:
+            opinion = Opinion(absent=1.0)
+        distinct, groups = np.unique(candidates.values, return_inverse=True)
+        groups = np.append(groups, len(distinct))
+        first, last = self._words_of(list(opinion.spans))
+        if mentions is None:
+            stride = len(self._starts)
+            proposed = np.searchsorted(candidates.first * stride + candidates.last, first * stride + last)
+        else:
+            proposed = np.searchsorted([each.start for each in mentions], [span.start for span in opinion.spans])
+        proposed = proposed.clip(max=count - 1)
+        chances = np.array([span.probability for span in opinion.spans])
+        opens, closes = candidates.first[:, None], candidates.last[:, None]
+        of_value = np.bincount(groups[proposed], chances, len(distinct) + 1)[groups[:-1]]
+        chances_of = [of_value, (opens == first) @ chances, (closes == last) @ chances]
+        chances_of.append(((opens <= last) & (closes >= first)) @ chances)
+        signals = np.zeros((count + 1, 5), dtype=np.float32)
+        signals[:-1, :4] = _strength(np.column_stack(chances_of))
+        signals[-1, 4] = _strength(np.array(opinion.absent))
+        return Options(candidates, mentions, groups, signals, proposed, opinion)
+
+    def scores(self, name: str, weights: np.ndarray) -> np.ndarray:
+        """`[options]`, without the signals, from a weight for each feature of `vocabulary`."""
+        first, last, _, own = self.options[name].candidates
+        if len(first) < len(self._openings):
+            around = weights[self._openings[first]].sum(axis=1) + weights[self._closings[last]].sum(axis=1)
+        else:
+            around = weights[self._openings].sum(axis=1)[first] + weights[self._closings].sum(axis=1)[last]
+        return np.append(around + weights[own].sum(axis=1), weights[self._absent].sum())
+
+    def features(self, name: str, options: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature that one of these options has: its place in `options`, and its place in `vocabulary`."""
+        first, last, _, own = self.options[name].candidates
+        places, absent = np.flatnonzero(options < len(first)), np.flatnonzero(options == len(first))
+        rows = options[places]
+        table = np.hstack([self._openings[first[rows]], self._closings[last[rows]], own[rows]])
+        owners = np.concatenate([np.repeat(places, table.shape[1]), np.repeat(absent, len(self._absent))])
+        return owners, np.concatenate([table.ravel(), np.tile(self._absent, len(absent))])
+
+    def span(self, name: str, option: int, probability: float) -> Span:
+        options = self.options[name]
+        for proposed, span in zip(options.proposed.tolist(), options.opinion.spans, strict=True):
+            if proposed == option:
+                return span._replace(probability=probability)
+        mention = None if options.mentions is None else options.mentions[option]
+        start, end = (mention.start, mention.end) if mention else self._quote(options.candidates, option)
+        part = int(np.searchsorted(self._part_starts, start, side="right")) - 1
+        return Span(part, start, end, 0.0, probability, mention)
+
+    def _quote(self, candidates: Candidates, option: int) -> tuple[int, int]:
+        start, end = int(self._starts[candidates.first[option]]), int(self._ends[candidates.last[option]])
+        text = self.document.text
+        for opening, closing in _BRACKETS.items():
+            unclosed = text.count(opening, start, end) - text.count(closing, start, end)
+            if unclosed > 0 and text.startswith(closing, end):
+                end += 1
+            elif unclosed < 0 and text.endswith(opening, 0, start):
+                start -= 1
+        return start, end
+
+    def places(self, name: str, typed: Typed) -> list[Span]:
+        """Where the document states a checked value."""
+        return [self.span(name, option, 1.0) for option in np.flatnonzero(self.label(name, typed).right).tolist()]
+
+    def label(self, name: str, typed: Typed | None) -> Label:
+        options, of = self.options[name], self.types[name]
+        right = np.zeros(len(options.groups), dtype=bool)
+        if typed is None:
+            right[-1] = True
+        elif of and options.mentions is not None:
+            starts = {mention.start for mention in self._values.places(of, typed)}
+            right[:-1] = [mention.start in starts for mention in options.mentions]
+        else:
+            right[:-1] = options.candidates.values == text_values([str(typed)])[0]
+            if not right.any():
+                return Label(right, np.append(self._most_like(options.candidates, bare(str(typed))), False))
+        return Label(right, right)
+
+    def _most_like(self, candidates: Candidates, wanted: str) -> np.ndarray:
+        """A person mends what a scan has garbled, and the place is still right."""
+        text, matcher = self.document.text, SequenceMatcher(None, b=wanted, autojunk=False)
+        pairs = {wanted[start : start + 3] for start in range(len(wanted) - 2)}
+        words = [
+            text[start:end].casefold() for start, end in zip(self._starts.tolist(), self._ends.tolist(), strict=True)
+        ]
+        sizes = np.cumsum([0, *map(len, words)])
+        shared = np.cumsum(
+            [
+                0,
+                *(
+                    len(word) if word in wanted else sum(word[at : at + 3] in pairs for at in range(len(word)))
+                    for word in words
+                ),
+            ]
+        )
+        first, after = candidates.first, candidates.last + 1
+        rough = (shared[after] - shared[first]) / (sizes[after] - sizes[first] + len(wanted))
+        best, most = None, _ALIKE
+        for option in np.argsort(-rough, kind="stable")[:30].tolist():
+            matcher.set_seq1("".join(words[first[option] : after[option]]))
+            if (ratio := matcher.ratio()) > most:
+                best, most = option, ratio
+        return np.zeros(len(first), dtype=bool) if best is None else candidates.values == candidates.values[best]
+
+
+def _strength(chances: np.ndarray) -> np.ndarray:
+    return np.log1p(chances / _LEAST_CHANCE)
+
+
+def _stretches(document: Document, proposals: list[Span]) -> list[tuple[int, int]]:
+    length = len(document.text)
+    around = [(span.start - _AROUND, span.end + _AROUND) for span in proposals]
+    stretches = [(0, min(length, _START))]
+    for start, end in sorted([*around, (length - _END, length)]):
+        if start <= stretches[-1][1]:
+            stretches[-1] = stretches[-1][0], min(length, max(stretches[-1][1], end))
+        else:
+            stretches.append((start, min(length, end)))
+    return stretches
+
+
+def _numbered(tables: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The distinct features in order, and the tables with each feature's place among them."""
+    vocabulary, places = np.unique(np.concatenate([table.ravel() for table in tables]), return_inverse=True)
+    parts = np.split(places.astype(np.int32), np.cumsum([table.size for table in tables])[:-1])
+    return vocabulary, [part.reshape(table.shape) for part, table in zip(parts, tables, strict=True)]
