@@ -89,10 +89,7 @@ def _lessons(
     features = features[times > 1]
     lessons = []
     for (study, options, offsets, taught), (own, rows, owners) in zip(chosen, found, strict=True):
-        table = np.zeros((len(own), len(options)), dtype=np.float32)
-        table[rows, owners] = 1
-        np.add.at(table, (rows, owners), 0)
-        table = np.bincount(rows * len(options) + owners, minlength=table.size).reshape(table.shape)
+        table = np.bincount(rows * len(options) + owners, minlength=len(own) * len(options)).reshape(len(own), -1)
         columns = np.searchsorted(features, own).clip(max=len(features) - 1)
         kept = features[columns] == own
         signals = study.options[name].signals[options]

@@ -7,6 +7,7 @@ from rasor._fields.learning.words import Words
 
 Sketch = tuple[int, ...]
 
+ALIKE = 0.2  # documents that resemble each other this much are taken to have one layout
 _SIZE = 128
 _WORDS = 150  # of letters, from the start; later ones are mostly items and small print
 
@@ -22,4 +23,4 @@ def sketch_of(words: Words) -> Sketch:
 
 def resemblance(sketches: np.ndarray, sketch: Sketch) -> np.ndarray:
     """For each of `[documents, size]`, about the share of their pairs of words that both have."""
-    return (sketches == np.array(sketch)).mean(axis=1)
+    return (sketches == np.array(sketch, dtype=sketches.dtype)).mean(axis=1)

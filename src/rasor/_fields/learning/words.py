@@ -80,9 +80,9 @@ class Words:
         self.gaps = np.array([_gap(each) for each in between])  # before each word
         self.gaps[[0, -1]] = Gap.PARAGRAPH
         self.gaps[1:][self.starts[1:] - self.ends[:-1] > _LONGEST_GAP] = Gap.LINE
-        self._place(document)
+        self._place(document, np.array([sum(len(marks) + 1 for marks in each.split()) for each in between]).clip(max=4))
 
-    def _place(self, document: Document) -> None:
+    def _place(self, document: Document, punctuation: np.ndarray) -> None:
         boxes, sizes = self._boxes(document)
         self.pages, left, top, right, bottom = boxes.T
         self.x, self.x_end, self.y = left / sizes[:, 0], right / sizes[:, 0], top / sizes[:, 1]
@@ -91,8 +91,8 @@ class Words:
         lines = _lines(self.pages, (top + bottom) / 2, heights)
         order = np.lexsort((left, lines))  # as the eye reads them; the blank word stays last
         opens_line = np.diff(lines[order], prepend=-1) > 0
-        space = left[order] - np.roll(right[order], 1)
-        opens_run = opens_line | (space >= _WIDE_GAP * heights[order])
+        space = (left[order] - np.roll(right[order], 1)) / heights[order] - _CHARACTER_WIDTH * punctuation[order]
+        opens_run = opens_line | (space >= _WIDE_GAP) | (self.gaps[order] == Gap.CELL)
         rank = np.argsort(order)
 
         def by_word(places: np.ndarray) -> np.ndarray:
@@ -125,44 +125,21 @@ class Words:
         return np.where(self.pages[others] == self.pages, others, -1)
 
     def _boxes(self, document: Document) -> tuple[np.ndarray, np.ndarray]:
-        """`[words, 5]`: page, left, top, right and bottom; and `[words, 2]`: the page's width and height.
-
-        A word's left edge is that of the punctuation before it, so that only white space parts two runs of words.
-        """
-        text, count = document.text, self.count + 1
-        glued = zip(self.starts.tolist(), [0, *self.ends[:-1].tolist()], strict=True)
-        starts = np.array([_opening(text, start, before) for start, before in glued])
-        line_starts = np.array([0, *(match.end() for match in regex.finditer(r"\n", text))])
+        """`[words, 5]`: page, left, top, right and bottom; and `[words, 2]`: the page's width and height."""
+        line_starts = np.array([0, *(match.end() for match in regex.finditer(r"\n", document.text))])
         lines = np.searchsorted(line_starts, self.starts, side="right") - 1
-        left, right = (
-            np.stack([np.maximum(starts, line_starts[lines]), self.ends]) - line_starts[lines]
-        ) * _CHARACTER_WIDTH
-        boxes = np.column_stack([np.zeros(count), left, lines, right, lines + 1])
-        sizes = np.tile([_PAGE_WIDTH, _PAGE_LINES], (count, 1))
+        left, right = (np.stack([self.starts, self.ends]) - line_starts[lines]) * _CHARACTER_WIDTH
+        boxes = np.column_stack([np.zeros(len(lines)), left, lines, right, lines + 1])
+        sizes = np.tile([_PAGE_WIDTH, _PAGE_LINES], (len(lines), 1))
         glyphs = getattr(document, "glyphs", None)
-        if glyphs is not None and self.count:
-            opening, first, last = glyphs[starts[:-1]], glyphs[self.starts[:-1]], glyphs[self.ends[:-1] - 1]
-            real = first.astype(np.float64)
-            is_beside = (opening[:, 0] == first[:, 0]) & (
-                np.abs(opening[:, 4] - first[:, 4]) < first[:, 4] - first[:, 2]
-            )
-            real[:, 1] = np.where(is_beside, np.minimum(opening[:, 1], first[:, 1]), first[:, 1])
-            real[:, 3] = np.maximum(first[:, 3], last[:, 3])
-            placed = np.flatnonzero(real[:, 0] > 0)
-            boxes[placed] = real[placed]
-            sizes[placed] = np.array(document.page_sizes).reshape(-1, 2)[real[placed, 0].astype(np.int64) - 1]
+        if glyphs is not None:
+            placed = np.flatnonzero(glyphs[self.starts[:-1], 0] > 0)
+            first, last = glyphs[self.starts[placed]], glyphs[self.ends[placed] - 1]
+            boxes[placed] = first
+            boxes[placed, 3] = np.maximum(first[:, 3], last[:, 3])
+            sizes[placed] = np.array(document.page_sizes).reshape(-1, 2)[first[:, 0].astype(np.int64) - 1]
         boxes[-1] = boxes[:, 0].max() + 1, 0, 0, 0, 1
         return boxes, np.maximum(sizes, 1e-3)
-
-
-def _opening(text: str, start: int, before: int) -> int:
-    between = text[max(before, start - _LONGEST_GAP) : start]
-    return (
-        start
-        - len(between)
-        + len(between)
-        - len(between.rpartition("\n")[2].rpartition("  ")[2].rpartition("|")[2].rpartition("\t")[2].lstrip())
-    )
 
 
 def _lines(pages: np.ndarray, middles: np.ndarray, heights: np.ndarray) -> np.ndarray:
