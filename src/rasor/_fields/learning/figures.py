@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache
 
 import msgspec
 import numpy as np
@@ -62,6 +63,7 @@ def interval(right: int, checked: int) -> tuple[float, float]:
     return 1 - _upper_bound(checked - right, checked, risk), _upper_bound(right, checked, risk)
 
 
+@cache
 def _fewest_cells(errors: int, max_error: float, risk: float) -> int:
     """That can hold this many errors, and still prove the promise."""
     counts = range(errors + 1, 100 * _MOST_ASKED_FOR)

@@ -55,7 +55,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def minimise(objective: Objective, weights: np.ndarray, steps: int) -> np.ndarray:
-    """L-BFGS on each row. A row whose step fails stays where it is, and tries a shorter one with the next evaluation."""
+    """L-BFGS on each row. A row whose step fails stays where it is, and tries a shorter one next."""
     value, gradient = objective(weights)
     history: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
     scale = 1 / np.sqrt(_dot(gradient, gradient) + 1)

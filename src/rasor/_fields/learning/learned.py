@@ -25,6 +25,7 @@ class Ranking(NamedTuple):
     answer: Span | None
     spans: list[Span]  # the few best values, best first
     absent: float
+    taught: bool = True  # False: the examples say nothing of this document, so this is the reader's word
 
 
 def _pooled(ranker: Ranker, name: str, study: Study) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,9 @@ from rasor._fields.learning.fitting import Lesson, loss, minimise
 from rasor._fields.learning.study import Study
 
 MOST_FOLDS = 40  # more examples than this are left out a few at a time
-T = dict(penalty=1.0, slip=0.0, reader=0.5, scale=0.5, rivals=24, sample=12, steps=20, rounds=2, places=12)
+_PENALTY, _SLIP, _READER, _SCALE = 1.0, 0.0, 0.5, 0.5
+_RIVALS, _SAMPLE, _PLACES = 24, 12, 12
+_STEPS, _ROUNDS = 20, 2
 _SIGNALS = 5
 
 
@@ -24,12 +26,12 @@ class Ranker(NamedTuple):
         weights = np.zeros(len(study.vocabulary), dtype=np.float32)
         weights[places[is_there]] = self.weights[_SIGNALS:][is_there]
         signals = study.options[name].signals
-        return study.scores(name, weights) + signals @ (T["scale"] * self.weights[:_SIGNALS]) + _offsets(signals)
+        return study.scores(name, weights) + signals @ (_SCALE * self.weights[:_SIGNALS]) + _offsets(signals)
 
 
 def _offsets(signals: np.ndarray) -> np.ndarray:
     """Before any example, the ranker follows the reader."""
-    return T["reader"] * (signals[:, 0] + signals[:, 4])
+    return _READER * (signals[:, 0] + signals[:, 4])
 
 
 def fit(name: str, studies: Sequence[Study], taught: Sequence[np.ndarray]) -> tuple[Ranker, list[Ranker]]:
@@ -41,7 +43,7 @@ def fit(name: str, studies: Sequence[Study], taught: Sequence[np.ndarray]) -> tu
     folds = np.arange(len(studies)) % MOST_FOLDS
     counts = np.arange(-1, folds.max() + 1)[:, None] != folds[usable]
     rivals = {number: np.empty(0, dtype=np.int64) for number in usable}
-    for rows in [*[1] * T["rounds"], len(counts)]:
+    for rows in [*[1] * _ROUNDS, len(counts)]:
         chosen = []
         for number in usable:
             scores = ranker.scores(name, studies[number])
@@ -49,7 +51,7 @@ def fit(name: str, studies: Sequence[Study], taught: Sequence[np.ndarray]) -> tu
             chosen.append((studies[number], *options))
         features, lessons = _lessons(name, chosen)
         start = np.zeros((rows, _SIGNALS + len(features)), dtype=np.float32)
-        weights = minimise(loss(lessons, counts[:rows], T["penalty"], T["slip"]), start, T["steps"])
+        weights = minimise(loss(lessons, counts[:rows], _PENALTY, _SLIP), start, _STEPS)
         ranker = Ranker(features, weights[0].copy())
     return ranker, [Ranker(features, weights[1 + fold]) for fold in folds]
 
@@ -60,17 +62,17 @@ def _best(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
 
 def _shortlist(scores: np.ndarray, taught: np.ndarray, rivals: np.ndarray) -> tuple[np.ndarray, ...]:
     """The value's places, its strongest rivals so far, and a sample that stands for all the other options."""
-    places, is_left = _best(scores, np.flatnonzero(taught), T["places"]), ~taught
-    rivals = np.union1d(_best(scores, rivals, T["rivals"] // 2), _best(scores, np.flatnonzero(is_left), T["rivals"]))
+    places, is_left = _best(scores, np.flatnonzero(taught), _PLACES), ~taught
+    rivals = np.union1d(_best(scores, rivals, _RIVALS // 2), _best(scores, np.flatnonzero(is_left), _RIVALS))
     is_left[rivals] = False
     rest = np.flatnonzero(is_left)
     offsets = np.zeros(len(rest))
-    if len(rest) > T["sample"]:
+    if len(rest) > _SAMPLE:
         chances = np.exp((scores[rest] - scores[rest].max()).astype(np.float64))
         chances /= chances.sum()
-        drawn = np.searchsorted(np.cumsum(chances), (np.arange(T["sample"]) + 0.5) / T["sample"])
+        drawn = np.searchsorted(np.cumsum(chances), (np.arange(_SAMPLE) + 0.5) / _SAMPLE)
         drawn, times = np.unique(drawn, return_counts=True)
-        rest, offsets = rest[drawn], np.log(times / (T["sample"] * chances[drawn]))
+        rest, offsets = rest[drawn], np.log(times / (_SAMPLE * chances[drawn]))
     options = np.concatenate([places, rivals, rest])
     return rivals, options, np.concatenate([np.zeros(len(places) + len(rivals)), offsets]), taught[options]
 
@@ -94,6 +96,6 @@ def _lessons(
         kept = features[columns] == own
         signals = study.options[name].signals[options]
         columns = np.concatenate([np.arange(_SIGNALS), _SIGNALS + columns[kept]])
-        table = np.vstack([T["scale"] * signals.T, table[kept]], dtype=np.float32)
+        table = np.vstack([_SCALE * signals.T, table[kept]], dtype=np.float32)
         lessons.append(Lesson(columns, table, offsets + _offsets(signals), taught))
     return features, lessons
