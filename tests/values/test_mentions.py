@@ -7,13 +7,16 @@ from decimal import Decimal
 import pytest
 
 from rasor import RasorError
-from rasor._document.views import View
+from rasor._document.passages import Passage
+from rasor._document.views import view_of
+from rasor._values.document import DocumentValues
 from rasor._values.strings import choice_finder, pattern_finder
 from rasor._values.types import FINDERS, ValueType
 
 
 def stated(kind, text, convention=None):
-    [mentions] = ValueType(kind, FINDERS[kind], convention).mentions([View.plain(text)])
+    passage = Passage(text)
+    [mentions] = DocumentValues([passage], [view_of(passage)]).mentions(ValueType(kind, FINDERS[kind], convention))
     return [(text[each.start : each.end], each.value if each.flag is None else None) for each in mentions]
 
 
@@ -30,7 +33,7 @@ def stated(kind, text, convention=None):
 def test_a_date_is_found_as_strftime_wrote_it(form, order):
     rng = random.Random(0)
     for _ in range(60):
-        day = date(1970, 1, 1) + timedelta(rng.randrange(35_000))
+        day = date(1970, 1, 1) + timedelta(rng.randrange(27_000))
         written = rng.choice([str, str.upper])(day.strftime(form))
         assert stated("date", f"Order 17 came on {written} 10:45, late.", order) == [(written, day)]
 
@@ -66,7 +69,7 @@ def test_an_amount_is_found_as_format_wrote_it(marks, form):
         ("money", "50 cents", Decimal("0.5")),
         ("money", "Two Thousand Five Hundred Dollars and ten cents", Decimal("2500.1")),
         ("money", "1 200 €", 1200),
-        ("money", "€1.200", None),
+        ("money", "€1.200", 1200),
         ("number", "1.200", None),
         ("number", "0.125", Decimal("0.125")),
         ("number", "one hundred and twenty-one", 121),

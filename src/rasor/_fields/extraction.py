@@ -21,6 +21,7 @@ from rasor._reading.listing import all_items, for_lists
 from rasor._reading.queries import Query
 from rasor._reading.reader import Reader
 from rasor._text.words import has_words
+from rasor._values.document import DocumentValues
 
 Source = str | os.PathLike[str] | Document
 Warn = Callable[[str], None]
@@ -140,7 +141,11 @@ class Extractor:
     def _queries(self, document: Document) -> list[Query]:
         evidence = all_evidence([document])
         views = [view._replace(tokens={}) for view in views_of(evidence)]
-        return [Query(of.settings.question, evidence, views, of.type and of.type.mentions(views)) for of in self.fields]
+        values = DocumentValues([each.passage for each in evidence], views)
+        return [
+            Query(of.settings.question, evidence, views, of.type and values.answering(of.type, of.settings.question))
+            for of in self.fields
+        ]
 
     def _search(self, of: Field) -> Search:
         least = self.min_score if of.settings.min_score is None else of.settings.min_score

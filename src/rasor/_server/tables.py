@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from rasor._data.extracted import reading_flags
-from rasor._document.views import View
+from rasor._document.document import Document
 from rasor._errors import RasorError, first_line
 from rasor._fields.extraction import Extractor, Reading
 from rasor._fields.fields import LARGEST_FILE, Field, parse_toml, read_fields
@@ -25,6 +25,7 @@ from rasor._reading.reader import Reader
 from rasor._server.documents import TooLarge, given_document, sent_document
 from rasor._server.replies import CheckedFields, FilledRecord, Records
 from rasor._server.requests import Extract, ExtractFile, Table
+from rasor._values.document import DocumentValues
 from rasor._values.mentions import Value
 from rasor._values.types import NUMERIC
 
@@ -96,7 +97,7 @@ def _record(record: FilledRecord, fields: list[Field]) -> Record:
 def _with_value(answer: Answer, field: Field) -> Answer:
     """A corrected answer brings only its words."""
     if field.type and answer.value is None and answer.flag is None:
-        [mentions] = field.type.mentions([View.plain(answer.text)])
+        [mentions] = DocumentValues.of(Document(answer.text)).mentions(field.type)
         if len(mentions) != 1:
             return replace(answer, flag=f"not one {field.type_name}")
         return replace(answer, value=mentions[0].value, flag=mentions[0].flag)

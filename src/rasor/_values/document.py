@@ -1,24 +1,39 @@
 """The values of one document, and of what a person types about it, read by that document's conventions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cached_property
+from itertools import chain
 from typing import Self
+
+import regex
 
 from rasor._document.document import Document
 from rasor._document.passages import Passage, whole_parts
 from rasor._document.views import View, view_of
+from rasor._structure.blocks import block_at
+from rasor._values.clues import Clues
+from rasor._values.conventions import AmountConventions, DateConventions, settled_currency
+from rasor._values.dates.ranges import asked_ends
+from rasor._values.headings import heading_scales
 from rasor._values.mentions import Mention, plain, settled
-from rasor._values.types import NUMERIC, ValueType
+from rasor._values.signs import CREDIT
+from rasor._values.stored import with_stored
+from rasor._values.types import BY_LANGUAGE, FINDERS, NUMERIC, ValueType
 
 Typed = str | date | Decimal | float
 
+_NEARBY = 60  # characters
+_CREDIT_IN_NEXT_CELL = regex.compile(rf" \| {CREDIT}(?= \||\n|\Z)")
+
 
 class DocumentValues:
-    """Each type is parsed once, however many fields have it."""
+    """Each type is parsed once, however many fields have it. There is a view for each passage."""
 
     def __init__(self, passages: Sequence[Passage], views: Sequence[View]) -> None:
         self._passages, self._views = passages, views
+        self._found: dict[Callable[[str], list[Mention]], list[list[Mention]]] = {}
         self._mentions: dict[ValueType, list[list[Mention]]] = {}
 
     @classmethod
@@ -29,8 +44,14 @@ class DocumentValues:
     def mentions(self, of: ValueType) -> list[list[Mention]]:
         """Those in each view, by the document's offsets."""
         if of not in self._mentions:
-            self._mentions[of] = of.mentions(self._views)
+            pairs = zip(self._passages, self._unsettled(of), strict=True)
+            self._mentions[of] = [self._in_place(of, passage, found) for passage, found in pairs]
         return self._mentions[of]
+
+    def answering(self, of: ValueType, question: str) -> list[list[Mention]]:
+        """The mentions that may be the one answer to this question."""
+        mentions = self.mentions(of)
+        return [list(asked_ends(found, question)) for found in mentions] if of.name == "date" else mentions
 
     def read(self, of: ValueType, typed: Typed) -> Mention:
         """What a person means by a correction or a label. Of two readings, the one that the document states wins."""
@@ -38,18 +59,96 @@ class DocumentValues:
             return plain(0, 0, typed.date() if isinstance(typed, datetime) else typed)
         if isinstance(typed, int | float | Decimal) and of.name in NUMERIC:
             return plain(0, 0, Decimal(str(typed)))
-        found = of.find(str(typed))
+        text = str(typed).strip()
+        found = self._find(of, text.upper() if of.name == "currency" and len(text) == 3 else text)
         if len(found) != 1:
             return Mention(0, 0, {}, f"it is not one value of the type {of.name}")
-        stated = {mention.value for mentions in self.mentions(of) for mention in mentions}
-        fitting = settled(found[0], {convention for convention, value in found[0].readings.items() if value in stated})
-        if fitting.value in stated - {None}:
-            return fitting
-        return settled(found[0], of.conventions(self._views, self.mentions(of)))
+        [mention] = found
+        stated = {each.value for each in chain(*self.mentions(of))} - {None}
+        fitting = settled(mention, {convention for convention, value in mention.readings.items() if value in stated})
+        return fitting if fitting.value in stated else self._settled(of, mention, text[mention.start :], "")
 
     def places(self, of: ValueType, typed: Typed) -> list[Mention]:
         """Where the document states it; failing that, where its words could be read so."""
         wanted = self.read(of, typed)
         values = set(wanted.readings.values()) if wanted.value is None else {wanted.value}
-        possible = [each for found in self.mentions(of) for each in found if values & set(each.readings.values())]
+        possible = [each for each in chain(*self.mentions(of)) if values & set(each.readings.values())]
         return [each for each in possible if each.value is None or each.value in values] or possible
+
+    def _find(self, of: ValueType, text: str) -> list[Mention]:
+        if of.name in BY_LANGUAGE:
+            return BY_LANGUAGE[of.name](text, self._clues.language or "en")
+        return of.find(text)
+
+    def _unsettled(self, of: ValueType) -> list[list[Mention]]:
+        if of.find not in self._found:
+            self._found[of.find] = [
+                [mention.moved(origin) for text, origin in view.quotable() for mention in self._find(of, text)]
+                for view in self._views
+            ]
+        return self._found[of.find]
+
+    def _all(self, name: str) -> list[Mention]:
+        return list(chain(*self._unsettled(ValueType(name, FINDERS[name]))))
+
+    def _numbers(self) -> list[Mention]:
+        return self._all("number")
+
+    @cached_property
+    def _clues(self) -> Clues:
+        return Clues("\n".join(passage.text for passage in self._passages))
+
+    @cached_property
+    def _dates(self) -> DateConventions:
+        pairs = zip(self._passages, self._unsettled(ValueType("date", FINDERS["date"])), strict=True)
+        labelled = [(mention, _label(passage, mention)) for passage, found in pairs for mention in found]
+        return DateConventions(labelled, self._clues, self._numbers)
+
+    @cached_property
+    def _amounts(self) -> AmountConventions:
+        return AmountConventions(self._clues, self._numbers)
+
+    @cached_property
+    def _named_currencies(self) -> set[str]:
+        return {each.currencies[0] for each in self._all("currency") if len(each.currencies) == 1}
+
+    def _settled(self, of: ValueType, mention: Mention, words: str, label: str) -> Mention:
+        if of.name == "date":
+            return self._dates.settle(mention, of.convention, label)
+        if of.name in NUMERIC:
+            return self._amounts.settle(mention, of.convention, words, is_money=of.name == "money")
+        if of.name == "currency":
+            return settled_currency(mention, self._named_currencies, self._clues)
+        return mention
+
+    def _in_place(self, of: ValueType, passage: Passage, found: list[Mention]) -> list[Mention]:
+        """With all that their document says of them."""
+        if of.name not in (*NUMERIC, "date", "currency"):
+            return found
+        mentions = []
+        for mention in found:
+            words = passage.text[mention.start - passage.start : mention.end - passage.start + _NEARBY]
+            mentions.append(self._settled(of, mention, words, _label(passage, mention) if of.name == "date" else ""))
+        scales: dict[int, int] = {}
+        if of.name in ("money", "number"):
+            in_order = sorted(mentions, key=lambda each: each.start)
+            scales = heading_scales(passage, in_order, self._clues.language or "en")
+            mentions = [each.times(scales[each.start]) if each.start in scales else each for each in mentions]
+        mentions = with_stored(of.name, passage, mentions, scales)
+        return [_with_credit(passage, each) for each in mentions] if of.name == "money" else mentions
+
+
+def _with_credit(passage: Passage, amount: Mention) -> Mention:
+    """A statement may have a column for CR."""
+    is_positive = isinstance(amount.value, Decimal) and amount.value > 0
+    is_a_credit = is_positive and _CREDIT_IN_NEXT_CELL.match(passage.text, amount.end - passage.start)
+    return amount.times(-1) if is_a_credit else amount
+
+
+def _label(passage: Passage, mention: Mention) -> str:
+    """Its cell's headings, or the words since the last number or sentence."""
+    block = block_at(passage.blocks, mention.start)
+    if block and block.column_headings:
+        return " ".join((*block.column_headings, *block.row_headings))
+    start = mention.start - passage.start
+    return regex.split(r"[0-9]{2}|\p{Ll}{4}\.\s", passage.text[max(0, start - _NEARBY) : start])[-1]
