@@ -7,9 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rasor._errors import RasorError, RasorWarning
+from rasor._former_homes import register as _register_former_homes
 from rasor._telemetry import switch_off_telemetry as _switch_off_telemetry
 
 _switch_off_telemetry()
+_register_former_homes()
 
 if TYPE_CHECKING:
     from rasor._compat.pipeline import pipeline

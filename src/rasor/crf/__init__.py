@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rasor._errors import require_extra as _require_extra
-from rasor.crf import _former_homes
 
 if TYPE_CHECKING:
     from rasor._chain.label_set import Entity
@@ -33,8 +32,6 @@ _HOMES = {
     "FeatureCRF": "crf._feature_crf",
     "Template": "crf._features.templates",
 } | dict.fromkeys(("WordList", "transition_feature", "word_feature"), "crf._features.functions")
-
-_former_homes.register()
 
 
 def __getattr__(name: str) -> object:
