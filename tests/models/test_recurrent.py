@@ -5,8 +5,6 @@ import copy
 import pytest
 import torch
 
-from rasor._models.baselines.match_recurrence import MatchRecurrence
-from rasor._models.compiled.recurrence import CompiledRecurrence
 from rasor._models.encoded import Targets, length_mask
 from rasor._models.encoders.lstm import BiLstm, Recurrence, drop_across_time
 from rasor._models.encoders.recurrent import RecurrentConfig
@@ -134,16 +132,8 @@ def test_matching_units_notice_the_question_s_words_and_stay_fixed():
             assert (by_unit > 0).tolist() == [False] * 60 + [True] * 30
 
 
-def test_the_match_lstm_s_gradient_equals_finite_differences():
-    torch.manual_seed(0)
-    shapes = [(5, 4, 3), (5, 4, 12), (4, 2, 3), (4, 2, 12), (2, 3, 12), (3, 3), (3,)]
-    operands = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes]
-    padding = torch.tensor([[0, 0], [0, -1e30]] * 2)
-    assert torch.autograd.gradcheck(MatchRecurrence.apply, (*operands, padding))
-
-
 @pytest.mark.parametrize(("units", "spread"), [(3, 1), (50, 1), (17, 30)])
-def test_the_kernels_for_float32_give_the_scores_and_gradients_of_float64(units, spread):
+def test_float32_gives_the_scores_and_gradients_of_float64(units, spread):
     torch.manual_seed(units)
     narrow = SpanModel(NetworkConfig(RecurrentConfig(6, units, 2, 5), SpanConfig(7))).eval()
     wide = copy.deepcopy(narrow).double()
@@ -156,13 +146,3 @@ def test_the_kernels_for_float32_give_the_scores_and_gradients_of_float64(units,
         scores = table.masked_fill(table < -1e20, 0)
         results.append([scores, *torch.autograd.grad((scores * mix).sum(), used)])
     torch.testing.assert_close(*results, check_dtype=False, rtol=1e-3, atol=2e-5 * spread)
-
-
-def test_the_kernel_drops_states_as_the_plain_steps_do():
-    torch.manual_seed(0)
-    operands = torch.randn(3, 9, 2, 18, requires_grad=True), torch.randn(2, 6, 18, requires_grad=True)
-    rest = torch.ones(3, 9, dtype=torch.bool), 2.0 * torch.randint(2, (2, 3, 6))
-    compiled, plain = (each.apply(*operands, *rest) for each in (CompiledRecurrence, Recurrence))
-    torch.testing.assert_close(compiled, plain)
-    gradients = (torch.autograd.grad(each.square().sum(), operands) for each in (compiled, plain))
-    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-4)

@@ -5,8 +5,7 @@ import sys
 import torch
 from torch import Tensor, nn
 
-from rasor._models.baselines.cells import emit_lstm_step
-from rasor._models.baselines.match_recurrence import MatchRecurrence
+from rasor._models.baselines.cells import emit_lstm_step, lstm_step
 from rasor._models.encoded import Encoded, Targets, Tensors, length_mask
 from rasor._models.encoders.lstm import drop_across_time
 from rasor._models.encoders.word_inputs import emit_word_inputs, every_word
@@ -70,23 +69,27 @@ class MatchLstmEncoder(Encoder):
         rate = self.config.input_dropout if self.training else 0
         question, passage = (self.preprocess(drop_across_time(inputs[key], rate))[0] for key in ("question", "passage"))
         lengths, words = inputs["passage_lengths"], passage.shape[1]
+        real = length_mask(inputs["question_lengths"], question.shape[1])
         mirrored = ((lengths[:, None] - 1 - torch.arange(words, device=lengths.device)) % words)[..., None]
 
         def mirror(values: Tensor) -> Tensor:
             return values.gather(1, mirrored.expand_as(values))
 
-        # The directions are stepped as one batch, with all that does not depend on the state computed beforehand.
-        queries = 2 * self.of_word(passage)
-        queries = torch.cat([queries, mirror(queries)])
-        from_words = torch.cat([self.forwards.word(passage), self.backwards.word(mirror(passage))])
-        from_question = torch.cat([self.forwards.question(question), self.backwards.question(question)])
-        recurrent = torch.stack([self.forwards.state.weight.T, self.backwards.state.weight.T])
-        keys = 2 * self.of_question(question).repeat(2, 1, 1)
-        real = length_mask(inputs["question_lengths"], question.shape[1]).repeat(2, 1)
-        steps = queries.transpose(0, 1), from_words.transpose(0, 1), keys, from_question, recurrent
-        attention = 2 * self.of_state.weight.T, 2 * self.attend.weight[0], torch.where(real, 0.0, IMPOSSIBLE)
-        forwards, backwards = MatchRecurrence.apply(*steps, *attention).transpose(0, 1).chunk(2)
-        return every_word(torch.cat([forwards, mirror(backwards)], dim=2), lengths)
+        forwards = self._read(self.forwards, passage, question, real)
+        backwards = mirror(self._read(self.backwards, mirror(passage), question, real))
+        return every_word(torch.cat([forwards, backwards], dim=2), lengths)
+
+    def _read(self, weights: _MatchGates, words: Tensor, question: Tensor, real: Tensor) -> Tensor:
+        """One direction's states, `[batch, words, units]`. What does not depend on the state is computed beforehand."""
+        keys, from_question = self.of_question(question), weights.question(question)
+        state = cell = words.new_zeros(len(words), self.config.lstm_units)
+        states = []
+        for query, from_word in zip(self.of_word(words).unbind(1), weights.word(words).unbind(1), strict=True):
+            hidden = (keys + (query + self.of_state(state))[:, None]).tanh()
+            attention = self.attend(hidden).mT.masked_fill(~real[:, None], IMPOSSIBLE).softmax(dim=2)
+            state, cell = lstm_step(from_word + (attention @ from_question)[:, 0] + weights.state(state), cell)
+            states.append(state)
+        return torch.stack(states, dim=1)
 
     def emit(self, graph: Graph) -> EncodedValues:
         op = graph.op

@@ -6,10 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from rasor._models.compiled import suits_kernels
-from rasor._models.compiled.recurrence import SHUT, CompiledRecurrence
 from rasor._models.export.graph import Graph
 from rasor._runtime.graphs.graph import INT32
+
+CANDIDATE, INPUT, OUTPUT = range(3)  # the order of the gates
+_SHUT = -1e4  # an input gate with this pre-activation lets nothing in
 
 
 def drop_across_time(values: Tensor, rate: float) -> Tensor:
@@ -34,7 +35,7 @@ class Recurrence(torch.autograd.Function):
         units = weights.shape[1]
         gates = _to_steps(projected)
         # The backward direction meets the padding first; with its input gate shut, its state stays zero.
-        gates[:, 1, :, units : 2 * units].masked_fill_(~real.T.flip(0)[..., None], SHUT)
+        gates[:, 1, :, units : 2 * units].masked_fill_(~real.T.flip(0)[..., None], _SHUT)
         cells = gates.new_zeros(steps + 1, 2, batch, units)
         squashed, outputs = gates.new_empty(2, steps, 2, batch, units)
         state = gates.new_zeros(2, batch, units)
@@ -115,8 +116,7 @@ class BiLstmLayer(nn.Module):
     def recur(self, projected: Tensor, real: Tensor, state_dropout: float) -> Tensor:
         state_mask = dropout_mask(projected, (2, len(projected), self.units), state_dropout)
         projected = projected.unflatten(-1, (2, -1)).to(self.recurrent.dtype)
-        recurrence = CompiledRecurrence if suits_kernels(projected) else Recurrence
-        return recurrence.apply(projected, self.recurrent, real, state_mask.to(projected.dtype)).flatten(2)
+        return Recurrence.apply(projected, self.recurrent, real, state_mask.to(projected.dtype)).flatten(2)
 
     def emit(self, graph: Graph, inputs: str, lengths: str) -> str:
         """`inputs` and the result are `[time, batch, width]`, the only layout that ONNX Runtime's LSTM takes."""

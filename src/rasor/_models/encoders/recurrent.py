@@ -48,7 +48,8 @@ class RecurrentEncoder(Encoder):
             self.question_lstm = BiLstm(config.vector_width, *sizes)
             self.question_ffnn = nn.Linear(self.width, config.ffnn_units)
             self.question_weight = nn.Linear(config.ffnn_units, 1, bias=False)
-        self._input_widths = [config.vector_width, config.vector_width * self._aligned, self.width * self._independent]
+        of_question = config.vector_width if self._aligned else 0, self.width if self._independent else 0
+        self._input_widths = [config.vector_width, *of_question]
         self.passage_lstm = BiLstm(sum(self._input_widths), *sizes)
         if config.matching_units:
             match_words(self.question_lstm, self.passage_lstm, config.matching_units, config.vector_width)

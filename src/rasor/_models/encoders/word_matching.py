@@ -8,8 +8,7 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from rasor._models.compiled.recurrence import CANDIDATE, INPUT, OUTPUT
-from rasor._models.encoders.lstm import BiLstm, BiLstmLayer
+from rasor._models.encoders.lstm import CANDIDATE, INPUT, OUTPUT, BiLstm, BiLstmLayer
 from rasor._runtime.word_vectors import SPELLING_MARKS
 
 _OPEN, _NEARLY_SHUT = 2.0, -2.5  # biases of gates

@@ -4,12 +4,9 @@ from typing import Any, Self
 
 import msgspec
 import torch
-from msgspec import UNSET, UnsetType
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rasor._models.compiled import suits_kernels
-from rasor._models.compiled.spans import CompiledSpanFfnn
 from rasor._models.encoded import Encoded, Targets
 from rasor._models.encoders.lstm import drop_across_time
 from rasor._models.export.graph import Graph
@@ -21,7 +18,7 @@ from rasor._reading.span_table import IMPOSSIBLE
 class SpanConfig(ObjectiveConfig, tag="span", frozen=True):
     ffnn_units: int = 100
     dropout: float = 0.1
-    near_misses: bool | UnsetType = UNSET  # it tells a near miss from a window about something else
+    near_misses: bool = False  # it tells a near miss from a window about something else
 
     @classmethod
     def new(cls, units: int, dropout: float) -> Self:
@@ -73,7 +70,7 @@ class SpanObjective(Objective):
         self.end = nn.Linear(state_width, config.ffnn_units, bias=False)
         self.score = nn.Linear(config.ffnn_units, 1, bias=False)
         self.no_answer = nn.Linear(state_width, 1)
-        self.near_miss = nn.Linear(state_width, 1) if config.near_misses is True else None
+        self.near_miss = nn.Linear(state_width, 1) if config.near_misses else None
 
     def forward(self, encoded: Encoded, width: int) -> tuple[Tensor, Tensor]:
         states, rate = encoded.states, self._dropout if self.training else 0
@@ -81,8 +78,7 @@ class SpanObjective(Objective):
         no_answer = self.no_answer(encoded.summary)[:, 0]
         if self.near_miss:
             no_answer = torch.column_stack([no_answer, self.near_miss(encoded.summary)])
-        ffnn = CompiledSpanFfnn if suits_kernels(starts) else SpanFfnn
-        return ffnn.apply(starts, ends, self.score.weight[0], width), no_answer
+        return SpanFfnn.apply(starts, ends, self.score.weight[0], width), no_answer
 
     def loss(self, encoded: Encoded, targets: Targets, abstains: bool) -> Tensor:
         width = targets.allowed.shape[2]
