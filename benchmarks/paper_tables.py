@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from paper_figure import draw_by_length
 
 from rasor._evaluation.breakdowns import LENGTHS, by_predicted_length
-from rasor._evaluation.length_picture import draw_by_length
 from rasor._evaluation.systems import compare
 from rasor._evaluation.uncertainty import bootstrap_interval
 

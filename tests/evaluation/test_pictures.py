@@ -1,4 +1,5 @@
 import io
+import runpy
 from dataclasses import replace
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -6,13 +7,15 @@ from xml.etree import ElementTree
 import matplotlib
 import numpy as np
 import pytest
+from doc_examples import PROJECT
 from matplotlib.figure import Figure
 
 from rasor import Reader
 from rasor._document.document import Document
 from rasor._evaluation.explanation import explain_answer
 from rasor._evaluation.explanation_picture import draw_explanation
-from rasor._evaluation.length_picture import draw_by_length
+
+draw_by_length = runpy.run_path(str(PROJECT / "benchmarks" / "paper_figure.py"))["draw_by_length"]
 
 QUESTION = "Where is the depot?"
 WORDS = ["Mara", "wrote", "the", "manual", ".", "The", "depot", "is", "in", "Oslo", "."]

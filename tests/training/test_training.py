@@ -54,7 +54,7 @@ def test_a_student_follows_its_teacher_whose_scores_are_cached(train, tiny_model
     assert train(tmp_path / "first", epochs=14, **settings).status == 0
     text = "Mara wrote the manual. The depot is in Oslo. The ferry sank in 1994."
     assert Reader.load(tmp_path / "first").answer("Where is the depot?", text)[0].text == "Oslo"
-    monkeypatch.setattr("rasor._training.distillation.teacher.open_scorer", None)
+    monkeypatch.setattr("rasor._training.samples.teacher.open_scorer", None)
     assert train(tmp_path / "second", epochs=0.2, **settings).status == 0
 
 

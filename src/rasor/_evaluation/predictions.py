@@ -1,13 +1,12 @@
 """A model's answer to every question of a data set."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 
 from rasor._data.examples import Example
 from rasor._data.prediction_files import Prediction
 from rasor._document.document import Document
-from rasor._errors import RasorWarning
+from rasor._errors import warn_user
 from rasor._progress import track
 from rasor._reading.candidates import Scorer, Search, all_evidence
 from rasor._reading.decision import decide
@@ -26,7 +25,7 @@ def predict_with_guesses(
 ) -> Iterator[tuple[Prediction, Prediction]]:
     """For each question, the answer that is given, and the best one even if it is withheld."""
     if allow_no_answer and min_score is None and not scorer.config.abstention:
-        warnings.warn("this model was not trained to abstain, so it always answers", RasorWarning, stacklevel=2)
+        warn_user("this model was not trained to abstain, so it always answers")
     ahead, behind = tee(examples)
     # The scorer refuses an empty question, so such a row keeps its turn as a question about no text.
     pairs = (
@@ -45,8 +44,7 @@ def predict_with_guesses(
             withheld = allow_no_answer and decision.abstains if min_score is None else span.probability < min_score
         yield nothing if withheld else guess, guess
     if empty:
-        message = f'{empty} empty questions or passages get the answer "" (first: question {first})'
-        warnings.warn(message, RasorWarning, stacklevel=2)
+        warn_user(f'{empty} empty questions or passages get the answer "" (first: question {first})')
 
 
 def predict_texts(scorer: Scorer, examples: Sequence[Example], allow_no_answer: bool) -> dict[str, str]:

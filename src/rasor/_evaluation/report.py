@@ -89,7 +89,7 @@ def _overview(examples: Sequence[Example], systems: Sequence[System]) -> Iterato
     yield _note(
         f"In percent. Brackets and bars are 95% bootstrap intervals, from {RESAMPLES:,} resamples of the questions.",
         f" A hollow mark stands for fewer than {FEW_QUESTIONS} questions, too few for a sound interval.",
-        " Human is the second reference against the others, on the questions that have several." * bool(len(human)),
+        " Human is the second reference against the others, on the questions that have several." if len(human) else "",
     )
     for system in systems:
         if missing := system.totals["missing"]:
@@ -173,6 +173,7 @@ def _calibration(examples: Sequence[Example], systems: Sequence[System]) -> Iter
 
 
 def _errors(examples: Sequence[Example], systems: Sequence[System]) -> Iterator[Markup]:
+    have_offsets = all(system.spans for system in systems)
     yield tag("h2", "Worst errors")
     yield _note(
         "Lowest F1 first, and among equals the most confident. Passages show ",
@@ -182,8 +183,7 @@ def _errors(examples: Sequence[Example], systems: Sequence[System]) -> Iterator[
         " and ",
         tag("mark", "their overlap", class_="predicted expected"),
         ".",
-        " An answer from a predictions file is marked where it first occurs."
-        * any(not system.spans for system in systems),
+        "" if have_offsets else " An answer from a predictions file is marked where it first occurs.",
     )
     for system in systems:
         rival = next((other for other in systems if other is not system), None)

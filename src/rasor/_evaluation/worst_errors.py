@@ -42,7 +42,8 @@ def marked_passage(example: Example, system: System) -> Markup:
     for start, end in pairwise([0, *edges, len(text)]):
         piece = text[start:end]
         if len(text) > _WHOLE_PASSAGE_CHARACTERS and len(piece) > 2 * _REACH:
-            head, tail = piece[:_REACH] * (start in edges or not edges), piece[-_REACH:] * (end in edges)
+            head = piece[:_REACH] if start in edges or not edges else ""
+            tail = piece[-_REACH:] if end in edges else ""
             piece = f"{head} […] {tail}"
         kinds = [kind for kind, (left, right) in places.items() if left <= start < end <= right]
         parts.append(tag("mark", piece, class_=" ".join(kinds)) if kinds else piece)

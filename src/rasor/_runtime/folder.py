@@ -38,7 +38,8 @@ class Folder(Generic[Config]):
     def open(cls, path: Path) -> Self:
         folder = cls(path, cls._read_config(path))
         subwords = isinstance(folder.config.inputs, SubwordInputs)
-        for name in (NETWORK, *[TOKENIZER] * subwords, *folder.more_files()):
+        own_files = [NETWORK, TOKENIZER] if subwords else [NETWORK]
+        for name in (*own_files, *folder.more_files()):
             if not (path / name).is_file() or _checksum(path / name) != folder.config.checksums.get(name):
                 raise RasorError(f"{path / name} is missing or damaged; copy the model again")
         if subwords and not has_vocabulary(folder.tokenizer):

@@ -83,7 +83,7 @@ class _Sessions:
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it plans memory anew for each input shape, and keeps every plan
         options.add_session_config_entry("session.force_spinning_stop", "1")  # an idle reader uses no CPU
-        providers = ["CUDAExecutionProvider"] * self._cuda + ["CPUExecutionProvider"]
+        providers = ["CUDAExecutionProvider", "CPUExecutionProvider"] if self._cuda else ["CPUExecutionProvider"]
         try:
             return onnxruntime.InferenceSession(self._graph, options, providers=providers)
         except Exception as error:  # ONNX Runtime's errors share no base class

@@ -6,13 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rasor._chain.constraints import Constraints
-from rasor._chain.label_set import LabelSet
 from rasor._errors import RasorError
 from rasor._text.words import encodable
 from rasor.crf._corpora.corpus import Corpus
 from rasor.crf._corpora.cutting import rules_of
 from rasor.crf._corpora.examples import inputs_of, labels_of
-from rasor.crf._decoder import Decoder
+from rasor.crf._decoder import DecoderWithLabels
 from rasor.crf._saving.model_file import FileColumns
 from rasor.crf._text import Span, TextRules, unit_starts
 
@@ -31,7 +30,7 @@ def examples_of(corpus: Corpus, columns: FileColumns, mend: bool = True, unknown
     return Examples(inputs_of(corpus, columns), y, columns, rules_of(corpus))
 
 
-class Labeller(Decoder):
+class Labeller(DecoderWithLabels):
     """It decodes lists of words. `constraints` may be set, as on a `CRF`."""
 
     def __init__(
@@ -39,21 +38,6 @@ class Labeller(Decoder):
     ) -> None:
         self._labels, self._scheme, self._columns, self._rules = labels, scheme, columns, rules
         self.constraints = constraints
-
-    @property
-    def labels(self) -> list[str]:
-        return list(self._labels)
-
-    @property
-    def constraints(self) -> Constraints:
-        return self._labelling.constraints
-
-    @constraints.setter
-    def constraints(self, constraints: Constraints) -> None:
-        self._labelling = LabelSet(self._labels, constraints, self._scheme)
-
-    def _label_set(self) -> LabelSet:
-        return self._labelling
 
     def _to_bytes(self) -> bytes:
         raise NotImplementedError

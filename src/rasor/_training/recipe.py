@@ -3,14 +3,13 @@
 import json
 import os
 import tomllib
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from rasor._errors import RasorError, RasorWarning, first_line
+from rasor._errors import RasorError, first_line, warn_user
 from rasor._text.files import read_text
 from rasor._training.recipe_keys import bare_key, checked, named_values
 from rasor._training.settings import GROUP_OF, TYPE_OF, Recipe
@@ -35,7 +34,7 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
         key = bare_key(written)
         value = _parse_value(key, text)
         if given.get(key, value) != value:  # scripts rely on the last one winning
-            warnings.warn(f"{key} is set twice; the later value, {text}, is used", RasorWarning, stacklevel=2)
+            warn_user(f"{key} is set twice; the later value, {text}, is used")
         given[key] = value
         settings = _changed(settings, {key: value})
     return Recipe().changed(checked(settings))

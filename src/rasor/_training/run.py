@@ -31,7 +31,6 @@ from rasor._training.checkpoint import CHECKPOINT, Validation
 from rasor._training.comparison import Comparison, scores_of
 from rasor._training.distillation.mentor import Mentor
 from rasor._training.distillation.pruning import compacted
-from rasor._training.distillation.teacher import Teacher
 from rasor._training.loop import Trainer
 from rasor._training.mix.sources import Part
 from rasor._training.out_folder import OutFolder, data_digest
@@ -39,6 +38,7 @@ from rasor._training.samples.batches import Plan, Supply
 from rasor._training.samples.feed import Feed
 from rasor._training.samples.held_out import Split, comparison_sample, read_split, report_unused, validation_samples
 from rasor._training.samples.pool import SamplePool
+from rasor._training.samples.teacher import Teacher
 from rasor._training.settings import Recipe
 from rasor._training.setup import Trainable, set_up
 from rasor._training.skimming import train_skimmer

@@ -6,6 +6,7 @@ from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
+from rasor._chain.constraints import Constraints
 from rasor._chain.label_set import Entity, LabelSet, Scores
 from rasor._chain.labels import Choice, Label, align, as_list
 from rasor._chain.lattice import Lattice
@@ -103,3 +104,25 @@ class Decoder:
         label_set, X = self._label_set(), [self._sequence(x, number)]
         masks = None if pinned is None else label_set.masks(X, [pinned], "pinned", number)
         return label_set.lattice(self._scores(X, number), masks, number)
+
+
+class DecoderWithLabels(Decoder):
+    """Its labels are fixed when it is made, and its `constraints` may be set at any time."""
+
+    _labels: list[Label]
+    _scheme: str | None = "auto"  # as `LabelSet` takes it
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(self._labels)
+
+    @property
+    def constraints(self) -> Constraints:
+        return self._labelling.constraints
+
+    @constraints.setter
+    def constraints(self, constraints: Constraints) -> None:
+        self._labelling = LabelSet(self._labels, constraints, self._scheme)
+
+    def _label_set(self) -> LabelSet:
+        return self._labelling

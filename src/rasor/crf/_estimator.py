@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -40,6 +41,7 @@ class _NotFitted(NotFittedError, RasorError):
     pass
 
 
+@dataclass(eq=False, repr=False)
 class CRF(Decoder, BaseEstimator):
     """A linear-chain CRF over named attributes. The positional parameters are sklearn-crfsuite's; None is its default.
 
@@ -52,82 +54,46 @@ class CRF(Decoder, BaseEstimator):
     min_count: an attribute that occurs fewer times gets no weights, as with CRF++'s `-f`.
     """
 
-    _model: Model | None = None
-    _labelling: LabelSet | None = None
-    _tagger: TaggerView | None = None
-    _file_columns: model_file.FileColumns | None = None
-    _text_rules = TextRules()
+    algorithm: str | None = None
+    min_freq: float | None = None
+    all_possible_states: bool | None = None
+    all_possible_transitions: bool | None = None
+    c1: float | None = None
+    c2: float | None = None
+    max_iterations: int | None = None
+    num_memories: int | None = None
+    epsilon: float | None = None
+    period: int | None = None
+    delta: float | None = None
+    linesearch: str | None = None
+    max_linesearch: int | None = None
+    calibration_eta: float | None = None
+    calibration_rate: float | None = None
+    calibration_samples: int | None = None
+    calibration_candidates: int | None = None
+    calibration_max_trials: int | None = None
+    pa_type: int | None = None
+    c: float | None = None
+    error_sensitive: bool | None = None
+    averaging: bool | None = None
+    variance: float | None = None
+    gamma: float | None = None
+    _: KW_ONLY
+    verbose: bool = False
+    model_filename: str | PathLike[str] | None = None
+    keep_tempfiles: bool = False
+    trainer_cls: None = None
+    features: Features = None
+    constraints: Constraints = "auto"
+    warm_start: bool = False
+    n_jobs: int | None = None
+    min_count: int | None = None
 
-    def __init__(
-        self,
-        algorithm: str | None = None,
-        min_freq: float | None = None,
-        all_possible_states: bool | None = None,
-        all_possible_transitions: bool | None = None,
-        c1: float | None = None,
-        c2: float | None = None,
-        max_iterations: int | None = None,
-        num_memories: int | None = None,
-        epsilon: float | None = None,
-        period: int | None = None,
-        delta: float | None = None,
-        linesearch: str | None = None,
-        max_linesearch: int | None = None,
-        calibration_eta: float | None = None,
-        calibration_rate: float | None = None,
-        calibration_samples: int | None = None,
-        calibration_candidates: int | None = None,
-        calibration_max_trials: int | None = None,
-        pa_type: int | None = None,
-        c: float | None = None,
-        error_sensitive: bool | None = None,
-        averaging: bool | None = None,
-        variance: float | None = None,
-        gamma: float | None = None,
-        *,
-        verbose: bool = False,
-        model_filename: str | PathLike[str] | None = None,
-        keep_tempfiles: bool = False,
-        trainer_cls: None = None,
-        features: Features = None,
-        constraints: Constraints = "auto",
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-        min_count: int | None = None,
-    ) -> None:
-        self.algorithm = algorithm
-        self.min_freq = min_freq
-        self.all_possible_states = all_possible_states
-        self.all_possible_transitions = all_possible_transitions
-        self.c1 = c1
-        self.c2 = c2
-        self.max_iterations = max_iterations
-        self.num_memories = num_memories
-        self.epsilon = epsilon
-        self.period = period
-        self.delta = delta
-        self.linesearch = linesearch
-        self.max_linesearch = max_linesearch
-        self.calibration_eta = calibration_eta
-        self.calibration_rate = calibration_rate
-        self.calibration_samples = calibration_samples
-        self.calibration_candidates = calibration_candidates
-        self.calibration_max_trials = calibration_max_trials
-        self.pa_type = pa_type
-        self.c = c
-        self.error_sensitive = error_sensitive
-        self.averaging = averaging
-        self.variance = variance
-        self.gamma = gamma
-        self.verbose = verbose
-        self.model_filename = model_filename
-        self.keep_tempfiles = keep_tempfiles
-        self.trainer_cls = trainer_cls
-        self.features = features
-        self.constraints = constraints
-        self.warm_start = warm_start
-        self.n_jobs = n_jobs
-        self.min_count = min_count
+    _model: Model | None = field(default=None, init=False)
+    _labelling: LabelSet | None = field(default=None, init=False)
+    _tagger: TaggerView | None = field(default=None, init=False)
+    _file_columns: model_file.FileColumns | None = field(default=None, init=False)
+    _text_rules = TextRules()
 
     def fit(
         self,
@@ -233,7 +199,7 @@ class CRF(Decoder, BaseEstimator):
     def tagger_(self) -> TaggerView | None:
         """The calls of python-crfsuite's `Tagger` that decode."""
         if self._tagger is None and self._known():
-            self._tagger = TaggerView(self)
+            self._tagger = TaggerView(self, self._fitted)
         return self._tagger
 
     @property
@@ -246,9 +212,6 @@ class CRF(Decoder, BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         self._known()  # so that the pickle does not depend on `model_filename`
         return {name: value for name, value in super().__getstate__().items() if name not in ("_labelling", "_tagger")}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(vars(CRF()) | state)  # an earlier release had fewer parameters
 
     def _known(self) -> Model | None:
         if self._model is None and self.model_filename is not None and Path(self.model_filename).exists():

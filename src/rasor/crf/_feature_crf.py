@@ -1,6 +1,5 @@
 """`FeatureCRF`: a CRF whose features are Python functions."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Self
@@ -10,10 +9,10 @@ import numpy as np
 
 from rasor._chain.compiled import Floats
 from rasor._chain.constraints import Constraints
-from rasor._chain.label_set import LabelSet, Scores
+from rasor._chain.label_set import Scores
 from rasor._chain.labels import Choice, Label, align, as_list, check_label_count, check_trainable, encode_targets
-from rasor._errors import RasorError, RasorWarning
-from rasor.crf._decoder import Decoder
+from rasor._errors import RasorError, warn_user
+from rasor.crf._decoder import DecoderWithLabels
 from rasor.crf._features.encoder import watched
 from rasor.crf._features.functions import FeatureFunction, Indicator, Transition, name_of
 from rasor.crf._features.tabulation import finite, tabulate
@@ -32,7 +31,7 @@ class _Header(msgspec.Struct):
     constraints: container.StoredConstraints
 
 
-class FeatureCRF(Decoder):
+class FeatureCRF(DecoderWithLabels):
     """P(y | x, w) = exp(sum over i and j of w_j f_j(x, i, y_i, y_prev)) / Z(x), with y_prev None at i = 0.
 
     functions: a list, or a dict that names them.
@@ -69,10 +68,6 @@ class FeatureCRF(Decoder):
         return list(self._names)
 
     @property
-    def labels(self) -> list[Label]:
-        return list(self._labels)
-
-    @property
     def weights(self) -> Any:
         """A NumPy vector, in the order of the functions."""
         return self._weights
@@ -88,14 +83,6 @@ class FeatureCRF(Decoder):
                 f"weights={weights!r:.60} does not fit: give a list of {len(self._functions)} finite numbers"
             )
         self._weights = vector
-
-    @property
-    def constraints(self) -> Constraints:
-        return self._labelling.constraints
-
-    @constraints.setter
-    def constraints(self, constraints: Constraints) -> None:
-        self._labelling = LabelSet(self._labels, constraints)
 
     def fit(
         self,
@@ -141,8 +128,7 @@ class FeatureCRF(Decoder):
     def save(self, path: str | PathLike[str]) -> None:
         """Write the names, labels, weights and constraints. The functions themselves stay in your code."""
         if len(set(self._names)) < len(self._names):
-            message = "some feature functions share a name, so load cannot check their order: name them in a dict"
-            warnings.warn(message, RasorWarning, stacklevel=2)
+            warn_user("some feature functions share a name, so load cannot check their order: name them in a dict")
         header = _Header(self._names, self._labels, container.store_constraints(self.constraints, self._labelling))
         container.write(path, container.to_bytes(_KIND, header, {"weights": self._weights}))
 
@@ -163,9 +149,6 @@ class FeatureCRF(Decoder):
     def _sequence(self, x: Any, number: int) -> Any:
         # The functions get x as it was given: a string is a sequence of characters.
         return x if isinstance(x, Sequence | np.ndarray) else super()._sequence(x, number)
-
-    def _label_set(self) -> LabelSet:
-        return self._labelling
 
     def _scores(self, X: list[Sequence], first: int) -> Scores:
         data, layout = tabulate(self._functions, self._names, self._labels, X, first)

@@ -38,78 +38,37 @@ def sequence_accuracy_score(y_true: _Labels, y_pred: _Labels) -> float:
     return _ratio(sum(truth == predicted for truth, predicted in pairs), len(pairs))
 
 
+def flat_precision_score(y_true: _Labels, y_pred: _Labels, **options: Any) -> Any:
+    """scikit-learn's `precision_score` over all tokens."""
+    return _sklearn_metrics().precision_score(*_flat(y_true, y_pred), **options)
+
+
+def flat_recall_score(y_true: _Labels, y_pred: _Labels, **options: Any) -> Any:
+    """scikit-learn's `recall_score` over all tokens."""
+    return _sklearn_metrics().recall_score(*_flat(y_true, y_pred), **options)
+
+
+def flat_f1_score(y_true: _Labels, y_pred: _Labels, **options: Any) -> Any:
+    """scikit-learn's `f1_score` over all tokens."""
+    return _sklearn_metrics().f1_score(*_flat(y_true, y_pred), **options)
+
+
+def flat_fbeta_score(y_true: _Labels, y_pred: _Labels, beta: float, **options: Any) -> Any:
+    """scikit-learn's `fbeta_score` over all tokens."""
+    return _sklearn_metrics().fbeta_score(*_flat(y_true, y_pred), beta=beta, **options)
+
+
+def flat_classification_report(
+    y_true: _Labels, y_pred: _Labels, labels: Sequence[str] | None = None, **options: Any
+) -> Any:
+    """scikit-learn's `classification_report` over all tokens."""
+    return _sklearn_metrics().classification_report(*_flat(y_true, y_pred), labels=labels, **options)
+
+
 def _sklearn_metrics() -> Any:
     """Imported late: it is slow, and the entity scores work without it."""
     require_extra("crf", "sklearn")
     return import_module("sklearn.metrics")
-
-
-def _flat_score(name: str, function: str) -> Any:
-    def score(
-        y_true: _Labels,
-        y_pred: _Labels,
-        *,
-        labels: Sequence[str] | None = None,
-        pos_label: str | int = 1,
-        average: str | None = "binary",
-        sample_weight: Sequence[float] | None = None,
-        zero_division: str | float = "warn",
-    ) -> Any:
-        return getattr(_sklearn_metrics(), function)(
-            *_flat(y_true, y_pred),
-            labels=labels,
-            pos_label=pos_label,
-            average=average,
-            sample_weight=sample_weight,
-            zero_division=zero_division,
-        )
-
-    score.__name__ = score.__qualname__ = name  # so that a scorer made from it pickles
-    score.__doc__ = f"scikit-learn's `{function}` over all tokens."
-    return score
-
-
-flat_precision_score = _flat_score("flat_precision_score", "precision_score")
-flat_recall_score = _flat_score("flat_recall_score", "recall_score")
-flat_f1_score = _flat_score("flat_f1_score", "f1_score")
-
-
-def flat_fbeta_score(
-    y_true: _Labels,
-    y_pred: _Labels,
-    beta: float,
-    *,
-    labels: Sequence[str] | None = None,
-    pos_label: str | int = 1,
-    average: str | None = "binary",
-    zero_division: str | float = "warn",
-) -> Any:
-    """scikit-learn's `fbeta_score` over all tokens."""
-    truth, predicted = _flat(y_true, y_pred)
-    return _sklearn_metrics().fbeta_score(
-        truth, predicted, beta=beta, labels=labels, pos_label=pos_label, average=average, zero_division=zero_division
-    )
-
-
-def flat_classification_report(
-    y_true: _Labels,
-    y_pred: _Labels,
-    labels: Sequence[str] | None = None,
-    *,
-    target_names: Sequence[str] | None = None,
-    digits: int = 2,
-    output_dict: bool = False,
-    zero_division: str | float = "warn",
-) -> Any:
-    """scikit-learn's `classification_report` over all tokens."""
-    return _sklearn_metrics().classification_report(
-        *_flat(y_true, y_pred),
-        labels=labels,
-        target_names=target_names,
-        digits=digits,
-        output_dict=output_dict,
-        zero_division=zero_division,
-    )
 
 
 def entity_report(y_true: _Labels, y_pred: _Labels) -> dict[str, Any]:

@@ -17,7 +17,8 @@ def strongest(model: Model, top: int, label: str | None) -> Report:
     """The weights that are largest in size, of all labels or of one."""
 
     def ranked(weights: dict[Any, float], fields: tuple[str, ...]) -> list[Report]:
-        chosen = (item for item in weights.items() if label in (None, *item[0][fields[0] == "attribute" :]))
+        first_label = 1 if fields[0] == "attribute" else 0
+        chosen = (item for item in weights.items() if label in (None, *item[0][first_label:]))
         largest = heapq.nlargest(top, chosen, key=lambda item: abs(item[1]))
         return [{**dict(zip(fields, key, strict=True)), "weight": weight} for key, weight in largest]
 

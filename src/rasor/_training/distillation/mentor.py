@@ -38,7 +38,7 @@ class Mentor:
             and (own.width, own.layers, _vocabulary(mentor)) == (taught.width, taught.layers, _vocabulary(student))
             and own.positions >= student.config.window_tokens
             and not own.keep_tokens
-            and own.layout <= taught.layout
+            and (taught.layout or not own.layout)
         ):
             raise RasorError(
                 f"the mentor {settings.mentor} must have the model's tokenizer, width and layers, keep every token, "

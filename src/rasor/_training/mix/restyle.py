@@ -79,7 +79,8 @@ def _few_sentences(example: Example, chance: Random) -> Example:
     for answer in example.spans:
         start = answer.start or 0
         kept += [bisect_right(edges, place) - 1 for place in (start, start + len(answer.text) - 1)]
-    first, last = max(0, min(kept) - (chance.random() < 0.5)), min(len(stems), max(kept) + 1 + (chance.random() < 0.3))
+    before, after = (1 if chance.random() < share else 0 for share in (0.5, 0.3))
+    first, last = max(0, min(kept) - before), min(len(stems), max(kept) + 1 + after)
     return _with_text(example, text[edges[first] : edges[last]], -edges[first])
 
 
@@ -93,7 +94,7 @@ def _after_a_name(example: Example, chance: Random) -> Example:
         return example
     lead = chance.choice(("", "", "", "See ", "Ask ", "Thanks, ", "It was "))
     stray = f"{lead}{chance.choice(words).capitalize()}.{chance.choice('   ' + chr(10))}"
-    return _with_text(example, text[:place] + stray + text[place:], len(stray) * (place <= answer))
+    return _with_text(example, text[:place] + stray + text[place:], len(stray) if place <= answer else 0)
 
 
 def _with_text(example: Example, text: str, shift: int) -> Example:

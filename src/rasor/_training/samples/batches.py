@@ -12,8 +12,8 @@ from rasor._models.encoded import Targets, Tensors
 from rasor._models.span_model import to_tensors
 from rasor._reading.span_table import whole_word_spans, widest_span
 from rasor._runtime.tokens import Splitter, padded
-from rasor._training.distillation.teacher import Teacher, WeightedSpan
 from rasor._training.samples.pool import Sample, SamplePool
+from rasor._training.samples.teacher import Teacher, WeightedSpan
 from rasor._training.settings import BatchSettings, NoAnswerSettings
 
 _BATCHES_A_BUCKET = 64
@@ -33,7 +33,7 @@ class _Stream:
 
     def __init__(self, supply: Supply, no_answer: NoAnswerSettings, seed: int) -> None:
         self.pool, self._seed = supply.pool, seed
-        negatives = round(no_answer.negatives * len(self.pool.samples) * supply.takes_negatives)
+        negatives = round(no_answer.negatives * len(self.pool.samples)) if supply.takes_negatives else 0
         self._hard_negatives = round(no_answer.hard_negatives * negatives)
         self.size = len(self.pool.samples) + negatives
 

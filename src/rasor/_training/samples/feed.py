@@ -9,8 +9,8 @@ from torch.utils.data import DataLoader, Dataset
 from rasor._errors import RasorError
 from rasor._models.encoded import Targets, Tensors
 from rasor._runtime.tokens import Splitter
-from rasor._training.distillation.teacher import Teacher
 from rasor._training.samples.batches import Plan, collate
+from rasor._training.samples.teacher import Teacher
 from rasor._training.team import Team
 
 _BATCHES_AHEAD = 8  # for each worker: enough to cover the drawing of a bucket's negatives

@@ -2,11 +2,10 @@
 
 import csv
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 
-from rasor._errors import RasorError, RasorWarning
+from rasor._errors import RasorError, warn_user
 from rasor.crf._corpora.corpus import FIELD, Sentence, split_blocks
 
 _MOST_TITLE_LINES = 3  # with the header
@@ -53,7 +52,7 @@ def read_conll(lines: list[str], source: str) -> Iterator[Sentence]:
     top = [each for block in blocks[:_MOST_TITLE_LINES] for each in block][:_MOST_TITLE_LINES]
     if header := next((number for number, line in top if _HEADER.fullmatch(line)), 0):
         title = "" if header == top[0][0] else "; so is what stands above it"
-        warnings.warn(f"{source}, line {header}: read as a header, not a token{title}", RasorWarning, stacklevel=2)
+        warn_user(f"{source}, line {header}: read as a header, not a token{title}")
         blocks = [[each for each in block if each[0] > header] for block in blocks]
     filled = [line for block in blocks for _, line in block if not line.startswith("#")]
     # Spaces and tabs both part columns, as in CRF++, unless only the tabs give every line the same number.
@@ -92,5 +91,5 @@ def read_conll(lines: list[str], source: str) -> Iterator[Sentence]:
         if sentence.rows:
             yield sentence
     if blank_tokens:
-        where = f"{source}, line {blank_tokens[0]}" + f" and {len(blank_tokens) - 1} more" * (len(blank_tokens) > 1)
-        warnings.warn(f"{where}: left out a blank token with the label O", RasorWarning, stacklevel=2)
+        more = f" and {len(blank_tokens) - 1} more" if len(blank_tokens) > 1 else ""
+        warn_user(f"{source}, line {blank_tokens[0]}{more}: left out a blank token with the label O")

@@ -1,10 +1,9 @@
 """From a file's columns to inputs and checked labels."""
 
-import warnings
 from typing import Any
 
 from rasor._chain.schemes import marks_entities, split_label
-from rasor._errors import RasorError, RasorWarning
+from rasor._errors import RasorError, warn_user
 from rasor.crf._corpora.conllu import CONLLU_COLUMNS
 from rasor.crf._corpora.corpus import Corpus
 from rasor.crf._corpora.label_repair import mended
@@ -69,11 +68,9 @@ def _warn_of_labels_elsewhere(corpus: Corpus) -> None:
     columns = [set(column) for column in zip(*rows, strict=True)]
     marking = [n for n, cells in enumerate(columns) if marks_entities(cells) and any("-" in cell for cell in cells)]
     if marking and not any(split_label(cell.upper())[0] for cell in columns[-1]):
-        warnings.warn(
+        warn_user(
             f"{corpus.source}: column {marking[-1]} looks like the labels, but the last column is taken for them; "
-            "choose with --label-column and --columns",
-            RasorWarning,
-            stacklevel=2,
+            "choose with --label-column and --columns"
         )
 
 

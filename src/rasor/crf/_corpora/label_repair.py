@@ -1,12 +1,11 @@
 """Entity labels as files hold them (IOB1, lower case, a stray `I-`), rewritten to obey IOB2 or BIOES."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 
 from rasor._chain.schemes import RULES, continues, find_entities, scheme_of, split_label
-from rasor._errors import RasorError, RasorWarning
+from rasor._errors import RasorError, warn_user
 from rasor.crf._corpora.corpus import Corpus
 
 _ROLE = re.compile(r"^(?:[bimeslu](?=-.)|o$)")
@@ -34,7 +33,7 @@ def mended(corpus: Corpus, given: list[list[str]]) -> list[list[str]]:
         note = f"{corpus.source}: the labels are IOB1, and are read as IOB2"
     else:
         note = f"{faults[0]} in {scheme}; entities there are read as conlleval reads them ({len(faults)} in the file)"
-    warnings.warn(note, RasorWarning, stacklevel=2)
+    warn_user(note)
     roles = {label[0] for label in spelling.values()}
     closing = "" if scheme == "IOB2" else "LU" if roles & {"L", "U"} else "ES"
     return [_relabelled(labels, "M" if "M" in roles else "I", closing) for labels in y]
@@ -55,6 +54,6 @@ def _relabelled(labels: list[str], inside: str, closing: str) -> list[str]:
     for name, start, end in find_entities(labels):
         roles = ["B", *inside * (end - start - 1)]
         if closing:
-            roles[-1] = closing[end - start == 1]
+            roles[-1] = closing[1] if end - start == 1 else closing[0]
         result[start:end] = [f"{role}-{name}" if name else role for role in roles]
     return result

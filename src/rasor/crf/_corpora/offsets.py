@@ -58,10 +58,12 @@ def _misfits(record: Record) -> int:
     for (start, end, _), quote in zip_longest(record.marks or (), record.quotes):
         words = text[start:end]
         if quote is not None:
-            count += words != quote
+            signs = [words != quote]
         else:
-            count += 3 * (not 0 <= start < end <= len(text)) + (words != words.strip())
-            count += splits_a_word(text, start) + splits_a_word(text, end)
+            signs = [words != words.strip(), splits_a_word(text, start), splits_a_word(text, end)]
+            if not 0 <= start < end <= len(text):
+                count += 3
+        count += signs.count(True)
     return count
 
 

@@ -3,13 +3,12 @@
 import os
 import re
 import sys
-import warnings
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from rasor._errors import RasorWarning
+from rasor._errors import warn_user
 from rasor._text.files import format_suffix, read_stream, read_text
 from rasor.crf._corpora.conll import read_conll, with_tabs
 from rasor.crf._corpora.conllu import CONLLU_ROW, read_conllu
@@ -90,6 +89,5 @@ def _guess_format(path: Path, source: str, lines: list[str], expected: Expected 
     if is_prose or is_unspaced or count < 0.8 * len(rows) or not (width == expected.width or in_blocks):
         return "text"
     if width != expected.width and not all("\t" in line for line in filled):
-        note = f"{source} is read as {width} columns; if it is raw text, add --format text"
-        warnings.warn(note, RasorWarning, stacklevel=2)
+        warn_user(f"{source} is read as {width} columns; if it is raw text, add --format text")
     return "conll"

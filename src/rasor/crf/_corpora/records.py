@@ -1,10 +1,9 @@
 """Texts with entities at character offsets, whichever tool labelled them, and the notes made on reading them."""
 
-import warnings
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from rasor._errors import RasorWarning
+from rasor._errors import warn_user
 from rasor.crf._corpora.corpus import Mark
 
 
@@ -28,4 +27,4 @@ class Notes:
 
     def warn(self) -> None:
         for note, places in self._places.items():
-            warnings.warn(f"{places[0]}: {note} ({len(places)} in all)", RasorWarning, stacklevel=2)
+            warn_user(f"{places[0]}: {note} ({len(places)} in all)")

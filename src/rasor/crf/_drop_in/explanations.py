@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from wrapt import register_post_import_hook
 
 from rasor._chain.schemes import split_label
 from rasor._errors import RasorError
-
-if TYPE_CHECKING:
-    from rasor.crf._estimator import CRF
 
 Top = int | tuple[int, int] | None  # the largest in size, or (positive, negative)
 
@@ -21,7 +18,7 @@ def register(estimator: type) -> None:
 
 
 def _explain(
-    crf: "CRF",
+    crf: Any,
     top: Top = 20,
     target_names: Sequence[str] | dict[str, str] | None = None,
     targets: Sequence[str] | None = None,

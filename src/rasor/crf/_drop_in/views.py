@@ -1,25 +1,24 @@
 """A fitted model as python-crfsuite's `Tagger` and its log of training show one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rasor._errors import RasorError
-
-if TYPE_CHECKING:
-    from rasor.crf._estimator import CRF
+from rasor.crf._decoder import Decoder
+from rasor.crf._model import Model
 
 
 class TaggerView:
     """It remembers one sequence, so threads must not share it."""
 
-    def __init__(self, crf: "CRF") -> None:
-        self._crf = crf
+    def __init__(self, crf: Decoder, fitted: Callable[[], Model]) -> None:
+        self._crf, self._fitted = crf, fitted
         self._sequence: Sequence | None = None
         self._marginals: list[dict[str, float]] | None = None
 
     def labels(self) -> list[str]:
-        return list(self._crf._fitted().labels)
+        return list(self._fitted().labels)
 
     def set(self, xseq: Sequence) -> None:
         self._sequence, self._marginals = self._crf._sequence(xseq, 0), None
@@ -39,7 +38,7 @@ class TaggerView:
         return self._marginals[pos][y]
 
     def info(self) -> SimpleNamespace:
-        model = self._crf._fitted()
+        model = self._fitted()
         labels, attributes = (
             {name: str(number) for number, name in enumerate(names)}
             for names in (model.labels, model.encoder.states.names())

@@ -34,9 +34,8 @@ class _Rule(NamedTuple):
         if not isinstance(settings, PassiveAggressive):
             return cls(is_perceptron=True)
         slack = 0.5 / settings.c if settings.pa_type == 2 else 0.0
-        return cls(
-            False, 0.5 * bool(settings.error_sensitive), slack, float(settings.c if settings.pa_type == 1 else np.inf)
-        )
+        longest = float(settings.c) if settings.pa_type == 1 else np.inf
+        return cls(margin_power=0.5 if settings.error_sensitive else 0.0, slack=slack, longest=longest)
 
 
 class _Change(NamedTuple):

@@ -1,6 +1,5 @@
 """Which (attribute, label) and (label, label) pairs get a weight. The rule is CRFsuite's."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy import sparse
 
 from rasor._chain.compiled import Floats, Indices
 from rasor._chain.labels import Targets
-from rasor._errors import RasorError, RasorWarning
+from rasor._errors import RasorError, warn_user
 from rasor.crf._features.attributes import Vocabulary
 from rasor.crf._features.layout import Layout
 from rasor.crf._features.sparse import Encoded, Observations, Table, Weights, offsets
@@ -102,11 +101,9 @@ def _select(observations: Observations, cells: sparse.csr_array, names: Vocabula
     sums[np.searchsorted(keys, summed_keys)] = summed
     kept = sums >= (min_freq or 0)
     if min_freq is None and not kept.all() and len(lost := np.setdiff1d(keys[~kept] // width, keys[kept] // width)):
-        warnings.warn(
+        warn_user(
             f"{len(lost)} attributes, such as {names.names(lost[:1])[0]!r}, get no weight because their values add up "
-            "to less than 0 under every label, as in CRFsuite: set min_freq=float('-inf') to keep them",
-            RasorWarning,
-            stacklevel=4,
+            "to less than 0 under every label, as in CRFsuite: set min_freq=float('-inf') to keep them"
         )
     if selection.min_count > 1:
         kept &= np.bincount(observations.attributes, minlength=len(names))[keys // width] >= selection.min_count

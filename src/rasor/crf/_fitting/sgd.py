@@ -52,7 +52,9 @@ def _best_rate(loss_at: Callable[[float], float], settings: Sgd) -> float:
             tried[rate] = loss_at(rate)
             if tried[rate] >= untrained and change > 1:
                 break
-            wanted, rate = wanted - (tried[rate] < untrained), rate * change
+            if tried[rate] < untrained:
+                wanted -= 1
+            rate *= change
     return min(tried, key=tried.__getitem__, default=first)
 
 

@@ -25,47 +25,48 @@ def receipt(values: Values) -> Draft:
     def line(left: str, right: str) -> str:
         return spread(left, right, width) if has_gaps else f"{left}{values.pick(' |  ')}{right}"
 
-    rule = [values.pick("-|=|*") * 8] * values.happens(0.2)
+    rule = values.sometimes([values.pick("-|=|*") * 8], 0.2)
     rows, net = _items(values, lambda amount: f"{amount:.2f}")
-    lines = [*_shop(values, facts), *[values.pick(topic.titles)] * values.happens(0.8), *rule]
+    lines = [*_shop(values, facts), *values.sometimes([values.pick(topic.titles)], 0.8), *rule]
     details = _sale_details(values, facts, line)
     details_go_last = values.happens(0.2)
     lines += [] if details_go_last else details
-    lines += [
-        values.pick("Item  Qty  Price  Amount|Description  Qty  U.Price  Total|Qty  Item  Total")
-    ] * values.happens(0.6)
+    lines += values.sometimes(
+        [values.pick("Item  Qty  Price  Amount|Description  Qty  U.Price  Total|Qty  Item  Total")], 0.6
+    )
     on_two_lines, code = values.happens(0.4), values.pick("|| S| T| SR| A")
     for name, count, price, amount in rows:
         if on_two_lines:
             lines += [name, line(f"{values.make('########|  ')} {count} x {price}", amount + code)]
         else:
             lines.append(line(f"{count} {name}", amount + code))
-    lines += [line(values.pick("Total Qty|Item count|Total items") + colon, str(len(rows)))] * values.happens(
-        0.4
-    ) + rule
+    lines += (
+        values.sometimes([line(values.pick("Total Qty|Item count|Total items") + colon, str(len(rows)))], 0.4) + rule
+    )
     lines += [line(label + colon, amount) for label, amount in _receipt_sums(values, facts, net)]
     if values.happens(0.35):
         lines += [values.pick("Tax summary  Amount  Tax|GST Summary  Net  GST|Rate  Net  VAT")]
         lines += [f"{label}  {net:.2f}  {net * 0.06:.2f}" for label in ("S 6%", "Total")[: values.chance.randint(1, 2)]]
-    lines += details * details_go_last + [values.make(_FAREWELLS) for _ in range(values.chance.randint(0, 2))]
+    lines += details if details_go_last else []
+    lines += [values.make(_FAREWELLS) for _ in range(values.chance.randint(0, 2))]
     wordings = {key: questions_about(fact) for key, fact in facts.items()}
     favoured = ("seller", "address", "date", "total") * 2
-    return Draft(lines, dict(wordings), favoured, values.happens(0.6), 0.015 * values.happens(0.4))
+    return Draft(lines, dict(wordings), favoured, values.happens(0.6), 0.015 if values.happens(0.4) else 0.0)
 
 
 def _shop(values: Values, facts: Facts) -> list[str]:
-    lines = [values.make("{person}|Welcome|*** Copy ***|#####|{noun}")] * values.happens(0.25)
+    lines = values.sometimes([values.make("{person}|Welcome|*** Copy ***|#####|{noun}")], 0.25)
     registration = values.make("(######-{letters})|Co. No. #######-X|(Reg. {code})|######-K")
     if values.happens(0.95):
-        lines.append(marked("seller", values.company()) + f" {registration}" * values.happens(0.15))
-    lines += [registration] * values.happens(0.4)
+        lines.append(marked("seller", values.company()) + values.maybe(f" {registration}", 0.15))
+    lines += values.sometimes([registration], 0.4)
     contacts = [
         f"{label}{values.pick(': |:| : | ')}{value}"
         for key, share in (("phone", 0.7), ("fax", 0.25), ("email", 0.15), ("tax_id", 0.6))
-        for label, value in [filled(facts[key], values)] * values.happens(share)
+        for label, value in values.sometimes([filled(facts[key], values)], share)
     ]
     lines += [contacts.pop()] if contacts and values.happens(0.15) else []
-    lines += [marked("address", "\n".join(values.address_lines()))] * values.happens(0.88)
+    lines += values.sometimes([marked("address", "\n".join(values.address_lines()))], 0.88)
     return lines + (["  ".join(contacts[:2]), *contacts[2:]] if contacts and values.happens(0.4) else contacts)
 
 
@@ -75,8 +76,8 @@ def _sale_details(values: Values, facts: Facts, line: Callable[[str, str], str])
     fields = [colon.join(filled(facts[key], values)) for key, share in shares.items() if values.happens(share)]
     if values.happens(0.92):
         day = marked("date", values.date_in_figures() if values.happens(0.85) else values.day())
-        time = f" {marked('time', values.make(facts['time'].kind))}" * values.happens(0.7)
-        fields.append((values.pick(facts["date"].texts) + colon) * values.happens(0.65) + day + time)
+        time = values.maybe(f" {marked('time', values.make(facts['time'].kind))}", 0.7)
+        fields.append(values.maybe(values.pick(facts["date"].texts) + colon, 0.65) + day + time)
     values.chance.shuffle(fields)
     lines = []
     while fields:
@@ -107,7 +108,7 @@ def _receipt_sums(values: Values, facts: Facts, net: float) -> list[tuple[str, s
         add("subtotal", net)
         for key, share, rate in (("discount", 0.3, -0.1), ("service", 0.15, 0.1), ("tax", 0.75, 0.06)):
             if values.happens(share):
-                amount = round(net * rate * values.happens(0.8), 2)
+                amount = round(net * rate, 2) if values.happens(0.8) else 0.0
                 add(key, abs(amount))
                 total += amount
     is_rounded = values.happens(0.35)
@@ -117,7 +118,8 @@ def _receipt_sums(values: Values, facts: Facts, net: float) -> list[tuple[str, s
             add("unrounded", total, values.pick(facts["total"].texts))
         add("rounding", round(rounded - total, 2) + 0.0)
         total = rounded
-    add("total", total, values.pick("Total|Rounded Total|Total after rounding|Net Total|To pay") * is_rounded)
+    rounded_label = values.pick("Total|Rounded Total|Total after rounding|Net Total|To pay")
+    add("total", total, rounded_label if is_rounded else "")
     if values.happens(0.7):
         cash = math.ceil(total / (note := values.chance.choice((0.05, 5, 10, 50, 100))) - 1e-6) * note
         add("cash", cash)
@@ -139,11 +141,11 @@ def invoice(values: Values) -> Draft:
     def address(key: str) -> list[str]:
         return [marked(key, values.pick("\n|\n|, ").join(each.rstrip(",") for each in values.address_lines()))]
 
-    seller = [values.pick("From:|Supplier:")] * values.happens(0.2) + [marked("seller", values.company())]
-    seller += address("address.seller") * values.happens(0.8)
+    seller = [*values.sometimes([values.pick("From:|Supplier:")], 0.2), marked("seller", values.company())]
+    seller += values.sometimes(address("address.seller"), 0.8)
     buyer = [values.pick(":\n|:\n|\n|: |: ").join(filled(facts["buyer"], values))]
-    buyer += address("address.buyer") * values.happens(0.7)
-    delivery = [values.pick("Ship to:|Deliver to:"), *address("address.delivery")] * values.happens(0.25)
+    buyer += values.sometimes(address("address.buyer"), 0.7)
+    delivery = values.sometimes([values.pick("Ship to:|Deliver to:"), *address("address.delivery")], 0.25)
     shares = {"number": 0.9, "date": 0.9, "due": 0.65, "order": 0.4, "account": 0.2, "terms": 0.3, "contact": 0.15}
     details = layout([filled(facts[key], values) for key in shares if values.happens(shares[key])] or [("Page", "1")])
     rows, net = _items(values, written)
@@ -163,10 +165,10 @@ def invoice(values: Values) -> Draft:
     sums = layout([(values.pick(facts[key].texts), marked(key, written(abs(each)))) for key, each in amounts.items()])
     footer = [": ".join(filled(facts[key], values)) for key in ("iban", "tax_id") if values.happens(0.3)]
     top = [[values.pick(topic.titles)], seller][:: values.chance.choice((1, -1))]
-    middle = [details, buyer * values.happens(0.92)][:: values.chance.choice((1, -1))]
-    gap = [""] * values.happens(0.8)
+    middle = [details, values.sometimes(buyer, 0.92)][:: values.chance.choice((1, -1))]
+    gap = values.sometimes([""], 0.8)
     lines = [line for part in (*top, *middle, delivery, items, sums, footer) if part for line in (*part, *gap)]
     if "Net " in unmarked("".join(details)) or " days" in "".join(details):
         del wordings["due"]  # the terms answer it too
     favoured = ("seller", "buyer", "total", "due", "date", "number")
-    return Draft(lines, dict(wordings), favoured, values.happens(0.1), 0.015 * values.happens(0.15))
+    return Draft(lines, dict(wordings), favoured, values.happens(0.1), 0.015 if values.happens(0.15) else 0.0)

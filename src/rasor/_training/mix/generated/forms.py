@@ -47,8 +47,8 @@ def filled(fact: Fact, values: Values) -> tuple[str, str]:
 
 def form(values: Values) -> Draft:
     topic, layout, chance = topics("fields")[values.pick(_TOPICS)], any_layout(values), values.chance
-    draft = Draft(capitals=values.happens(0.1), noise=0.02 * values.happens(0.15))
-    draft.lines += [values.company()] * values.happens(0.2) + [values.pick(topic.titles), ""] * values.happens(0.7)
+    draft = Draft(capitals=values.happens(0.1), noise=0.02 if values.happens(0.15) else 0.0)
+    draft.lines += values.sometimes([values.company()], 0.2) + values.sometimes([values.pick(topic.titles), ""], 0.7)
     if values.happens(0.15):
         _add_parties(draft, values, layout)
         return draft
@@ -59,10 +59,9 @@ def form(values: Values) -> Draft:
     blanks = [fact.key for fact in shown if values.happens(0.17)]
     rows = [(values.pick(fact.texts), blank) if fact.key in blanks else filled(fact, values) for fact in shown]
     draft.lines += layout(rows)
-    draft.lines += [
-        "",
-        values.pick("Signature: ____________|Please write in block letters.|Page 1 of 1"),
-    ] * values.happens(0.3)
+    draft.lines += values.sometimes(
+        ["", values.pick("Signature: ____________|Please write in block letters.|Page 1 of 1")], 0.3
+    )
     draft.wordings, draft.favoured = {fact.key: questions_about(fact) for fact in facts}, blanks
     return draft
 
@@ -75,7 +74,7 @@ def _add_parties(draft: Draft, values: Values, layout: Layout) -> None:
     heading = values.pick("{}|{}:|## {}|{} details")
     for role in roles:
         rows = [
-            (label, marked(f"{role} {key}", values.make(party.facts[key].kind)) * values.happens(0.85))
+            (label, values.maybe(marked(f"{role} {key}", values.make(party.facts[key].kind)), 0.85))
             for key, label in labels.items()
         ]
         draft.lines += [heading.format(role), *layout(rows), ""]
@@ -84,4 +83,4 @@ def _add_parties(draft: Draft, values: Values, layout: Layout) -> None:
             who, label = role.lower(), values.pick(fact.texts).lower()
             asked = [f"What is the {who}'s {label}?", f"What is the {label} of the {who}?", f"{who} {label}"]
             if key in labels:
-                draft.wordings[f"{role} {key}"] = asked + [f"Who is the {who}?"] * 3 * (key == "name")
+                draft.wordings[f"{role} {key}"] = asked + [f"Who is the {who}?"] * 3 if key == "name" else asked

@@ -56,7 +56,7 @@ def _any_topic(values: Values, leaving_out: str = "") -> Topic:
 
 
 def _paragraphs(sentences: list[str], values: Values) -> list[str]:
-    sentences.insert(values.chance.randint(0, len(sentences)), values.pick(_FILLERS) * values.happens(0.5))
+    sentences.insert(values.chance.randint(0, len(sentences)), values.maybe(values.pick(_FILLERS), 0.5))
     text = "".join(sentence + values.pick(" | | |\n\n") for sentence in sentences if sentence).strip()
     return _wrapped(text, values)
 
@@ -70,7 +70,7 @@ def _wrapped(text: str, values: Values) -> list[str]:
 
 def notice(values: Values) -> Draft:
     topic, draft = _any_topic(values), Draft(capitals=values.happens(0.03))
-    draft.lines += [values.pick("{}\n|# {}\n|{}").format(values.pick(topic.titles))] * values.happens(0.6)
+    draft.lines += values.sometimes([values.pick("{}\n|# {}\n|{}").format(values.pick(topic.titles))], 0.6)
     sentences, bullet = _facts(topic, values, draft, 6), values.pick("|||- |* |• ")
     draft.lines += [bullet + each.removesuffix(".") for each in sentences] if bullet else _paragraphs(sentences, values)
     return draft
@@ -88,12 +88,13 @@ def agreement(values: Values) -> Draft:
         draft.wordings[role] = [f"Who is the {role.lower()}?", f"What is the name of the {role.lower()}?"]
     draft.wordings["made"] = ["When was the agreement made?", "What is the date of this contract?"]
     clauses = [*_facts(stock[name], values, draft, 5), *_facts(stock["general"], values, draft, 2)]
-    clauses += [values.pick(_BOILERPLATE)] * values.happens(0.5)
+    clauses += values.sometimes([values.pick(_BOILERPLATE)], 0.5)
     values.chance.shuffle(clauses)
-    numbering, gap = values.pick("{}. |{}. |1.{} |({}) |"), [""] * values.happens(0.7)
+    numbering, gap = values.pick("{}. |{}. |1.{} |({}) |"), values.sometimes([""], 0.7)
     for number, clause in enumerate(clauses, 1):
         heading, _, sentence = clause.rpartition("~")
-        heading = f"{heading.upper() if numbering == '{}. ' else heading}. " * (bool(heading) and values.happens(0.6))
+        if heading:
+            heading = values.maybe(f"{heading.upper() if numbering == '{}. ' else heading}. ", 0.6)
         draft.lines += [*_wrapped(numbering.format(number) + heading + sentence, values), *gap]
     return draft
 
@@ -109,8 +110,8 @@ def _correspondence(values: Values, kind: str) -> tuple[Draft, str, list[str]]:
 
 def _signature(values: Values, name: str) -> list[str]:
     lines = [values.pick("Sincerely,|Yours faithfully,|Kind regards,|Best,|Thanks,") + values.pick("|\n"), name]
-    lines += [marked("sender_job", values.job())] * values.happens(0.5)
-    return lines + [values.pick("Tel: |Phone |") + marked("sender_phone", values.phone())] * values.happens(0.3)
+    lines += values.sometimes([marked("sender_job", values.job())], 0.5)
+    return lines + values.sometimes([values.pick("Tel: |Phone |") + marked("sender_phone", values.phone())], 0.3)
 
 
 def letter(values: Values) -> Draft:
@@ -118,16 +119,16 @@ def letter(values: Values) -> Draft:
     recipient, lines = values.person(), draft.lines
     if values.happens(0.7):
         lines += [marked("sender_company", values.company()), marked("origin", "\n".join(values.address_lines()))]
-        lines += [marked("sender_email", values.email())] * values.happens(0.2) + [""]
-    lines += [marked("sent", values.day()), ""] * values.happens(0.85)
+        lines += [*values.sometimes([marked("sender_email", values.email())], 0.2), ""]
+    lines += values.sometimes([marked("sent", values.day()), ""], 0.85)
     if has_address := values.happens(0.7):
         lines += [marked("recipient", recipient), marked("destination", "\n".join(values.address_lines())), ""]
-    lines += [values.pick("Our ref: |Reference: ") + marked("reference", values.code())] * values.happens(0.3)
-    lines += [values.pick("Re: |Subject: |RE: ") + subject, ""] * values.happens(0.5)
+    lines += values.sometimes([values.pick("Our ref: |Reference: ") + marked("reference", values.code())], 0.3)
+    lines += values.sometimes([values.pick("Re: |Subject: |RE: ") + subject, ""], 0.5)
     greeted = f"{values.pick('Mr|Ms.|Dr')} {recipient.split()[-1]}" if has_address else marked("recipient", recipient)
     lines += [f"Dear {greeted},", "", *body, "", *_signature(values, marked("sender", values.person()))]
-    lines += [f"cc: {marked('copied', values.person())}"] * values.happens(0.2)
-    lines += [f"Enclosure: {marked('attached', values.pick('Price list|Signed copy|Site map'))}"] * values.happens(0.2)
+    lines += values.sometimes([f"cc: {marked('copied', values.person())}"], 0.2)
+    lines += values.sometimes([f"Enclosure: {marked('attached', values.pick('Price list|Signed copy|Site map'))}"], 0.2)
     draft.wordings |= {
         "origin": ["What is the sender's address?", "What is the return address?"],
         "destination": ["What is the recipient's address?", "To which address was the letter sent?"],
@@ -151,13 +152,13 @@ def email(values: Values) -> Draft:
     draft.wordings["recipient_email"] = ["What is the recipient's email address?", "To which address was it sent?"]
     draft.favoured = (*draft.favoured, "sender_email", "recipient_email")
     sent = values.pick("|{weekday}, ") + marked("sent", values.day()) + values.pick("| {time}| 1#:2#:0# +0000")
-    headers = [f"To: {mailbox('recipient')}", *[f"Cc: {mailbox('copied')}"] * values.happens(0.35)]
-    headers += [f"{values.pick('Date|Sent')}: {values.fill(sent)}"] * values.happens(0.85)
-    headers += [f"Subject: {values.pick('||Re: |Fwd: ')}{subject}"] * values.happens(0.9)
+    headers = [f"To: {mailbox('recipient')}", *values.sometimes([f"Cc: {mailbox('copied')}"], 0.35)]
+    headers += values.sometimes([f"{values.pick('Date|Sent')}: {values.fill(sent)}"], 0.85)
+    headers += values.sometimes([f"Subject: {values.pick('||Re: |Fwd: ')}{subject}"], 0.9)
     headers = values.chance.sample(headers, len(headers)) if values.happens(0.4) else headers
     headers.insert(values.chance.choice((0, 0, 1)), f"From: {mailbox('sender')}")
-    headers += [f"Attachments: {marked('attached', values.make('{domain_word}.pdf'))}"] * values.happens(0.15)
-    greeting = [f"{values.pick('Hi|Hello|Dear')} {names['recipient'].split()[0]},", ""] * values.happens(0.8)
+    headers += values.sometimes([f"Attachments: {marked('attached', values.make('{domain_word}.pdf'))}"], 0.15)
+    greeting = values.sometimes([f"{values.pick('Hi|Hello|Dear')} {names['recipient'].split()[0]},", ""], 0.8)
     draft.lines += [*headers, "", *greeting, *body, "", *_signature(values, names["sender"].split()[0])]
     if values.happens(0.3):
         draft.lines.append(marked("sender_company", values.company()))

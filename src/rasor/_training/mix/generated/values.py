@@ -5,8 +5,11 @@ import string
 from datetime import date, timedelta
 from functools import cache
 from random import Random
+from typing import TypeVar
 
 from faker import Faker
+
+Item = TypeVar("Item")
 
 _LOCALES = ("en_US", "en_US", "en_US", "en_GB", "en_GB", "en_CA", "en_AU", "en_NZ", "en_IN", "en_PH", "id_ID", "id_ID")
 _FOREIGN_NAMES = ("de_DE", "es_MX", "fr_FR", "it_IT", "pl_PL", "tr_TR", "sw")
@@ -61,15 +64,22 @@ class Values:
     def happens(self, probability: float) -> bool:
         return self.chance.random() < probability
 
+    def maybe(self, text: str, probability: float) -> str:
+        return text if self.happens(probability) else ""
+
+    def sometimes(self, lines: list[Item], probability: float) -> list[Item]:
+        return lines if self.happens(probability) else []
+
     def person(self) -> str:
         fake = self._seeded(self.chance.choice(_FOREIGN_NAMES)) if self.happens(0.2) else self.fake
         return f"{fake.first_name()} {fake.last_name()}"
 
     def company(self) -> str:
         name = self.fill(self.pick("{last_name}|{last_name} {last_name}|{noun} {noun}|{first_name}'s|{letters}|{noun}"))
-        trade = f" {self.pick(_TRADES)}" * self.happens(0.8)
-        branch = f" ({self.pick(self.fill('{letters}|{city}|UK|Asia'))})" * self.happens(0.1)
-        return f"{name}{trade}{branch}" + f" {self.pick(_COMPANY_FORMS)}" * (not trade or self.happens(0.7))
+        trade = self.maybe(f" {self.pick(_TRADES)}", 0.8)
+        branch = self.maybe(f" ({self.pick(self.fill('{letters}|{city}|UK|Asia'))})", 0.1)
+        form = f" {self.pick(_COMPANY_FORMS)}"
+        return f"{name}{trade}{branch}{self.maybe(form, 0.7) if trade else form}"
 
     def noun(self) -> str:
         return self._seeded("en_US").word().capitalize()
@@ -84,9 +94,9 @@ class Values:
         street = self.fill(self.pick("{street_name}|{street_name} {count}|{street_name} {count}/{count}"))
         district = self.fill(self.pick("{last_name} Park|{city}|{noun} Industrial Estate|Section {count}"))
         town = self.fill(self.pick("##### {city}|{city} #####"))
-        parts = [unit, street, *[district] * self.happens(0.7), town, *[self.fake.city()] * self.happens(0.6)]
+        parts = [unit, street, *self.sometimes([district], 0.7), town, *self.sometimes([self.fake.city()], 0.6)]
         text = unit + "".join(self.pick(", |, |,|,\n|,\n|\n") + part for part in parts[1:])
-        return (text + "." * self.happens(0.3)).split("\n")
+        return (text + self.maybe(".", 0.3)).split("\n")
 
     def address(self) -> str:
         return ", ".join(line.rstrip(",.") for line in self.address_lines())
@@ -171,7 +181,7 @@ class Values:
     def _duration(self, unit: str, most: int) -> str:
         count = self.chance.choice([each for each in _NUMBER_WORDS if each <= most])
         word = _NUMBER_WORDS[count]
-        return f"{self.pick(f'{count}|{count}|{word}|{word} ({count})')} {unit}{'s' * (count > 1)}"
+        return f"{self.pick(f'{count}|{count}|{word}|{word} ({count})')} {unit}{'s' if count > 1 else ''}"
 
     def _date(self, patterns: str) -> str:
         day = date(1995, 1, 1) + timedelta(self.chance.randrange(13_500))
