@@ -1,14 +1,17 @@
 """The public interface of the installed rasor, as plain data that a later release can be held to."""
 
 import inspect
+import re
+from importlib import import_module
 
 import typer
 
-import rasor
-import rasor.crf
 from rasor._cli.main import app
 from rasor._server.app import create_app
 from rasor._server.guard import Rules
+
+ADAPTERS = "haystack", "langchain", "mcp", "ray", "spacy"
+_CODE = re.compile(r"^```.*?^```$|`[^`]+`", re.MULTILINE | re.DOTALL)
 
 
 def _parameters(function):
@@ -44,7 +47,8 @@ def _described(name, value):
 
 def python_names():
     """Each dotted name, with its parameters if it can be called."""
-    return dict(sorted([*_described("rasor", rasor), *_described("rasor.crf", rasor.crf)]))
+    modules = "rasor", "rasor.crf", *(f"rasor.integrations.{adapter}" for adapter in ADAPTERS)
+    return dict(sorted(pair for name in modules for pair in _described(name, import_module(name))))
 
 
 def flags(command=None, name="rasor"):
@@ -56,12 +60,48 @@ def flags(command=None, name="rasor"):
 
 
 def routes():
-    """Each route with its query's parameters, and each body with its fields."""
+    """Each route with the names of its query's parameters, and of the fields of its request and its replies."""
     server = create_app(None, None, Rules(None, True, 1, 1))
     described = server.openapi()
     found = {f"{method} {route.path}": [] for route in server.routes for method in getattr(route, "methods", ())}
     for path, methods in described["paths"].items():
         for method, route in methods.items():
-            found[f"{method.upper()} {path}"] = [parameter["name"] for parameter in route.get("parameters", ())]
-    bodies = {name: list(schema["properties"]) for name, schema in described["components"]["schemas"].items()}
-    return dict(sorted((found | bodies).items()))
+            in_query = {parameter["name"] for parameter in route.get("parameters", ())}
+            found[f"{method.upper()} {path}"] = sorted(in_query | _fields(route, described["components"]["schemas"]))
+    return dict(sorted(found.items()))
+
+
+def _fields(part, schemas):
+    named = [schemas[name] for name in re.findall(r"#/components/schemas/([\w-]+)", str(part))]
+    return {field for schema in named for field in (*schema.get("properties", ()), *_fields(schema, schemas))}
+
+
+def shown_in(pages):
+    """Only what these pages show as code is promised. A parameter that they do not name keeps only its position."""
+    code = " ".join(piece for page in pages for piece in _CODE.findall(page.read_text(encoding="utf-8")))
+    words = {*re.findall(r"\w+", code), *re.findall(r"--[\w-]+|/[\w/.]*", code)}
+
+    def shown_parameters(parameters):
+        for each in parameters:
+            if each["name"] in words:
+                yield each
+            elif each["kind"] != "KEYWORD_ONLY" and each["default"] is None:
+                yield {"kind": each["kind"]}
+
+    return {
+        "python": {
+            name: parameters and list(shown_parameters(parameters))
+            for name, parameters in python_names().items()
+            if name.rpartition(".")[2] in words
+        },
+        "flags": {
+            command: [flag for flag in own if flag.startswith("--") and flag in words]
+            for command, own in flags().items()
+            if command.split()[-1] in words
+        },
+        "routes": {
+            route: [field for field in fields if field in words]
+            for route, fields in routes().items()
+            if route.split()[1] in words and not route.startswith("HEAD")
+        },
+    }
