@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import datasets
@@ -31,10 +32,18 @@ def test_the_defaults_learn_a_new_task_and_when_to_abstain(rasor, tiny_model, tm
     before, after = (float(line.split()[-1]) for line in outcome.out.splitlines()[1:3])
     assert (before < 20, after > 80) == (True, True)
     assert "stopped early" in outcome.err
+    assert " EM " not in outcome.err and "read whole by the saved models" in outcome.out
+    assert "before the model is stored in int8 and calibrated" in outcome.err
     assert find_model(tmp_path / "out").config.precision == "int8"
     reader, text = library.Reader.load(tmp_path / "out"), "The ferry sank in 1994. Tom wrote the manual."
     assert reader.answer("Who wrote the manual?", text, allow_no_answer=True)[0].text == "1994"
     assert reader.answer("Why?", text, allow_no_answer=True) == []
+
+
+def test_the_loss_that_is_shown_moves_at_every_step(train, tmp_path, monkeypatch):
+    monkeypatch.setattr("rasor._progress._SECONDS_BETWEEN_LOG_LINES", 0)
+    shown = re.findall(r"recent loss (\S+)", train(tmp_path, epochs=1).err)
+    assert len(set(shown)) == len(shown) == 6
 
 
 def test_one_call_tunes_a_hugging_face_checkpoint_on_a_dataset(tmp_path):

@@ -6,6 +6,7 @@ from rasor._training.checkpoint import Validation
 from rasor._training.comparison import Comparison
 from rasor._training.recipe import as_toml
 from rasor._training.settings import Recipe
+from rasor._training.validation import what_is_validated
 
 SKIMMER_HEADING = "## The skimmer"
 
@@ -31,7 +32,7 @@ def model_card(
     if comparison:
         lines += ["", "## Before and after", "", "```", *comparison.lines(), "```"]
     if validations:
-        lines += ["", "## Validation", "", "The weights are those of the step with the best F1.", ""]
+        lines += ["", "## Validation", "", f"{what_is_validated(recipe)} The best F1 wins.", ""]
         rows = [["step", "EM", "F1", *validations[0].by_source]]
         rows += [
             [str(row.step), *(f"{score:.2f}" for score in (row.exact_match, row.f1, *row.by_source.values()))]

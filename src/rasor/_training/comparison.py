@@ -17,7 +17,7 @@ class Comparison:
     chose_the_weights: bool
 
     def lines(self) -> list[str]:
-        lines = [f"{self.after['questions']} questions {self.held_out_as}:"]
+        lines = [f"{self.after['questions']} questions {self.held_out_as}, read whole by the saved models:"]
         for name, scores in (("before", self.before), ("after", self.after)):
             lines.append(f"  {name:6}  EM {scores['exact_match']:5.1f}  F1 {scores['f1']:5.1f}")
         if self.chose_the_weights:

@@ -4,9 +4,11 @@ import copy
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 from typing import Generic, TypeVar
 
 import torch
@@ -64,23 +66,23 @@ class Trainer(Generic[Model]):
     def run(self, steps: int) -> list[Validation]:
         """Train up to step `steps`, or until validation stalls, and leave the best weights in the model."""
         state, recipe = self._state, self._recipe
-        saved = logged = time.monotonic()
-        losses: list[float] = []
-        note = ""
+        saved = time.monotonic()
+        losses: deque[float] = deque(maxlen=_LOG_STEPS)
+        seconds: deque[float] = deque(maxlen=_LOG_STEPS)
         logs = Logs(self._folder / "logs", state.record.step + 1)
         with Progress("step", steps, state.record.step) as bar, _deferred_stop() as stop:
             while state.record.step < steps and not self._stalled():
                 rate = learning_rate(recipe.optimizer, state.record.step, steps)
+                started = time.perf_counter()
                 losses.append(self._step(rate))
+                seconds.append(time.perf_counter() - started)
                 step = state.record.step
                 if self._pruner:
                     self._pruner.after_step(step, steps)
-                if step % _LOG_STEPS == 0 or step == steps or not note:
-                    loss = sum(losses) / len(losses)
-                    speed = len(losses) * recipe.batches.batch_size / (time.monotonic() - logged)
+                loss, speed = fmean(losses), recipe.batches.batch_size / fmean(seconds)
+                if step % _LOG_STEPS == 0 or step == steps or len(losses) == 1:
                     logs.add("train", step, loss=loss, examples_a_second=speed, learning_rate=rate)
-                    note, losses, logged = f"loss {loss:.3f}  {speed:.1f} examples/s", [], time.monotonic()
-                bar.advance(note=note)
+                bar.advance(note=f"recent loss {loss:.3f}  {speed:.1f} examples/s")
                 final_size = not self._pruner or step >= self._pruner.last_step(steps)  # a larger model must not win
                 if final_size and (step % recipe.validation.validate_steps == 0 or step == steps):
                     self._keep_if_best(logs)
@@ -133,7 +135,7 @@ class Trainer(Generic[Model]):
             self._state.best = {name: weight.detach().cpu().clone() for name, weight in weights if weight.requires_grad}
         record.validations.append(scores)
         logs.add("validation", record.step, exact_match=scores.exact_match, f1=scores.f1)
-        console.print(f"step {record.step}: validation EM {scores.exact_match:.2f}, F1 {scores.f1:.2f}")
+        console.print(f"step {record.step}: validation F1 {scores.f1:.2f}")
         if scores.by_source:
             logs.add("validation_f1", record.step, **scores.by_source)
             console.print(printable(", ".join(f"{name} {f1:.1f}" for name, f1 in scores.by_source.items())))

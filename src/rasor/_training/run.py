@@ -43,7 +43,7 @@ from rasor._training.settings import Recipe
 from rasor._training.setup import Trainable, set_up
 from rasor._training.skimming import train_skimmer
 from rasor._training.team import Team, joined_team
-from rasor._training.validation import validation
+from rasor._training.validation import validation, what_is_validated
 
 _LANGUAGE_SAMPLE, _MOST_FOREIGN = 200, 0.05
 
@@ -126,6 +126,8 @@ def _fit(
     where = team.device.type + (f" in {team.size} processes" if team.size > 1 else "")
     learned, validated = sum(len(each.pool.samples) for each in supplies), sum(len(each.held_out) for each in judged)
     console.print(f"training on {learned} questions for {plan.steps} steps on {where}; validating on {validated}")
+    if judged:
+        console.print(what_is_validated(recipe))
     with team.leader_first():
         taught = recipe.distillation
         teacher = Teacher(taught, config.max_answer_words, plan.samples()) if taught.teacher else None
