@@ -103,6 +103,22 @@ def test_a_checkpoint_with_no_tokenizer_reads_with_the_named_one(tmp_path):
         pipeline(model=whole, tokenizer=tmp_path / "other")
 
 
+def test_a_model_and_a_tokenizer_are_used_as_they_are_in_memory(tmp_path):
+    tiny.write_checkpoint(tmp_path / "before", "bert")
+    model = transformers.AutoModelForQuestionAnswering.from_pretrained(tmp_path / "before")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path / "before")
+    before = pipeline(model=tmp_path / "before")(ROWS)
+    assert pipeline(model=model)(ROWS) == before
+    model.qa_outputs.weight.data.neg_()
+    tokenizer.backend_tokenizer.normalizer.lowercase = False
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path / "after")
+    ask = pipeline(model=model, tokenizer=tokenizer)
+    assert ask(ROWS) == pickle.loads(pickle.dumps(ask))(ROWS) == pipeline(model=tmp_path / "after")(ROWS) != before
+    with pytest.raises(RasorError, match="cannot set do_lower_case"):
+        pipeline(model=model, tokenizer=(str(tmp_path / "before"), {"do_lower_case": False}))
+
+
 def test_top_k_and_the_length_limit(ask):
     first, second = ask(ROWS, top_k=5, max_answer_len=1)
     assert len(first) == len(second) == 5

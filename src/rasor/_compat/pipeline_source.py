@@ -1,12 +1,16 @@
 """Which model a pipeline reads with, from the arguments that transformers 4's factory took."""
 
+import hashlib
+import tempfile
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from rasor._errors import RasorError, RasorWarning
+from rasor._files import cache_folder
 from rasor._reading.locate import READERS, AnyScorer, load_scorer
 from rasor._runtime.catalogue import ModelName
 from rasor._runtime.checkpoints import is_checkpoint
@@ -40,6 +44,8 @@ class Source:
     def of(cls, model: Any, tokenizer: Any, revision: str | None, devices: tuple[object, ...]) -> Self:
         on_cpu = {str(device) for device in devices} & {"-1", "cpu"}
         name = _name(model, revision)
+        if tokenizer is None and hasattr(model, "save_pretrained"):
+            tokenizer = model.name_or_path or None
         return cls(name, _tokenizer_name(tokenizer, name, revision), use_cuda=not on_cpu)
 
     def open(self, access: HubAccess = SAVED_LOGIN) -> AnyScorer:
@@ -61,9 +67,7 @@ def hub_access(loading: Mapping[str, Any]) -> HubAccess:
 
 def _name(given: Any, revision: str | None) -> ModelName:
     """As in transformers, a name with no owner is on the Hub too, and a folder has no revisions."""
-    name = getattr(given, "name_or_path", given)  # something that transformers has already loaded
-    if name == "" and given != "":
-        raise RasorError("this model was built in memory; write it out with save_pretrained, and name that folder")
+    name = _saved(given) if hasattr(given, "save_pretrained") else given
     if isinstance(name, str) and name not in (*READERS.bundled_names(), *READERS.composites):
         if "/" not in name.partition("@")[0] and is_hub_name(name) and not Path(name).exists():
             name = f"hf:{name}"
@@ -74,22 +78,43 @@ def _name(given: Any, revision: str | None) -> ModelName:
 
 def _tokenizer_name(given: Any, model: ModelName, revision: str | None) -> ModelName:
     """None stands for the model's own."""
-    if isinstance(given, tuple):  # a name and its options
-        given = given[0]
+    if isinstance(given, tuple):
+        given, options = given
+        if changed := ", ".join(sorted(options.keys() - _IGNORED)):
+            raise RasorError(f"rasor cannot set {changed} on a tokenizer's name; load the tokenizer so, and give that")
     if given is None:
         return None
-    if not getattr(given, "name_or_path", True):
-        return _own_instead("was built in memory, so rasor cannot load it again")
     if READERS.is_composite(model):
-        return None if given == model else _own_instead("is not the one that this model was trained with")
+        return None if given == model else _own_instead()
     place = READERS.place(model)
     if isinstance(place, Path) and not is_checkpoint(place):
         given = str(getattr(given, "name_or_path", given))
         same = given == model or Path(given).expanduser().resolve() == place.resolve()
-        return None if same else _own_instead("is not the one that this model was trained with")
+        return None if same else _own_instead()
     return _name(given, revision)
 
 
-def _own_instead(reason: str) -> ModelName:
-    warnings.warn(f"the tokenizer {reason}; the model reads with its own", RasorWarning, stacklevel=5)
+def _own_instead() -> ModelName:
+    message = "the tokenizer is not the one that this model was trained with; the model reads with its own"
+    warnings.warn(message, RasorWarning, stacklevel=5)
     return None
+
+
+def _saved(loaded: Any) -> Path:
+    """A model or tokenizer of transformers as it is in memory, where it may have been trained or changed.
+
+    The folder is named by its content, so the same one is converted only once.
+    """
+    shelf = cache_folder() / "from-memory"
+    shelf.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=shelf) as scratch:
+        written, digest = Path(scratch, "written"), hashlib.sha256()
+        written.mkdir(mode=0o700)
+        loaded.save_pretrained(written)
+        for path in sorted(filter(Path.is_file, written.iterdir())):
+            with path.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+        folder = shelf / digest.hexdigest()[:24]
+        with suppress(OSError):  # it is already there
+            written.rename(folder)
+    return folder

@@ -17,6 +17,7 @@ from rasor._models.encoders.transformer import TransformerConfig
 from rasor._models.parts import ObjectiveConfig
 from rasor._models.span_model import NetworkConfig, SpanModel
 from rasor._runtime.bert_checkpoints import converted_encoder, is_native, require_fitting, unreadable
+from rasor._runtime.checkpoint_tokenizers import with_right_segments
 from rasor._runtime.checkpoints import Checkpoint, CheckpointFiles
 
 
@@ -56,7 +57,7 @@ def load_checkpoint(files: CheckpointFiles, auto_class: str) -> tuple[Any, Token
     except Exception as error:  # transformers passes on whatever its loaders raise
         raise unreadable(files.name, error) from error
     require_fitting(tokenizer, getattr(model.config, "vocab_size", math.inf), files.name)
-    return model.eval(), tokenizer, not report["missing_keys"]
+    return model.eval(), with_right_segments(tokenizer, files), not report["missing_keys"]
 
 
 def native_encoder(checkpoint: Any) -> tuple[TransformerConfig, dict[str, torch.Tensor]] | None:

@@ -17,7 +17,7 @@ ACCURATE = "accurate"
 SECOND_MODEL = "hf:deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf"
 BLEND = Blend(first=0.7, second=0.3, forgiven=9.0, sure=0.75, hopeless=0.002, floor=12.0)  # see benchmarks/blend.py
 
-_CONVERTER = Converter("rasor._training.conversion", "rasor._reading.conversion", ModelFolder, "models-1")
+_CONVERTER = Converter("rasor._training.conversion", "rasor._reading.conversion", ModelFolder, "models-2")
 READERS = Catalogue(BUNDLED, DEFAULT_MODEL, _CONVERTER, composites=(ACCURATE,))
 find_model = READERS.find
 

@@ -1,13 +1,13 @@
 """BERT-like and RoBERTa-like checkpoints, read with no torch, and their weights under our names."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Tokenizer, processors
+from tokenizers import Tokenizer
 
 from rasor._errors import RasorError, first_line
+from rasor._runtime.checkpoint_tokenizers import can_read_tokenizer, read_tokenizer
 from rasor._runtime.checkpoints import CheckpointFiles, no_tokenizer
 from rasor._runtime.tokens import has_vocabulary
 from rasor._text.files import read_json
@@ -55,9 +55,7 @@ def _activation(config: Mapping[str, Any]) -> str:
 
 
 def reads_without_torch(files: CheckpointFiles) -> bool:
-    """A SentencePiece model with no `tokenizer.json` beside it needs transformers to convert it."""
-    has_tokenizer = (files.tokenizer / "tokenizer.json").is_file() or not any(files.tokenizer.glob("*.model"))
-    return has_tokenizer and is_native(read_config(files))
+    return is_native(read_config(files)) and can_read_tokenizer(files)
 
 
 def read_config(files: CheckpointFiles) -> dict[str, Any]:
@@ -79,30 +77,9 @@ def read_checkpoint(files: CheckpointFiles) -> tuple[Weights, Tokenizer]:
     try:
         shards = [whole] if whole.is_file() else sorted(files.weights.glob("model*-of-*.safetensors"))
         weights = {name: values.astype(np.float32) for shard in shards for name, values in load_file(shard).items()}
-        return weights, _read_tokenizer(files.tokenizer)
+        return weights, read_tokenizer(files)
     except Exception as error:  # safetensors and tokenizers raise plain exceptions
         raise unreadable(files.name, error) from error
-
-
-def _read_tokenizer(folder: Path) -> Tokenizer:
-    described = folder / "tokenizer_config.json"
-    options = read_json(described, dict, "a tokenizer's config") if described.is_file() else {}
-    if (folder / "tokenizer.json").is_file():
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    elif (folder / "vocab.txt").is_file():
-        built = BertWordPieceTokenizer(str(folder / "vocab.txt"), strip_accents=options.get("strip_accents"))
-        tokenizer = Tokenizer.from_str(built.to_str())
-    else:
-        built = ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"))
-        tokenizer = Tokenizer.from_str(built.to_str())
-        closing, opening = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
-        tokenizer.post_processor = processors.RobertaProcessing(closing, opening, add_prefix_space=False)
-    # As in transformers, these options win over what the tokenizer's own file says.
-    if "do_lower_case" in options and hasattr(tokenizer.normalizer, "lowercase"):
-        tokenizer.normalizer.lowercase = options["do_lower_case"]
-    if "add_prefix_space" in options and hasattr(tokenizer.pre_tokenizer, "add_prefix_space"):
-        tokenizer.pre_tokenizer.add_prefix_space = bool(options["add_prefix_space"])
-    return tokenizer
 
 
 def require_fitting(tokenizer: Tokenizer, rows: float, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Names and files of the Hugging Face Hub, and the folder where converted copies are kept."""
+"""Names and files of the Hugging Face Hub."""
 
 import logging
 import re
