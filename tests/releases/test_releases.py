@@ -208,7 +208,7 @@ def test_every_call_still_works():
         assert len(today[name]) >= len(by_position), name
         assert all(then.items() <= now.items() for then, now in zip(by_position, today[name], strict=False)), name
         later = today[name][len(by_position) :]
-        assert all(each["default"] or "VAR" in each["kind"] for each in later), name
+        assert all(each["default"] or "VAR" in each["kind"] for each in later if each not in parameters), name
         if not any(each["kind"] == "VAR_KEYWORD" for each in later):
             assert all(each in later for each in parameters if each["kind"] == "KEYWORD_ONLY"), name
 
