@@ -82,7 +82,7 @@ def test_printed_fields_in_a_stack_and_side_by_side():
         "Emergency contact": "Maria Lopez",
         "Start": "1 May",
         "End": "2 June",
-        "Address": "12 Mill Lane Leeds",
+        "Address": "12 Mill Lane\nLeeds",
     }
 
 

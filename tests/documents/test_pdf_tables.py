@@ -123,4 +123,4 @@ def test_bold_numbers_head_their_columns():
 
 def test_lines_above_and_below_do_not_cut_a_number_in_spaced_letters():
     page = "".join(rule(x, top, x, top + 40) for x in (50, 122, 139) for top in (100, 300))
-    assert read(page + text("INVOICE 20417", 50, 200, state="3 Tc")).text == "INVOICE 20417"
+    assert read(page + text("INVOICE 20417", 50, 200, state="3 Tc")).text == "INVOICE: 20417"

@@ -70,17 +70,19 @@ class Builder:
         if text.strip():
             self._add(kind, text, address)
 
-    def field(self, label: str, value: str) -> None:
+    def field(self, label: str | Cell, value: str | Cell) -> None:
         """A form's field. The value of a blank one is empty."""
-        if not label.strip():
-            return self.paragraph(value)
-        self._add("label", label.rstrip().rstrip(":"))
+        label, value = (each if isinstance(each, Cell) else Cell(each, 0, 0) for each in (label, value))
+        if not label.text.strip():
+            return self.paragraph(value.text, address=value.address)
+        self._add("label", label.text.rstrip().rstrip(":"), label.address)
         row = self._blocks[-1].start
         self._blocks[-1] = replace(self._blocks[-1], row=row)
         self._write(": ")
-        self._blocks.append(replace(self._block("value", *self._write(value.strip())), row=row))
+        block = self._block("value", *self._write(value.text.strip()))
+        self._blocks.append(replace(block, row=row, cell=value.address, stored=value.stored))
 
-    def table(self, cells: Iterable[Cell]) -> None:
+    def table(self, cells: Iterable[Cell], has_headings: bool = True) -> None:
         """Each row becomes a line, with a bar between its cells."""
         shown = sorted((cell for cell in cells if cell.text.strip()), key=lambda cell: (cell.row, cell.column))
         places: dict[Cell, tuple[int, int]] = {}
@@ -89,7 +91,7 @@ class Builder:
             for cell in row:
                 self._write(gap)
                 places[cell], gap = self._write(on_one_line(cell.text)), _BETWEEN_CELLS
-        self._blocks += cell_blocks(places, self._block("cell", 0, 0))
+        self._blocks += cell_blocks(places, self._block("cell", 0, 0), has_headings)
 
     def include(self, other: Structured, title: str | None = None) -> None:
         """Another document, such as an attachment, as a section of its own if it has a title."""

@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rasor._formats.parts import Cell
 from rasor._structure.blocks import LONGEST_HEADING, Block, Headings, shortened
 
 _MOST_HEADER_ROWS = 4
+_CELLS_TO_JUDGE_BY = 400
 _MOST_KEY_COLUMNS = 3
 _MOST_COLUMNS_WITH_BLANKS = 8
 _TIME = re.compile(
@@ -33,7 +35,7 @@ class _Headed(NamedTuple):
     is_header: bool = False
 
 
-def cell_blocks(places: dict[Cell, tuple[int, int]], like: Block) -> list[Block]:
+def cell_blocks(places: dict[Cell, tuple[int, int]], like: Block, has_headings: bool = True) -> list[Block]:
     """A block for each cell with text, and for some blank ones, from where each stands in the document.
 
     They must stand row by row. The blocks take their section, slide, sheet and `aside` from `like`.
@@ -43,7 +45,7 @@ def cell_blocks(places: dict[Cell, tuple[int, int]], like: Block) -> list[Block]
         if given.text.strip():
             by_row[given.row].append(given)
     rows, blocks = list(by_row.values()), list[Block]()
-    for row, headed in zip(rows, _headings(rows), strict=True):
+    for row, headed in zip(rows, _headings(rows) if has_headings else map(_plain, rows), strict=True):
         row_start = end = places[row[0]][0]
         table = blocks[0].start if blocks else row_start
         for cell, beside, above, is_header in headed:
@@ -53,6 +55,12 @@ def cell_blocks(places: dict[Cell, tuple[int, int]], like: Block) -> list[Block]
             in_table = row_start, address, beside, above, columns, table, is_header, stored, like.aside
             blocks.append(Block("cell", start, end, like.section, like.slide, like.sheet, *in_table))
     return blocks
+
+
+def _plain(row: Row) -> list[_Headed]:
+    """Only a name at its start says what a row is about."""
+    beside = (shortened(row[0].text),) if is_name(row[0].text) else ()
+    return [_Headed(row[0]), *(_Headed(cell, beside) for cell in row[1:])]
 
 
 def _headings(rows: list[Row]) -> Iterable[list[_Headed]]:
@@ -119,7 +127,7 @@ def is_quantity(text: str) -> bool:
     return len(text) < 40 and bool(_QUANTITY.fullmatch(text)) and not _is_time(text)
 
 
-def _is_name(text: str) -> bool:
+def is_name(text: str) -> bool:
     return not is_quantity(text) and not _is_time(text)
 
 
@@ -136,6 +144,23 @@ def _header(rows: list[Row], columns: list[int]) -> list[Row]:
             break
         header.append(row)
     return header
+
+
+def is_regular(cells: list[Cell]) -> bool:
+    """Whether the rows are alike. If they are not, the cells were only drawn near each other, and head nothing."""
+    rows = [row for _, each in groupby(cells[:_CELLS_TO_JUDGE_BY], lambda cell: cell.row) if len(row := list(each)) > 1]
+    columns = sorted({cell.column for row in rows for cell in row})
+    header = _header(rows, columns)
+    body = [cell for row in rows[len(header) :] for cell in row]
+    if not header:
+        return len(body) >= 0.7 * len(rows) * len(columns)
+    if any(":" in cell.text and is_name(cell.text) for row in header for cell in row):
+        return False
+    kinds = Counter((cell.column, is_name(cell.text)) for cell in body if any(map(str.isalnum, cell.text)))
+    alike = sum(max(kinds[column, True], kinds[column, False]) for column in columns)
+    above = _column_headings(header, columns)
+    headed = sum(bool(above[cell.column]) or cell.column == columns[0] for cell in body)
+    return alike >= 0.85 * kinds.total() and headed >= 0.85 * len(body)
 
 
 def _may_open(row: Row, rest: list[Row], columns: list[int]) -> bool:
@@ -184,7 +209,7 @@ def _key_columns(body: list[Row], columns: list[int]) -> list[int]:
     """The first columns, up to one whose words tell the rows apart."""
     rows = [row for row in body if len(row) > 1]
     for count, column in enumerate(columns[:-1][:_MOST_KEY_COLUMNS], 1):
-        names = {cell.text for row in rows for cell in row[:count] if cell.column == column and _is_name(cell.text)}
+        names = {cell.text for row in rows for cell in row[:count] if cell.column == column and is_name(cell.text)}
         is_merged = any(cell.column == column and cell.rows > 1 for row in rows for cell in row[:count])
         if len(names) > 0.6 * len(rows) and not is_merged:
             return columns[:count]

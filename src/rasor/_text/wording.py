@@ -17,7 +17,6 @@ _OPEN_WORDS = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?:;。！？][\"'”’)\]]*(?:\[\w{1,3}\])?\Z")
 _AMOUNT = re.compile(r"[^\w]{0,4}(?:[A-Z]{3} ?)?\d[\d\W]*(?:[A-Za-z]{1,3}\W?)?")
-_TOTAL = re.compile(r"total|\b(?:tax|vat|gst|discount|shipping|balance|due|paid)\b", re.IGNORECASE)
 _LABEL = re.compile(r"([^\W_][^:;,!]{0,59}?) ?:(?: +|\Z)")
 _LONGEST_LABEL = 6  # words
 
@@ -45,10 +44,6 @@ def flows(lines: list[str]) -> bool:
 
 def is_amount(text: str) -> bool:
     return len(text) < 30 and bool(_AMOUNT.fullmatch(text))
-
-
-def names_a_total(text: str) -> bool:
-    return bool(_TOTAL.search(text))
 
 
 def is_a_label(text: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rasor._formats.parts import LONGEST_LABEL, Aside, Cell, Field, Paragraph, Part, Slot, Table
 from rasor._structure.flow.text import text_of, with_labels
+from rasor._structure.forms import form_of
 
 _LONGEST_CELL = 1000  # characters; past this it is running text
 _LONGEST_LONE_CELL = 100  # in a table of one row
@@ -28,12 +29,13 @@ def grid_parts(slots: list[Slot]) -> list[Part]:
     filled = [row for row in ([each for each in row if each.slot.parts] for row in rows) if row]
     has_top = len(filled) > 1 and len(filled[0]) > 1
     has_bold_header = has_top and _is_bold(filled[0]) and not _is_bold(filled[1][-1:])
+    cells = _cells(rows, filled[0][0].slot.row if has_bold_header else None)
     if _are_twin_forms(filled):
         return [part for slot in sorted(slots, key=lambda slot: slot.column) for part in slot.parts]
     if not (has_top and all(each.slot.is_heading for each in filled[0])):
-        if parts := _as_items(filled) or ([] if has_bold_header else _as_form(rows)):
+        if parts := _as_items(filled):
             return parts
-        if _lays_out_text(filled):
+        if _lays_out_text(filled) and not _is_a_form(cells):
             return [part for slot in slots for part in slot.parts]
     later: list[Part] = []
     for row in filled:
@@ -41,7 +43,6 @@ def grid_parts(slots: list[Slot]) -> list[Part]:
             if any(isinstance(part, Table) for part in each.slot.parts) and row[0].text and each is not row[0]:
                 later.append(Paragraph(row[0].text[:LONGEST_LABEL]))  # says what the inner table is about
             later += filter(_follows_the_table, each.slot.parts)
-    cells = _cells(rows, filled[0][0].slot.row if has_bold_header else None)
     return [Table(cells), *later] if cells else later
 
 
@@ -80,40 +81,10 @@ def _as_items(rows: list[list[_Read]]) -> list[Part]:
     return parts
 
 
-def _as_form(rows: list[list[_Read]]) -> list[Part]:
-    """Labels, each with its value in the next cell. Read as a table, a blank value would go unnoticed."""
-    parts: list[Part] = []
-    values: list[str] = []
-    sure = 0
-    for row in rows:
-        if any(each.slot.rows > 1 or len(each.text) > _LONGEST_CELL for each in row):
-            return []
-        if len(row) == 1 or not any(each.text for each in row):
-            parts += [part for each in row for part in each.slot.parts]
-            continue
-        if len(row) % 2:
-            return []
-        for label, value in zip(row[::2], row[1::2], strict=True):
-            if not label.text and not value.text:
-                continue
-            is_sure = _is_label(label, value)
-            is_heading = value.slot.is_heading or value.text.endswith(":")
-            if not 0 < len(label.text) <= LONGEST_LABEL or is_heading or (len(row) > 2 and not is_sure):
-                return []
-            sure += is_sure
-            values.append(value.text)
-            parts += [Field(label.text, value.text), *filter(_follows_the_table, label.slot.parts + value.slot.parts)]
-    # Among figures, a row with no value names a group. Among short words, it was left blank.
-    words = [value for value in values if value[:1].isalpha() and len(value) <= _LONGEST_LONE_CELL]
-    has_blank = "" in values and 2 * len(words) > sum(map(bool, values))
-    return parts if has_blank or 2 * sure > len(values) else []
-
-
-def _is_label(cell: _Read, value: _Read) -> bool:
-    if any(isinstance(part, Field) for part in cell.slot.parts):
-        return False
-    is_control = any(isinstance(part, Field) and not part.label for part in value.slot.parts)
-    return is_control or cell.slot.is_heading or cell.text.endswith(":")
+def _is_a_form(cells: list[Cell]) -> bool:
+    """One whose cells each hold a label with its value is read as well line by line."""
+    fields = form_of(cells) if all(len(cell.text) <= _LONGEST_CELL for cell in cells) else []
+    return any(label and value and label.column != value.column for label, value, _ in fields)
 
 
 def _lays_out_text(rows: list[list[_Read]]) -> bool:
@@ -150,13 +121,22 @@ def _cells(rows: list[list[_Read]], bold_header: int | None) -> list[Cell]:
             index if is_plain else slot.column,
             slot.rows,
             1 if is_plain else slot.columns,
-            slot.is_heading or slot.row == bold_header,
+            slot.is_heading or slot.row == bold_header or _is_label(row, index),
         )
         for row in rows
         for index, (slot, text) in enumerate(row)
         if text
     ]
     return _with_signs_joined(cells)
+
+
+def _is_label(row: list[_Read], index: int) -> bool:
+    """It stands before a control, or is bold before a plain value."""
+    if index % 2 or len(row) % 2 or any(isinstance(part, Field) for part in row[index].slot.parts):
+        return False
+    value = row[index + 1 : index + 2]
+    is_control = any(isinstance(part, Field) and not part.label for part in value[0].slot.parts)
+    return is_control or (_is_bold(row[index : index + 1]) and not (value[0].text and _is_bold(value)))
 
 
 def _is_bold(cells: list[_Read]) -> bool:

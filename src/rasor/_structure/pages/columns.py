@@ -1,6 +1,5 @@
 """The order in which to read a page that has text side by side."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -12,7 +11,6 @@ from rasor._text.wording import MARKER, ends_a_sentence, flows, is_amount, runs_
 
 _MOST_GUTTERS = 8  # tried in one region
 _MOST_SPLITS = 12  # one within another
-_PARTY = re.compile(r"[^:]{2,25}:|(?:bill|ship|sold|deliver|invoice|remit)\w* (?:to|from)", re.IGNORECASE)
 _INSET = 3.0  # points from the gutter to the text on its right
 _TALL = 8  # lines; more than a table's cell has, as a rule
 
@@ -85,9 +83,7 @@ def _beside(rows: list[Row], x: float) -> Iterator[list[Row]]:
             apart = (part for part in _close_rows(stretch, 4) if in_bands.isdisjoint(map(id, part)))
             yield from (part for part in apart if all(map(_is_prose, _facing(part, x))))
         else:
-            for part in _close_rows(stretch, 4):
-                yield from [part] if all(map(_is_prose, _facing(part, x))) else _twin_forms(part, x)
-            yield from (part for part in _close_rows(stretch, 2) if _are_addresses(*_sides(part, x)))
+            yield from (part for part in _close_rows(stretch, 4) if all(map(_is_prose, _facing(part, x))))
 
 
 def _has_both_sides(rows: list[Row], x: float, lines: int = 2) -> bool:
@@ -127,37 +123,13 @@ def _is_prose(lines: list[Run]) -> bool:
     return median(line.right - line.left for line in lines) > 0.7 * width and flows(texts)
 
 
-def _twin_forms(rows: list[Row], x: float) -> list[list[Row]]:
-    """Each party to a contract signs under its own name, beside the same labels as the other."""
-    twins = []
-    for number, row in enumerate(rows):
-        labels = [field.label for field in fields_of(row)] if len(row) <= 4 else []
-        twins += [number] * (len(labels) == 2 and labels[0] == labels[1] and row[0].left < x < row[-1].left)
-    if len(twins) < 2:
-        return []
-    start = twins[0]
-    while start and twins[0] - start < 3 and _has_both_sides([rows[start - 1]], x, 1):
-        start -= 1
-    return [rows[start : twins[-1] + 1]]
-
-
-def _are_addresses(left: list[Row], right: list[Row]) -> bool:
-    """A letter's head: two stacks under their own titles, or a stack beside fields."""
-    if min(len(left), len(right)) < 2 or any(is_amount(row[-1].text) for row in left[:2]):
-        return False
-    if len(left[0]) + len(right[0]) > 5:
-        return False
-    left_fields, right_fields = ([fields_of(row) for row in side] for side in (left, right))
-    if all(_PARTY.fullmatch(row[0].text) for row in (left[0], right[0])):
-        return not any(left_fields[1:2] + right_fields[1:2]) and len(left[0]) + len(right[0]) < 4
-    return all(right_fields) and not any(left_fields[1:]) and not any(MARKER.fullmatch(row[0].text) for row in left)
-
-
 def _are_blocks(left: list[Row], right: list[Row], is_one_of_many: bool) -> bool:
     """Are two stacks of lines, which the file draws one after the other, to be read so?
 
     They may also be the cells of a table's row, or a form's labels and the values that were filled in later.
     """
+    if any(2 * sum(bool(row[0].label) for row in side) > len(side) for side in (left, right)):
+        return False  # fields are kept apart later, with the titles that stand beside them
     lefts, rights = [joined(row) for row in left], [joined(row) for row in right]
     ordered = sorted([(line.order, 0) for line in lefts] + [(line.order, 1) for line in rights])
     turns = sum(one[1] != other[1] for one, other in pairwise(ordered))

@@ -33,6 +33,7 @@ def join_lined_fields(page: Page) -> None:
             continue
         *earlier, label = before
         is_free = all(run.label for run in earlier) and not any(run.label or not run.text for run in (label, *values))
+        is_free &= bool(values) or not label.text[-1].isdigit()
         if is_free and is_a_label(label.text) and start - label.right < 15 * label.size:
             label.label, label.text, label.right = label.text.rstrip(": "), values[0].text if values else "", end
             written.update(values)

@@ -15,8 +15,11 @@ from rasor._structure.pages.fields import join_lined_fields
 from rasor._structure.pages.hyphens import Hyphens
 from rasor._structure.pages.long_tables import as_continuation, write_table
 from rasor._structure.pages.margins import take_margins
+from rasor._structure.pages.pairs import with_colons_paired
 from rasor._structure.pages.paragraphs import Body, Paragraph, Part, joint, parts_of, usual_step
+from rasor._structure.pages.repeats import Heads
 from rasor._structure.pages.ruled import take_ruled_tables
+from rasor._structure.pages.stacks import stacks_of
 from rasor._structure.pages.unruled import with_tables
 from rasor._text.located import join
 from rasor._text.wording import breaks_off, ends_a_sentence, runs_on
@@ -43,8 +46,9 @@ def write_pages(builder: Builder, pages: list[Page]) -> None:
     hyphens = Hyphens([run for page in pages for run in page.runs])
     margins = take_margins(pages, body.size)
     chains: list[_Chain] = []
+    heads = Heads()
     for page in pages:
-        for parts in _columns(page, body):
+        for parts in heads.without_repeats(list(_columns(page, body))):
             _add(chains, parts, page.number, body)
     for chain in chains:
         _write(builder, chain, hyphens)
@@ -69,7 +73,8 @@ def _columns(page: Page, body: Body) -> Iterator[list[Part]]:
     page.level_rules, page.upright_rules = merged(page.level_rules), merged(page.upright_rules)
     ruled = take_ruled_tables(page)
     join_lined_fields(page)
-    for rows in regions(page.runs):
+    page.runs = with_colons_paired(page.runs)
+    for rows in (stack for region in regions(page.runs) for stack in stacks_of(region, ruled)):
         items: list[Row | PageTable] = []
         loose: list[Row] = []
         for row in rows:

@@ -3,16 +3,15 @@
 import re
 from itertools import groupby
 
-from rasor._formats.page import Run
-from rasor._formats.parts import Cell, Field
+from rasor._formats.parts import Cell
 from rasor._structure.builder import Builder
-from rasor._structure.grids import as_form, write_tables
+from rasor._structure.grids import write_grid
 from rasor._structure.pages.cells import PageTable
-from rasor._structure.pages.fields import fields_of
 from rasor._structure.pages.hyphens import Hyphens
 from rasor._structure.pages.paragraphs import Paragraph
+from rasor._structure.tables import is_regular
 from rasor._text.located import substitute
-from rasor._text.wording import BROKEN, is_amount, names_a_total, runs_on
+from rasor._text.wording import BROKEN, is_amount, runs_on
 
 _MOST_HEADER_ROWS = 4
 _AFTER_A_BREAK = re.compile(f"(?<={BROKEN}) ")
@@ -44,18 +43,9 @@ def write_table(builder: Builder, pieces: list[PageTable], hyphens: Hyphens) -> 
             rows[-1], own = whole, own[1:]
         rows += own
     rows = [[_tidied(cell, number, hyphens) for cell in row] for number, row in enumerate(rows)]
-    if _is_a_form(rows):
-        for row in rows:
-            for label, value, _ in _fields(row) or [Field("", row[0].text)]:
-                builder.field(label, value)
-        return
-    if form := as_form([cell for row in rows for cell in row if cell.text]):
-        for field in form:
-            builder.field(field.label.text, field.value)
-        return
     is_all_bold = all(cell.is_heading for cell in rows[-1]) and all(cell.is_heading for cell in rows[len(rows) // 2])
-    cells = [cell._replace(is_heading=False) if is_all_bold else cell for row in rows for cell in _with_total(row)]
-    write_tables(builder, [cell for cell in cells if cell.text])
+    cells = [cell._replace(is_heading=False) if is_all_bold else cell for row in rows for cell in row if cell.text]
+    write_grid(builder, cells, has_headings=is_regular(cells))
 
 
 def _rows(table: PageTable) -> list[Row]:
@@ -74,23 +64,3 @@ def _tidied(cell: Cell, row: int, hyphens: Hyphens) -> Cell:
     text = hyphens.mend(substitute(_AFTER_A_BREAK, "", cell.text)) if BROKEN in cell.text else cell.text
     may_head = not is_amount(text) or (row == 0 and text.isdigit())  # sizes or weights, above their prices
     return Cell(text, row, cell.column, cell.rows, cell.columns, cell.is_heading and may_head)
-
-
-def _is_a_form(rows: list[Row]) -> bool:
-    """Labels and values in a grid, perhaps under titles."""
-    return all(len(row) == 1 or _fields(row) for row in rows) and any(len(row) > 1 for row in rows)
-
-
-def _fields(row: Row) -> list[Field]:
-    """Labels end in a colon, or are every other cell and bold."""
-    alternates = any(cell.column > 1 for cell in row) and all(cell.is_heading == (cell.column % 2 == 0) for cell in row)
-    colon = ":" * (alternates and row[0].column == 0 and sum(cell.is_heading for cell in row) > 1)
-    texts = [cell.text.rstrip(colon) + colon if cell.is_heading else cell.text for cell in row if cell.text]
-    return fields_of([Run(text, 0, 0, 0, 1) for text in texts])
-
-
-def _with_total(row: Row) -> Row:
-    """An invoice sets "Total" beside its amount. It names its row, so it belongs to the first column."""
-    if len(row) == 2 and row[0].row and is_amount(row[1].text) and names_a_total(row[0].text):
-        return [row[0]._replace(column=0, columns=row[0].column + row[0].columns), row[1]]
-    return row

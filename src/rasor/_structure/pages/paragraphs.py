@@ -13,13 +13,11 @@ from rasor._structure.choices import BOXES
 from rasor._structure.pages.cells import PageTable
 from rasor._structure.pages.columns import untangled
 from rasor._structure.pages.fields import fields_of
-from rasor._text import located
 from rasor._text.wording import BROKEN, BULLETS, MARKER, breaks_off, ends_a_sentence, label_and_value, runs_on
 
 _PARAGRAPH_STEP = 1.25  # times the usual distance between lines
 _WIDEST_STEP = 2.7  # in letter sizes; double spacing is less
 _LARGER, _SMALLER = 1.12, 0.93  # times the size of the body's letters
-_LONGEST_ADDRESS = 200  # characters
 _NOTE_MARK = re.compile(r"\[\w{1,3}\]|\d{1,3}[.)]?(?= ?[^\W\d])|[*†‡§¹²³⁴⁵⁶⁷⁸⁹]")
 _NO_HEADING = re.compile(r"\A[•▪]|[$€£] ?\d|\d[.,]\d\d\Z")  # a list's item, or a total
 _WORD = re.compile(r"[^\W\d]{2}")
@@ -77,9 +75,6 @@ def _text_parts(rows: list[Row], body: Body, edge: float) -> Iterator[Part]:
             last.lines.append(line)
         elif fields and (is_sure or len(row) > 1 or _stands_alone(line, following, last, body, edge)):
             parts.append(fields)
-            label_end, value = row[0].right, row[-1]
-        elif isinstance(last, list) and len(row) == 1 and _goes_under(value, label_end, line):
-            last[-1], value = Field(last[-1].label, last[-1].value + joint(last[-1].value) + line.text), line
         elif isinstance(last, Paragraph) and _is_next_line(last, line, body) and not _has_a_marker(row, line):
             last.text += "\n" + line.text
             last.lines.append(line)
@@ -89,25 +84,12 @@ def _text_parts(rows: list[Row], body: Body, edge: float) -> Iterator[Part]:
         if isinstance(part, Paragraph):
             part.kind = "heading" if _is_a_heading(part, body) else part.kind
             part.is_full = _is_full(part.lines[-1], "word", edge)
-        yield from part if isinstance(part, list) else [_address(part) or part]
-
-
-def _address(paragraph: Paragraph) -> Field | None:
-    """A label alone on its line, with its value on the short lines beneath."""
-    end = len(paragraph.text.partition("\n")[0])
-    first, rest = located.part(paragraph.text, 0, end), located.part(paragraph.text, end + 1)
-    is_a_stack = first.endswith(":") and first.count(" ") < 3 and 0 < len(rest) < _LONGEST_ADDRESS and ": " not in rest
-    return Field(first, rest) if is_a_stack and paragraph.kind == "paragraph" and not paragraph.is_full else None
+        yield from part if isinstance(part, list) else [part]
 
 
 def _has_a_marker(row: Row, line: Run) -> bool:
     """A bare number counts only where it hangs apart from the text."""
     return bool(MARKER.match(line.text)) or (len(row) == 2 and row[0].text.isdigit() and len(row[0].text) < 3)
-
-
-def _goes_under(value: Run, label_end: float, line: Run) -> bool:
-    """A value that stands apart from its label may take several lines."""
-    return value.left > label_end and abs(line.left - value.left) < 2 and line.base - value.base < 1.6 * line.size
 
 
 def _is_full(line: Run, following: str, edge: float) -> bool:

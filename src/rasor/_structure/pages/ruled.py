@@ -44,6 +44,7 @@ def take_ruled_tables(page: Page) -> dict[Run, PageTable]:
             tables[stand_in] = PageTable(_cells(bands), list(pairwise(xs)))
             taken = set(inside)
             page.runs = [run for run in page.runs if run not in taken]
+            page.level_rules = [rule for rule in page.level_rules if rule not in levels]
     page.runs += tables
     return tables
 
@@ -125,7 +126,10 @@ def _is_a_table(bands: list[Band], runs: list[Run]) -> bool:
     unruled = sum(
         len(line) > 1 and len(line[-2].text) > 2 and is_amount(line[-1].text) for cell in cells for line in cell
     )
-    return max(map(len, bands)) > 1 and not (are_fields or is_a_frame or unruled > max(2, len(runs) / 8))
+    is_only_a_header = len(bands) == 1 and not any(is_amount(run.text) for run in runs) and max(map(len, cells)) < 3
+    return max(map(len, bands)) > 1 and not (
+        is_only_a_header or are_fields or is_a_frame or unruled > max(2, len(runs) / 8)
+    )
 
 
 def _cells(bands: list[Band]) -> list[Cell]:

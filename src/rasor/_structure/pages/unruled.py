@@ -7,8 +7,11 @@ from itertools import pairwise
 
 from rasor._formats.page import Row, Rule, Run, joined
 from rasor._formats.parts import Cell
+from rasor._structure.forms import form_of
 from rasor._structure.pages.cells import PageTable, Places, table_rows
 from rasor._structure.pages.fields import fields_of
+from rasor._structure.pages.pairs import with_words_paired
+from rasor._structure.tables import is_regular
 from rasor._text.wording import BULLETS, MARKER, ends_a_sentence, flows, is_amount, runs_on
 
 _WIDEST_STEP = 3.3  # between rows, in letter sizes
@@ -21,16 +24,25 @@ Columns = list[tuple[float, float]]
 def with_tables(rows: list[Row], rules: list[Rule]) -> Iterator[Row | PageTable]:
     rows = [_with_signs(row) for row in rows]
     start = 0
+    loose: list[Row] = []
     while start < len(rows):
         end = _reach(rows, start) if _has_cells(rows[start]) else start + 1
-        table = _table(rows[start:end], rules) if end - start > 1 else None
-        if table:
+        first, table = start, _table(rows[start:end], rules) if end - start > 1 else None
+        if not table and end - start > 2:
+            first, table = start + 1, _table(rows[start + 1 : end], rules)
+        if table and (_is_sure(table) or with_words_paired(rows[first:end]) == rows[first:end]):
+            yield from map(_alone, with_words_paired(loose + rows[start:first]))
             yield table
-        elif end - start > 2 and (table := _table(rows[start + 1 : end], rules)):
-            yield from (rows[start], table)
+            loose = []
         else:
-            yield from map(_alone, rows[start:end])
+            loose += rows[start:end]
         start = end
+    yield from map(_alone, with_words_paired(loose))
+
+
+def _is_sure(table: PageTable) -> bool:
+    cells = [cell for cell in table.cells if cell.text]
+    return is_regular(cells) or bool(form_of(cells))
 
 
 def _alone(row: Row) -> Row | PageTable:

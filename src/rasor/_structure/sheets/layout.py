@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rasor._formats.parts import Cell
 from rasor._structure.blocks import LONGEST_HEADING
-from rasor._structure.grids import is_usual_label
+from rasor._structure.labels import is_usual_label
 from rasor._structure.tables import Row, is_quantity
 
 _MOST_TITLES = 3
