@@ -15,12 +15,12 @@ from pathlib import Path
 from rasor._errors import RasorError
 
 _OWN_STREAM = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
-_RUST_ERROR = re.compile(r"\(os error (\d+)\)")  # how safetensors and tokenizers report an OSError
 _WINDOWS_IN_USE = (5, 32)  # ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION
 _CURES = {
     errno.ENOSPC: "free some space, or write to another disk",
     errno.EDQUOT: "free some space, or write to another disk",
     errno.EFBIG: "raise the limit on a file's size, or write to another disk",
+    errno.EIO: "check that the disk works and has room",
     errno.ENAMETOOLONG: "choose a shorter name",
     errno.EPIPE: "the program that was reading it stopped early",
 }
@@ -88,9 +88,16 @@ def writing_to(path: Path) -> Iterator[None]:
             raise RasorError(f"cannot replace {path}: it is open in another program, or read-only; close it") from error
         raise _cannot_write(path, error.errno) from error
     except Exception as error:
-        if not isinstance(error, RasorError) and (code := _RUST_ERROR.search(str(error))):
-            raise _cannot_write(path, int(code[1])) from error
+        if not isinstance(error, RasorError) and (code := _system_error_in(str(error))):
+            raise _cannot_write(path, code) from error
         raise
+
+
+def describe_os_error(error: OSError) -> str:
+    """One that no writer has claimed. A full disk with no file's name is that of a temporary file, or of the output."""
+    if error.errno not in _CURES:
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    return str(_cannot_write(error.filename or f"the output, or a file in {tempfile.gettempdir()}", error.errno))
 
 
 def is_stream(path: Path) -> bool:
@@ -170,6 +177,15 @@ def _shared_by(sources: Iterable[Path], folder: Path, group: int) -> int:
     return allowed
 
 
-def _cannot_write(path: Path, code: int) -> RasorError:
+def _system_error_in(message: str) -> int | None:
+    """As Rust's libraries, lxml and SQLite word it."""
+    if found := re.search(r"\(os error (\d+)\)", message):
+        return int(found[1])
+    if found := re.fullmatch(r"IO_(E[A-Z]+)", message):
+        return getattr(errno, found[1], None)
+    return {"database or disk is full": errno.ENOSPC, "disk I/O error": errno.EIO}.get(message)
+
+
+def _cannot_write(path: Path | str, code: int) -> RasorError:
     cure = _CURES.get(code, "name a file in a writable folder")
     return RasorError(f"cannot write {path}: {os.strerror(code)}; {cure}")

@@ -118,6 +118,13 @@ def test_encoding_names_that_of_files_and_of_standard_input(rasor, docs, monkeyp
         assert rasor("ask", MANUAL[0], where, "--encoding", "cp1252").out.startswith("Zoë ")
 
 
+def test_letters_that_rest_on_a_guess_are_warned_of(rasor, docs):
+    path = write_text(docs / "c.txt", "Zoë wrote the manual.", "cp1252")
+    for command in (("ask", MANUAL[0], path), ("ask", MANUAL[0], path, "--per-file"), ("index", path, "--out", "idx")):
+        assert "cp1252" in rasor(*command).err
+        assert "guess" not in rasor(*command, "--encoding", "cp1252").err
+
+
 @pytest.mark.parametrize("is_terminal", [False, True])
 def test_with_no_question_it_prompts(rasor, docs, monkeypatch, is_terminal):
     typed = io.StringIO(f"{MANUAL[0]}\n\n{NO_ANSWER}\n{FERRY[0]}\n")

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+from lxml import etree
 
 from rasor import RasorError
 from rasor._files import replacing
@@ -128,13 +129,23 @@ def room_for(size):
 
 @pytest.mark.parametrize(
     "save",
-    [lambda path: path.write_bytes(bytes(8000)), lambda path: safetensors.numpy.save_file({"a": np.zeros(999)}, path)],
+    [
+        lambda path: path.write_bytes(bytes(8000)),
+        lambda path: etree.ElementTree(etree.XML(f"<a>{'b' * 8000}</a>")).write(path),
+        lambda path: safetensors.numpy.save_file({"a": np.zeros(999)}, path),
+    ],
 )
 def test_no_room_is_one_line_with_the_file_and_the_old_one_stays(out, save):
     with pytest.raises(RasorError) as caught, room_for(1000), replacing(out) as scratch:
         save(scratch)
     assert str(caught.value).startswith(f"cannot write {out}: File too large; ")
     assert (out.read_text(), names_in(out.parent)) == ("old", [out.name])
+
+
+def test_no_room_for_an_index_is_one_line(rasor, out):
+    with room_for(1000):
+        outcome = rasor("index", out, "--out", out.parent / "index")
+    assert outcome.refused("rasor-index.sqlite") and "room" in outcome.err
 
 
 def test_an_error_about_another_file_is_not_blamed_on_the_output(out):

@@ -11,7 +11,7 @@ QUESTIONS = ["Who, if anyone, pays?", "When?"]
 
 
 def test_each_file_once_in_order_without_hidden_ones(tmp_path):
-    for name in ("b.txt", "a/z.txt", "c.txt", ".git/x.txt", "~$lock.docx"):
+    for name in ("b.txt", "a/z.txt", "c.txt", ".git/x.txt", "~$lock.docx", "Desktop.ini", "a/Thumbs.db"):
         write_text(tmp_path / name, "x")
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     (tmp_path / "same.txt").symlink_to(tmp_path / "b.txt")
@@ -54,8 +54,9 @@ def test_questions_as_people_save_them(tmp_path, name, text):
         ("q.csv", "1;Who?\n2;When?", "several columns"),
         ("q.csv", "id,question\n1,Who, if anyone, pays?", "more cells"),
         ("q.json", '["Who?"]', "one a line"),
+        ("q.csv", "", "no questions"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_unclear_questions_are_refused(tmp_path, name, text, cause):
     with pytest.raises(RasorError, match=cause):

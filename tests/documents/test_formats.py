@@ -54,7 +54,7 @@ def test_json_lines_records_are_read_apart_and_keep_their_lines(reader, tmp_path
     ("name", "content", "cause"),
     [
         ("a.bin", b"\x89\0", "unknown kind"),
-        ("a.txt", "Zoë".encode("utf-32"), "--encoding"),
+        ("a.txt", "Zoë".encode("utf-32-le"), "--encoding"),
         ("a.txt", "Zoe".encode("utf-16-le"), "--encoding"),
         ("a.txt.gz", b"plain", "gzip"),
         ("a.jsonl", b"[" * 100_000, '"text"'),

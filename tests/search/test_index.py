@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -185,10 +186,42 @@ def test_a_rerun_extracts_only_what_changed_and_equals_a_fresh_build(reader, doc
     assert [index.ask(FERRY[0], reader)[0].text for index in (before, Index.open(out))] == ["Oslo", "Lima"]
 
 
-def test_another_encoding_reads_a_file_again(tmp_path):
-    path = write_text(tmp_path / "a.txt", "Zoë")
-    building.build_index([path], tmp_path / "index", "cp1252")
-    assert building.build_index([path], tmp_path / "index", None) == {"changed": 1}
+def test_an_index_remembers_its_encoding_until_another_is_named(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("Ферма".encode("cp866"))
+    building.build_index([path], out := tmp_path / "index", "cp1252")
+    assert building.build_index([path], out, "cp866") == {"changed": 1}
+    assert building.build_index([path], out) == {"unchanged": 1}
+    path.write_bytes("Ферма Анны".encode("cp866"))
+    assert Index.build(path, out).search("Ферма")[0].text == "Ферма Анны"
+
+
+def test_an_edit_that_keeps_size_and_time_is_noticed(tmp_path):
+    was = (path := write_text(tmp_path / "a.txt", "The rent is 900.")).stat()
+    Index.build(path, tmp_path / "index")
+    os.utime(write_text(path, "The rent is 700."), ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert Index.build(path, tmp_path / "index").search("rent")[0].text == "The rent is 700."
+
+
+def test_what_is_not_named_again_is_dropped_only_by_force(rasor, tmp_path):
+    one, two = (write_text(tmp_path / name / "a.txt", f"Lease {name}.").parent for name in ("one", "two"))
+    Index.build(one, out := tmp_path / "index")
+    assert rasor("index", two, "--out", out).refused(str(one / "a.txt"))
+    one = one.rename(tmp_path / "moved")
+    assert rasor("index", two, "--out", out).refused("--force")
+    assert rasor("index", one, two, "--out", out).status == 0
+    assert rasor("index", two, "--out", out).refused("--force")
+    assert "1 removed" in rasor("index", two, "--out", out, "--force").out
+    Index.build([two, Document("Blue.")], out)
+    assert rasor("index", two, "--out", out).refused("a program gave it")
+
+
+def test_an_index_becomes_private_with_its_first_private_file(tmp_path):
+    public, private = (write_text(tmp_path / name, "Blue.") for name in ("a.txt", "b.txt"))
+    private.chmod(0o600)
+    Index.build(public, out := tmp_path / "index")
+    assert (out / FILE).stat().st_mode == public.stat().st_mode
+    Index.build([public, private], out)
+    assert (out / FILE).stat().st_mode == private.stat().st_mode
 
 
 def test_a_folder_that_lost_every_file_empties_the_index_only_by_force(reader, rasor, docs, out, tmp_path):
@@ -244,7 +277,8 @@ def test_a_file_that_cannot_be_read_now_keeps_its_entry(reader, docs, tmp_path, 
 
 @pytest.mark.filterwarnings("ignore::rasor.RasorWarning")
 def test_an_emptied_file_loses_its_entry(reader, docs, out):
-    assert Index.build(write_text(docs / "ferry.txt", ""), out).ask(FERRY[0], reader, allow_no_answer=True) == []
+    write_text(docs / "ferry.txt", "")
+    assert Index.build(docs, out).ask(FERRY[0], reader, allow_no_answer=True) == []
 
 
 def test_a_rebuild_keeps_the_indexs_mode_and_link(docs, out, tmp_path):

@@ -435,20 +435,23 @@ def proxy(tmp_path):
 
 
 @pytest.mark.parametrize("token", [None, "sesame"])
-def test_the_page_and_the_reference_work_behind_a_proxy(page, proxy, start_server, index, leases, tmp_path, token):
-    visit(page, address := proxy(start_server(index, token, tagger=Tagger.train(PAIRS))))
+def test_the_page_works_behind_a_proxy(page, proxy, start_server, index, leases, tmp_path, token):
+    visit(page, proxy(start_server(index, token)))
     if token:
         page.get_by_label("Token").fill(token)
     drop(page, leases)
     fill(page, ("rent", "What is the rent?", "money"))
     expect(page.locator("#table-status")).to_contain_text("is filled")
     assert "1850" in downloaded(page, "Download CSV", tmp_path).read_text(encoding="utf-8")
+
+
+def test_the_reference_runs_its_examples_offline_and_behind_a_proxy(page, proxy, start_server):
+    visit(page, address := proxy(start_server(token="sesame")))
     page.get_by_role("link", name="API").click()
-    if token:
-        page.get_by_role("button", name="Authorize").first.click()
-        page.locator(".modal-ux input").fill(token)
-        page.keyboard.press("Enter")
-        page.locator(".close-modal").click()
+    page.get_by_role("button", name="Authorize").first.click()
+    page.locator(".modal-ux input").fill("sesame")
+    page.keyboard.press("Enter")
+    page.locator(".close-modal").click()
     paths = page.request.get(f"{address}/openapi.json").json()["paths"]
     expect(page.locator(".opblock")).to_have_count(len(paths))
     for path in ("/ask", "/ask/file"):

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import os
 import re
 import signal
 import subprocess
@@ -13,11 +14,11 @@ import httpx
 import huggingface_hub.constants
 import pytest
 from doc_examples import PROJECT
-from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, write_pdf
+from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, write_pdf, write_text
 from fastapi.testclient import TestClient
 from tagged import PAIRS
 
-from rasor import Document, Reader, Tagger, pipeline
+from rasor import Document, Index, Reader, Tagger, pipeline
 from rasor._server import documents, guard, listening, service
 
 ASK = {"question": FERRY[0], "context": FERRY[1]}
@@ -213,6 +214,20 @@ def test_the_documentation_names_every_route_and_describes_every_field(client):
     assert [
         (name, key) for name in objects for key, each in objects[name]["properties"].items() if not each["description"]
     ] == []
+
+
+def test_an_answer_from_a_page_has_boxes(client):
+    [answer] = client.post("/ask/index", json={"question": FERRY[0]}).json()["answers"]
+    [[page, left, top, right, bottom]] = answer["boxes"]
+    assert page == answer["page"] == 2 and 0 < left < right and 0 < top < bottom
+    assert client.get("/openapi.json").json()["components"]["schemas"]["Box"]["maxItems"] == 5
+
+
+def test_an_indexed_name_need_not_be_utf8(client, start_server, tmp_path):
+    write_text(tmp_path / os.fsdecode(b"f\xe4hre.txt"), FERRY[1])
+    address = start_server(Index.build(tmp_path, tmp_path))
+    for path, body in {"/ask/index": {"question": FERRY[0]}, "/search": {"query": "ferry"}}.items():
+        assert "f?hre.txt" in client.post(address + path, json=body).text
 
 
 def test_every_example_of_the_reference_runs(client, start_server, index):

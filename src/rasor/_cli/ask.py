@@ -15,7 +15,7 @@ from rasor._errors import RasorError, require_probability
 
 Encoding = Annotated[
     str | None,
-    Option(metavar="NAME", help="Of text, CSV and HTML files, such as shift_jis. UTF-8 and cp1252 need no flag."),
+    Option(metavar="NAME", help="Of text files that are not Unicode, such as cp1251. Without it, it is guessed."),
 ]
 Ocr = Annotated[bool, Option("--ocr", help="Read scanned pages and pictures. It needs the ocr extra.")]
 IndexFolder = Annotated[Path | None, Option("--index", metavar="DIR", help="An index that `rasor index` made.")]

@@ -23,7 +23,7 @@ def index(
     encoding: Encoding = None,
     ocr: Ocr = False,
     force: Annotated[
-        bool, Option("--force", help="Drop the text of files that cannot be read, and of folders that are empty now.")
+        bool, Option("--force", help="Drop the text of files that cannot be read, are gone, or are no longer named.")
     ] = False,
 ) -> None:
     """Index files and folders for `ask --index` and `serve --index`."""

@@ -21,6 +21,7 @@ from rasor._cli.predict import predict
 from rasor._cli.serve import serve
 from rasor._cli.train import train
 from rasor._errors import RasorError, printable
+from rasor._files import describe_os_error
 
 app = typer.Typer(
     help="Find the exact span of a text that answers a question, and label token sequences with a CRF.",
@@ -56,8 +57,10 @@ def run(arguments: Sequence[str]) -> int:
         except typer.TyperException as error:  # a bad flag or argument
             if message := getattr(error, "format_message", error.__str__)():
                 _say("error", f"{message.rstrip('.')}; see --help")
-        except (RasorError, OSError) as error:
+        except RasorError as error:
             _say("error", str(error))
+        except OSError as error:
+            _say("error", describe_os_error(error))
     return 2
 
 

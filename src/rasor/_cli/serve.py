@@ -30,7 +30,7 @@ def serve(
     """Serve a web page and a JSON API that answer questions."""
     if token is not None and not re.fullmatch(r"[!-~]+", token):
         raise RasorError("the token is empty or cannot go in a header; use ASCII letters, digits and signs")
-    require_extra("serve", "fastapi", "uvicorn")
+    require_extra("serve", "fastapi", "fastapi_offline", "uvicorn")
     from rasor._document.read import require_settings
     from rasor._search.index import Index
     from rasor._server import listening

@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
+from tempfile import gettempdir
 
 from rasor._data.columns import ColumnNames, Columns
 from rasor._data.examples import Example, Reference
@@ -16,6 +17,7 @@ from rasor._data.layouts import Row, read_rows
 from rasor._data.repair import Repair, repair
 from rasor._data.sources import Source, read_records, source_name
 from rasor._errors import RasorWarning
+from rasor._files import writing_to
 from rasor._progress import track
 from rasor._text.words import has_words
 
@@ -67,7 +69,8 @@ def stream_rows(source: Source, columns: ColumnNames = None, any_size: bool = Fa
     """
     mapping = Columns(columns)
     rows = read_rows(read_records(source, mapping, any_size), source_name(source), mapping)
-    with closing(sqlite3.connect("", check_same_thread=False)) as seen:  # it spills to disk, so memory stays flat
+    # It spills to disk, so memory stays flat.
+    with writing_to(Path(gettempdir())), closing(sqlite3.connect("", check_same_thread=False)) as seen:
         seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, uses INTEGER DEFAULT 1) WITHOUT ROWID")
         seen.execute("CREATE TABLE tasks (digest BLOB PRIMARY KEY, id TEXT) WITHOUT ROWID")
         for number, row in enumerate(rows, 1):

@@ -63,7 +63,9 @@ def _column(text: str, path: Path) -> list[str]:
                 if any(any(map(str.strip, cells[len(row) :])) for cells in below):
                     raise RasorError(f"{path} has a row with more cells than its header; put the question in quotes")
                 return [cells[column] for cells in below if column < len(cells)]
-    if any(all(len(row) > 1 for row in rows) for rows in tables.values()) or any(len(row) > 1 for row in tables[","]):
+    if any(rows and all(len(row) > 1 for row in rows) for rows in tables.values()) or any(
+        len(row) > 1 for row in tables[","]
+    ):
         raise RasorError(f'{path} has several columns; put the heading "question" above the right one')
     return [row[0] for row in tables[","]]
 

@@ -154,7 +154,7 @@ def _find_header(rows: Sequence[Sequence[Any]], name: str, columns: Columns) -> 
 
 def _below_header(header: list[Any], rows: Iterable[tuple[str, list[Any]]], pad: bool = False) -> Iterator[Record]:
     for place, row in rows:
-        if _has_text(row) and row != header:
+        if _has_text(row) and row not in (header, ["```"]):  # a chat program ends a table with that
             cells = zip_longest(header, row[: len(header)], fillvalue="") if pad else zip(header, row, strict=False)
             spills = not pad and _has_text(row[len(header) :])
             fault = "more cells than the header; put quotes around a cell that holds the separator" if spills else ""

@@ -45,6 +45,7 @@ class Document:
     _record_lines: tuple[int, ...] = field(default=(), repr=False)
     _glyphs: bytes = field(default=b"", repr=False)
     page_sizes: tuple[tuple[float, float], ...] = field(default=(), repr=False)  # width and height, as shown
+    guessed_encoding: str | None = field(default=None, repr=False)  # of a text file that is not valid Unicode
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):

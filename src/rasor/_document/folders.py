@@ -1,17 +1,24 @@
 """The files under a user's paths, read so that a bad one does not stop the rest."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from rasor._errors import RasorError, warn_user
 from rasor._formats.formats import KINDS
+from rasor._outputs import is_output, is_unedited_output
 
 Result = TypeVar("Result")
 
 INDEX_FILE = "rasor-index.sqlite"
-_NOT_DOCUMENTS = (".", "~$", "__MACOSX", INDEX_FILE)  # hidden names, and what Word, macOS and rasor leave around
+# Hidden names, and what Windows, macOS, Office, file servers and rasor leave around.
+_NOT_A_DOCUMENT = re.compile(
+    r"\..*|~\$.*|~.*\.tmp|desktop\.ini|(eh)?thumbs\.db|\$recycle\.bin|system volume information|.*:zone\.identifier"
+    rf"|__macosx|icon\r|@eadir|#recycle|lost\+found|{re.escape(INDEX_FILE)}.*",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class Skipped(NamedTuple):
@@ -24,6 +31,7 @@ def find_files(paths: Iterable[Path], without: Iterable[Path] = (), stay_inside:
     """Each file once, in the order given, and by name within a folder. `stay_inside` follows no link out of them."""
     paths = list(paths)
     bounds = {Path(os.path.realpath(path)) for path in paths} if stay_inside else None
+    given = {os.path.realpath(path) for path in paths}
     first_names: dict[str, Path] = {}
     left_out = {os.path.realpath(path) for path in without}
 
@@ -39,13 +47,15 @@ def find_files(paths: Iterable[Path], without: Iterable[Path] = (), stay_inside:
                 yield Skipped(path, f"{path} is the same as {first}", is_twin=True)
         elif path.is_dir():
             try:
-                entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith(_NOT_DOCUMENTS))
+                entries = sorted(entry for entry in path.iterdir() if not _NOT_A_DOCUMENT.fullmatch(entry.name))
             except OSError as error:
                 yield Skipped(path, f"cannot list {path}: {error.strerror}")
             else:
                 yield from (found for entry in entries for found in walk(entry, False))
-        else:
+        elif real in given or not is_output(path):
             yield path
+        elif not is_unedited_output(path):  # another file may have taken its name
+            warn_user(f"left out {path}, which began as an output of rasor; to have it read, name or rename it")
 
     found: list[Path | Skipped] = []
     for path in paths:

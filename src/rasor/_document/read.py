@@ -21,7 +21,7 @@ def read_document(path: str | os.PathLike[str], *, encoding: str | None = None, 
     """Read a file of any kind that `rasor ask` reads, plain or gzipped.
 
     The result is a context for `Reader`, and its `text` is what an answer's offsets refer to.
-    `encoding` overrides the one that is found for a text file. `ocr` reads scanned pages and pictures.
+    `encoding` is that of a text file which is not Unicode. `ocr` reads scanned pages and pictures.
     """
     require_settings(encoding, ocr)
     return extract(File(read_content(Path(path), encoding), os.fspath(path), encoding, ocr))
@@ -49,6 +49,7 @@ def extract(file: File) -> Document:
         found.text,
         file.name,
         page_sizes=found.page_sizes,
+        guessed_encoding=next(iter(file.guesses), None),
         _blocks=found.blocks,
         _pages=found.pages,
         _glyphs=found.glyphs,

@@ -9,7 +9,8 @@ from pathlib import Path
 from rasor._errors import RasorError
 from rasor._formats.file import File
 from rasor._formats.parts import Content, Verbatim
-from rasor._text.files import UTF16_MARKS, format_suffix
+from rasor._text.decoding import marked_encoding
+from rasor._text.files import format_suffix
 
 KINDS = "text, PDF, Word, HTML, spreadsheet, CSV, PowerPoint, email, EPUB or JSON Lines files"  # for help and messages
 BYTES_TO_TELL_KIND = 8192
@@ -69,5 +70,5 @@ def is_rich_document(path: Path) -> bool:
 
 
 def _could_be_text(head: bytes, file: File) -> bool:
-    wide = "utf-16" if head.startswith(UTF16_MARKS) else "latin-1"
-    return not _CONTROL.search(head.decode(file.encoding or wide, "replace"))
+    encoding = marked_encoding(head) or file.encoding or "latin-1"
+    return not _CONTROL.search(head.decode(encoding, "replace"))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,17 +16,19 @@ from rasor._document.document import Document
 from rasor._document.folders import INDEX_FILE, Skipped, absolute, find_files, read_each
 from rasor._document.passages import Passage, cut_passages
 from rasor._document.read import extract, read_content, require_settings
-from rasor._errors import RasorError, first_line, warn_user
-from rasor._files import replacing
-from rasor._formats.file import File
+from rasor._errors import RasorError, warn_user
+from rasor._files import digest_of, replacing
+from rasor._formats.file import File, some_of
 from rasor._formats.formats import is_blank
 from rasor._progress import Progress
 from rasor._search import embedder
 from rasor._search.index_files import current_file, next_file, remove_earlier_files
 from rasor._search.semantic import embedded
 from rasor._search.store import FORMAT_VERSION, DamagedIndex, Entry, Store, stored_texts, write_store, write_vectors
+from rasor._text.decoding import encoding_doubt
 
 STATES = ("new", "changed", "unchanged", "removed", "skipped", "kept")
+_FINGERPRINT = re.compile(r"\w+ (?P<encoding>.*?)(?: (?P<ocr>True|False) \d+)?")
 
 
 def build_index(
@@ -44,21 +47,19 @@ def build_index(
     if semantic:
         embedder.open_embedder(embedder.MODEL)  # a failed download should not come after the slow work
     with _claimed(out):
-        with replacing(next_file(out)) as scratch, closing(_Update(out, encoding, ocr, force)) as update:
+        read = [each.path if isinstance(each, Skipped) else each for each in files]
+        read += [Path(document.source) for document in documents if document.source]
+        with replacing(next_file(out), read) as scratch, closing(_Update(out, encoding, ocr, force)) as update:
             if not force:
                 update.require_no_wipe(paths, files, is_empty=not sources)
+                update.require_same_sources(paths, files, has_documents=bool(documents))
             none_is_fine = bool(documents) or (force and update.has_earlier)
             entries = chain(map(Entry.of, documents), update.entries(files, none_is_fine))
-            try:
-                with closing(sqlite3.connect(scratch)) as database:
-                    with Progress("passages", None) as bar:
-                        write_store(database, (one._replace(passages=_counted(one.passages, bar)) for one in entries))
-                    update.finish(database, semantic)
-            except sqlite3.OperationalError as error:
-                raise RasorError(f"cannot write the index in {out}: {first_line(error)}; free some space") from error
+            with closing(sqlite3.connect(scratch)) as database:
+                with Progress("passages", None) as bar:
+                    write_store(database, (one._replace(passages=_counted(one.passages, bar)) for one in entries))
+                update.finish(database, semantic)
         remove_earlier_files(out)
-    if update.given_before and not documents:
-        warn_user(f"{out} also held texts that a program gave it ({update.given_before:,}), and they are now left out")
     return update.counts + Counter(removed=len(update.known))
 
 
@@ -85,20 +86,26 @@ def _claimed(out: Path) -> Iterator[None]:
 
 class _Update:
     def __init__(self, out: Path, encoding: str | None, ocr: bool, force: bool) -> None:
-        self._out, self._encoding, self._ocr, self._force = out, encoding, ocr, force
+        self._out, self._force = out, force
         self._old: Store | None = None
         self.known: dict[str, tuple[int, str]] = {}  # the old index's files that have not been met again
         self.counts: Counter[str] = Counter()
-        self.given_before = 0  # documents of the old index that were no files
+        self._guessed: list[str] = []  # files whose letters rest on a guess, which an answer from the index cannot tell
+        self._given_before = 0  # documents of the old index that were no files
         if (file := current_file(out)).exists():
             try:
                 self._old = Store.open(file)
                 self.known = self._old.fingerprints()
-                self.given_before = self._old.documents - len(self.known)
+                self._given_before = self._old.documents - len(self.known)
             except DamagedIndex:
                 self.close()
                 self._old = None
                 warn_user(f"the index in {out} is damaged, so every file is read again")
+        # Without its flags, good text would be replaced by a guess, or lose its scanned pages.
+        settings = [match for _, each in self.known.values() if (match := _FINGERPRINT.fullmatch(each))]
+        self._encoding = encoding or next((each["encoding"] for each in settings if each["encoding"]), None)
+        self._ocr = ocr or any(each["ocr"] == "True" for each in settings)
+        require_settings(self._encoding, self._ocr)
 
     @property
     def has_earlier(self) -> bool:
@@ -126,6 +133,22 @@ class _Update:
                     f"{folder} is empty or cannot be read, but {self._out} holds {len(lost)} of its files; {cure}"
                 )
 
+    def require_same_sources(self, paths: list[Path], files: list[Path | Skipped], has_documents: bool) -> None:
+        """What was not named again would be dropped. Files that have only moved or been deleted are no loss."""
+        cure = "name another --out, or add --force (force=True) to drop them"
+        if self._given_before and not has_documents:
+            raise RasorError(f"{self._out} also holds texts that a program gave it; {cure}")
+        named = set(map(absolute, paths))
+        covered = named.union(*(_within(path, self.known) for path in paths if path.is_dir()))
+        if not (others := sorted(self.known.keys() - covered)):
+            return
+        digests = {digest_of(file) for file in files if isinstance(file, Path)}
+        lost = [source for source in others if self.known[source][1].partition(" ")[0] not in digests]
+        if len(lost) < len(self.known):
+            lost = list(filter(os.path.exists, lost))
+        if lost:
+            raise RasorError(f"{self._out} also holds files such as {lost[0]}; name them too, or {cure}")
+
     def entries(self, files: list[Path | Skipped], none_is_fine: bool) -> Iterator[Entry]:
         for result in read_each(files, self._entry, none_is_fine):
             if isinstance(result, Entry):
@@ -145,7 +168,10 @@ class _Update:
             warn_user(f"{file} is empty now")
             passages = ()
         elif passages is None:
-            passages = cut_passages(extract(File(content, str(file), self._encoding, self._ocr)))
+            document = extract(File(content, str(file), self._encoding, self._ocr))
+            if encoding_doubt(document.guessed_encoding, document.text):
+                self._guessed.append(f"{file} ({document.guessed_encoding})")
+            passages = cut_passages(document)
         self.counts[state] += 1
         self.known.pop(source, None)
         return Entry(source, passages, fingerprint)
@@ -168,6 +194,10 @@ class _Update:
         return None
 
     def finish(self, database: sqlite3.Connection, semantic: bool) -> None:
+        if self._guessed:
+            warn_user(
+                f"guessed the encoding of {some_of(self._guessed)}; if letters are wrong, name it with --encoding"
+            )
         old = self._old
         if semantic:
             earlier = old.vectors_by_digest() if old and old.embedder == embedder.MODEL else {}

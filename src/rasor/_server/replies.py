@@ -1,12 +1,16 @@
 """The bodies of replies. Their descriptions make the OpenAPI document."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from rasor._reading.answers import Answer, Hit
 from rasor._tagging.entities import TextEntity
+from rasor._text.words import encodable
 
+# An indexed file's name may hold bytes that are not UTF-8, which JSON cannot carry.
+_NAMED_IN_UTF8 = AfterValidator(lambda found: replace(found, source=found.source and encodable(found.source)))
 Warnings = Annotated[list[str], Field(description="What was corrected, shortened or left out, or is not in English.")]
 Corrected = Annotated[str | None, Field(description="The question as it was read, if its spelling was corrected.")]
 
@@ -27,6 +31,8 @@ SHARED_DESCRIPTIONS = {
     "sheet": "The name of a spreadsheet's sheet.",
     "cell": "An address in a spreadsheet, such as B3.",
     "slide": "From 1.",
+    "boxes": "Around each of its lines, if the file has pages: [page, left, top, right, bottom]. "
+    "In points from the top left of the page as it is shown, or in a picture's pixels.",
     "id": "The document's, as you gave it.",
     "metadata": "The document's, as you gave it.",
     "value": "What a typed field's text means. A date or an amount is a text, such as 2030-03-31 or 1850.50.",
@@ -41,15 +47,19 @@ class Excerpt(BaseModel):
 
 
 class Answers(BaseModel):
-    answers: list[Answer] = Field(description="Best first. Empty if the model finds no answer.")
+    answers: list[Annotated[Answer, _NAMED_IN_UTF8]] = Field(
+        description="Best first. Empty if the model finds no answer."
+    )
     excerpts: list[Excerpt] = Field(description="The text around the answers.")
-    nearest: list[Hit] = Field(description="If there is no answer, the passages that match the question best.")
+    nearest: list[Annotated[Hit, _NAMED_IN_UTF8]] = Field(
+        description="If there is no answer, the passages that match the question best."
+    )
     corrected: Corrected
     warnings: Warnings
 
 
 class Passages(BaseModel):
-    passages: list[Hit] = Field(description="Best first.")
+    passages: list[Annotated[Hit, _NAMED_IN_UTF8]] = Field(description="Best first.")
     corrected: Corrected
     warnings: Warnings
 

@@ -1,24 +1,24 @@
 """Reading a user's text and JSON files, plain or gzipped, within a size limit."""
 
-import codecs
 import gzip
 import io
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any
 
 import msgspec
 
-from rasor._errors import RasorError, first_line
+from rasor._errors import RasorError, first_line, warn_user
+from rasor._text.decoding import BYTES_TO_GUESS_BY, UTF16_MARKS, decode, guess_encoding, is_utf8
 
 MAX_FILE_BYTES = 512 * 2**20
 _BLOCK_BYTES = 2**20
 _JSON_FAULT = re.compile(r"JSON is malformed: (.*) \(byte (\d+)\)")
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_JAVA_UTF8 = re.compile(rb"\xc0\x80|\xed[\xa0-\xaf][\x80-\xbf]\xed")  # refused, since ftfy needs quadratic time for it
 
 
 def is_gzipped(path: Path) -> bool:
@@ -61,15 +61,39 @@ def require_small_enough(path: Path) -> None:
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a text file, one at a time, with their ends as they are stored."""
     with open_bytes(path) as stream:
-        # Latin-1 only finds the ends, and leaves each line's bytes to `decoded`. UTF-16 cannot be cut before decoding.
+        # Latin-1 only finds the ends, and keeps each line's bytes. UTF-16 cannot be cut before decoding.
         is_wide = stream.peek(2).startswith(UTF16_MARKS)  # type: ignore[attr-defined]
         with io.TextIOWrapper(stream, "utf-16" if is_wide else "latin-1", newline="") as text:
-            try:
-                while line := text.readline(MAX_FILE_BYTES + 1):
-                    require_within_limit(len(line), f"a line of {path}")
-                    yield line if is_wide else decoded(line.encode("latin-1"), str(path))
-            except UnicodeDecodeError as error:
-                raise RasorError(f"{path} is not UTF-16 text; save it as UTF-8") from error
+            lines = _limited_lines(text, path)
+            yield from lines if is_wide else _decoded_lines((line.encode("latin-1") for line in lines), path)
+
+
+def _limited_lines(text: IO[str], path: Path) -> Iterator[str]:
+    try:
+        while line := text.readline(MAX_FILE_BYTES + 1):
+            require_within_limit(len(line), f"a line of {path}")
+            yield line
+    except UnicodeDecodeError as error:
+        raise RasorError(f"{path} is not UTF-16 text; save it as UTF-8") from error
+
+
+def _decoded_lines(lines: Iterator[bytes], path: Path) -> Iterator[str]:
+    """A file that was added to may mix UTF-8 with one other encoding. That is guessed once, from the next lines too."""
+    guess, ahead = None, deque[bytes]()
+    while line := ahead.popleft() if ahead else next(lines, b""):
+        if is_utf8(line):
+            yield line.decode().removeprefix("\ufeff")
+            continue
+        if guess is None:
+            size = 0
+            while size < BYTES_TO_GUESS_BY and (later := next(lines, b"")):
+                ahead.append(later)
+                size += len(later)
+            if not (guess := guess_encoding(b"".join(filterfalse(is_utf8, [line, *ahead])))):
+                raise RasorError(f"{path} is binary, or not UTF-8 text; if it is text, save it as UTF-8")
+            if guess != "cp1252":
+                warn_user(f"{path} is not valid UTF-8, and is read as {guess}; if letters are wrong, save it as UTF-8")
+        yield line.decode(guess, "replace").removeprefix("\ufeff")
 
 
 def read_text(path: Path, *, encoding: str | None = None) -> str:
@@ -82,30 +106,7 @@ def read_stream(stream: IO[bytes], name: str, *, encoding: str | None = None) ->
     while block := stream.read(_BLOCK_BYTES):
         content.write(block)
         require_within_limit(content.tell(), name)
-    return decoded(content.getvalue(), name, encoding)
-
-
-def decoded(content: bytes, name: str, encoding: str | None = None) -> str:
-    """Line ends stay as stored. Unless `encoding` names another, it is UTF-8, UTF-16 with a BOM, or Windows-1252."""
-    try:
-        return content.decode(encoding or _encoding_of(content)).removeprefix("\ufeff")
-    except LookupError as error:
-        raise RasorError(f"{encoding!r} is not a text encoding; name one such as utf-8, utf-16 or cp1252") from error
-    except UnicodeError as error:
-        place = f" (byte {error.start})" if isinstance(error, UnicodeDecodeError) else ""
-        raise RasorError(f"{name} is binary, or not {encoding or 'UTF-8'} text{place}; save it as UTF-8") from error
-
-
-def _encoding_of(content: bytes) -> str:
-    with suppress(UnicodeDecodeError):  # what ftfy would say, but importing it would slow every first answer
-        content.decode()
-        return "utf-8"
-    from ftfy import guess_bytes
-
-    if not content.startswith(UTF16_MARKS) and _JAVA_UTF8.search(content):
-        return "utf-8"
-    text, encoding = guess_bytes(content + b"  ")  # ftfy takes a closing À for half of a character
-    return "utf-8" if "\0" in text else encoding.removesuffix("-variants")  # so binary data fails to decode
+    return decode(content.getvalue(), name, encoding).text
 
 
 def json_fault(text: str, name: object, line: int = 1) -> str | None:
@@ -115,8 +116,11 @@ def json_fault(text: str, name: object, line: int = 1) -> str | None:
         msgspec.json.decode(content, type=msgspec.Raw)
     except msgspec.DecodeError as error:
         fault = _JSON_FAULT.fullmatch(str(error))
+        if not text.strip():
+            return f"{name} is empty; give a file that holds JSON"
         if not fault or int(fault[2]) >= len(content):
-            return f"{name} is {'truncated' if text.strip() else 'empty'}; give a file that holds whole JSON"
+            line += content.rstrip().count(b"\n")
+            return f"{name} is not valid JSON (line {line}: it is truncated); give the whole file"
         at = int(fault[2])
         line += content.count(b"\n", 0, at)
         near = " ".join(content[max(at - 15, 0) : at + 15].decode(errors="ignore").split())

@@ -66,7 +66,8 @@ def train(
         _refuse({"epochs": epochs, "learning_rate": learning_rate, "resume": resume}, "needs --encoder")
     if warm_start and (template or columns):
         raise RasorError("--warm-start keeps that model's features and columns: leave out --template and --columns")
-    _require_replaceable(out, [path for path in (data, dev, template) if path])
+    inputs = [path for path in (data, dev, template) if path]
+    _require_replaceable(out, inputs)
     old = load_model(warm_start) if warm_start else None
     corpus = read_corpus(data, data_format.of_corpus, rules=old._rules if old else None, trains=True, encoding=encoding)
     chosen = choose_columns(corpus, columns, label_column, words_alone=bool(encoder or old))
@@ -77,7 +78,7 @@ def train(
     if dev_corpus:
         examples_of(dev_corpus, chosen, not keep_labels)  # so that a mistake in it shows before the training
     run = Path(f"{out}.run")
-    with replacing(out) as scratch:  # opened first, so that a path that cannot be written fails before the training
+    with replacing(out, inputs) as scratch:  # first, so that a path that cannot be written fails before the training
         if encoder:
             labeller = _with_encoder(examples, encoder, epochs, learning_rate, run, bool(resume), threads)
         else:

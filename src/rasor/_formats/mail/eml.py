@@ -13,7 +13,7 @@ from typing import cast
 from rasor._errors import RasorError
 from rasor._formats.file import File
 from rasor._formats.mail.message import Attachment, Message, text_of, text_part
-from rasor._text.files import UTF16_MARKS
+from rasor._text.decoding import UTF16_MARKS
 
 Part = email.message.Message
 

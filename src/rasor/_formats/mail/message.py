@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rasor._errors import RasorError
-from rasor._text.files import decoded
+from rasor._text.decoding import decode
 
 DEEPEST_NESTING = 10
 MOST_PARTS = 1000
 
-_OFTEN_WRONG = ("us-ascii", "ascii", "iso-8859-1", "iso8859-1", "latin1", "utf-8", "utf8")
+_WESTERN = ("iso-8859-1", "iso8859-1", "latin1")
+_OFTEN_WRONG = ("us-ascii", "ascii", "utf-8", "utf8", *_WESTERN)
 
 
 class Attachment(NamedTuple):
@@ -33,7 +34,7 @@ def text_of(content: bytes, charset: str | None) -> str:
         with suppress(LookupError, ValueError):
             return content.decode(charset, "replace")
     with suppress(RasorError):
-        return decoded(content, "")
+        return decode(content, "", "cp1252" if charset and charset.lower() in _WESTERN else None).text
     return content.decode(errors="replace")
 
 

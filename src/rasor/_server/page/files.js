@@ -5,7 +5,7 @@ import { button, byId, counted, element, reporting, say } from "./dom.js";
 import { Shelf } from "./kept.js";
 
 const MOST_FILES = 5000;
-const NOT_DOCUMENT = /^(\.|~\$|__MACOSX)/;
+const NOT_DOCUMENT = /^(\.|~\$|__MACOSX|(desktop\.ini|(eh)?thumbs\.db|\$recycle\.bin|Icon\r)$)/i;
 
 const shelf = await Shelf.open("files");
 const originals = new Map();
