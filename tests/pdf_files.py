@@ -1,11 +1,17 @@
 """PDFs with text at chosen places, written by hand. Places are in points from the top left of a 600 by 800 page."""
 
+import re
 import textwrap
 
 from rasor._document.read import extract
 from rasor._formats.file import File
 
-_FONTS = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier"}
+_FONTS = " ".join(
+    f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{name}"
+    " /Encoding << /BaseEncoding /WinAnsiEncoding /Differences [1 /fi] >> >>"
+    for key, name in {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier"}.items()
+)
+_INDIRECT = re.compile("⟦([^⟦⟧]*)⟧")
 
 
 def text(words, x, y, size=10, font="F", state=""):
@@ -55,24 +61,54 @@ def tick(name, is_ticked, x, y):
     )
 
 
-def pdf(*pages, annotations=(), rotate=0, lists_its_fields=True):
-    """The annotations are on the first page."""
-    fonts = " ".join(
-        f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >>"
-        for key, name in _FONTS.items()
+def indirect(content):
+    """It may stand wherever a reference may. Equal contents are one object."""
+    return f"⟦{content}⟧"
+
+
+def stream(content, entries=""):
+    return indirect(f"<< {entries} /Length {len(content)} >>\nstream\n{content}\nendstream")
+
+
+def drawing(content, entries="", width=600, height=800):
+    return stream(
+        content, f"/Subtype /Form /BBox [0 0 {width} {height}] /Resources << /Font << {_FONTS} >> >> {entries}"
     )
+
+
+def appearance(words):
+    """Of an annotation of the usual size."""
+    return f"/AP << /N {drawing(text(words, 2, 797), width=120, height=14)} >>"
+
+
+def pdf(
+    *pages, annotations=(), rotate=0, lists_its_fields=True, edges="/MediaBox [0 0 600 800]", resources="", catalog=""
+):
+    """The annotations are on the first page."""
     marks = [f"{3 + number} 0 R" for number in range(len(annotations))]
     fields = " ".join(mark for mark, each in zip(marks, annotations, strict=True) if "/Widget" in each)
     form = f"/AcroForm << /Fields [{fields}] /DA (/F 10 Tf) >>" * bool(fields and lists_its_fields)
     kids = " ".join(f"{3 + len(marks) + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [f"<< /Type /Catalog /Pages 2 0 R {form} >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>"]
-    objects += annotations
+    objects = [
+        f"<< /Type /Catalog /Pages 2 0 R {form} {catalog} >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        *annotations,
+    ]
     for number, page in enumerate(pages):
         objects += [
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Rotate {rotate} /Contents {len(objects) + 2} 0 R"
-            f" /Annots [{' '.join(marks) * (number == 0)}] /Resources << /Font << {fonts} >> >> >>",
+            f"<< /Type /Page /Parent 2 0 R {edges} /Rotate {rotate} /Contents {len(objects) + 2} 0 R"
+            f" /Annots [{' '.join(marks) * (number == 0)}] /Resources << /Font << {_FONTS} >> {resources} >> >>",
             f"<< /Length {len(page)} >>\nstream\n{page}\nendstream",
         ]
+
+    def reference(match):
+        if match[1] not in objects:
+            objects.append(match[1])
+        return f"{objects.index(match[1]) + 1} 0 R"
+
+    for number in range(len(objects)):
+        while "⟦" in objects[number]:
+            objects[number] = _INDIRECT.sub(reference, objects[number])
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
