@@ -191,14 +191,18 @@ def take_sign(amount: Amount, last: Mention | None) -> None:
     if amount.is_negative:
         return
     is_next = last is not None and amount.start - last.end <= len(" ((")
-    may_restate = last is not None and is_next and ("" in last.readings or last.currencies != amount.currencies)
+    may_restate = last is not None and is_next and ("" in last.readings or _are_unlike(last, amount))
     found = signed(amount.text, amount.start, amount.end, is_money=amount.unit == "money", may_restate=may_restate)
     is_joined = last is not None and found.start < last.end
     if is_joined or (amount.numeral.is_words and amount.text[found.start] in "(-–—"):
         return
     amount.start, amount.end, amount.is_negative = found.start, found.end, found.is_negative
     if found.is_doubtful:
-        amount.doubt = ("the mark after it may or may not make it negative", Decimal(-1))
+        amount.doubt = ("it may or may not be negative", Decimal(-1))
+
+
+def _are_unlike(last: Mention, amount: Amount) -> bool:
+    return bool(last.unit) and last.currencies != amount.currencies
 
 
 def mention_of(amount: Amount) -> Mention:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 
 import regex
@@ -24,23 +25,8 @@ _BIRTH = regex.compile(
 _ENDING = regex.compile(r"(?i)expir|\bmatur|\buntil\b|\bend(?:s|ing)?\b|terminat|\bvalid\b|ablauf|gültig|scadenza")
 _SAME_ERA, _LONGEST_TERM = 10, 50  # years
 
-_DECIMAL_COMMA = {
-    "EUR",
-    "BRL",
-    "SEK",
-    "NOK",
-    "DKK",
-    "PLN",
-    "CZK",
-    "HUF",
-    "RON",
-    "TRY",
-    "IDR",
-    "VND",
-    "ARS",
-    "CLP",
-    "COP",
-}
+_DECIMAL_COMMA = set("EUR BRL SEK NOK DKK PLN CZK HUF RON TRY IDR VND ARS CLP COP".split())  # noqa: SIM905
+_THOUSANDTHS = {"BHD", "JOD", "KWD", "LYD", "OMR", "TND"}  # these have three decimals
 _STRAY_SHARE = 0.25  # a mark that is rarer is a slip of the pen, or of OCR
 _A_RATE = regex.compile(r"(?i)\s?(?:/|(?:per|a|an|pro|je|par|por|al)\s(?:l\b|lit|gal|kwh|km|mile|unit|share|min))")
 
@@ -64,7 +50,7 @@ class DateConventions:
         if shape not in self._orders:
             alike = [each for each in self._dates if each.shape and _look_alike(each.shape, shape)]
             self._orders[shape] = (
-                {each.shows for each in alike if each.shows}
+                {each.shows for each in alike if each.shows and each.shape and each.shape.has_time <= shape.has_time}
                 or self._noted
                 or self._restated(alike)
                 or self._local(shape)
@@ -151,6 +137,18 @@ class AmountConventions:
                 marks[each.unit, each.currencies[:1]][each.shows] += 1
         return dict(marks)
 
+    @cached_property
+    def _counts_in_thousandths(self) -> bool:
+        codes = regex.findall(r"\b(?<!SDN\.? ?)[A-Z]{3}\b", self._clues.text)  # SDN BHD is a Malaysian company
+        return not _THOUSANDTHS.isdisjoint(codes)
+
+    @cached_property
+    def _has_round_thousands(self) -> bool:
+        """Nobody writes several prices with three decimals that end in a zero."""
+        unsettled = (each for each in self._amounts() if each.value is None and each.unit != "percent")
+        values = {value for each in unsettled if isinstance(value := each.readings.get(","), Decimal)}
+        return 2 * sum(value % 10 == 0 for value in values) > max(2, len(values))
+
     def settle(self, mention: Mention, mark: str | None, words: str, is_money: bool) -> Mention:
         """`words` start at the mention, and go on a little after it."""
         if mention.value is not None or set(mention.readings) != {".", ","}:
@@ -174,6 +172,8 @@ class AmountConventions:
         is_continental = not _DECIMAL_COMMA.isdisjoint(mention.currencies[:1])
         if mention.unit == "percent":
             return {"," if has_comma and is_foreign else "."}
+        if is_money and self._counts_in_thousandths and _THOUSANDTHS.issuperset(mention.currencies):
+            return {"," if is_foreign and has_comma else "."}
         if has_comma:
             is_a_dollar_price = bool(mention.currencies) and not is_continental and not is_precise
             if not is_foreign:
@@ -183,6 +183,8 @@ class AmountConventions:
             return {","} if "CH" not in self._clues.countries or not is_precise else set()
         if is_continental:
             return set() if is_precise else {","}
+        if is_money and not is_precise and self._has_round_thousands:
+            return {","}
         is_a_fraction = language == "en" and not is_money and not mention.unit and not written.endswith("00")
         return {"."} if is_precise or is_a_fraction else set()
 

@@ -45,24 +45,7 @@ _SHORT_NAMES: dict[str, Codes] = {
     "ringgit": ("MYR",),
     "zloty": ("PLN",),
 }
-ALSO_WORDS = {
-    "ALL",
-    "AMD",
-    "BAM",
-    "BHD",
-    "BOB",
-    "CUP",
-    "GEL",
-    "MOP",
-    "SOS",
-    "TOP",
-    "PEN",
-    "MAD",
-    "TRY",
-    "RUB",
-    "Fr",
-    "Ft",
-}
+ALSO_WORDS = set("ALL AMD BAM BHD BOB CUP GEL MOP SOS TOP PEN MAD TRY RUB Fr Ft".split())  # noqa: SIM905
 
 SIGN = (
     rf"(?:(?<!{LETTER})(?:U\$S|[A-Z]{{1,3}}[ ]?\p{{Sc}}|\p{{Latin}}{{2,3}}(?!{LETTER}))"

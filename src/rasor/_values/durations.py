@@ -71,6 +71,8 @@ def _periods(text: str, numerals: Iterable[Numeral], language: str) -> Iterator[
         opens = unit and _OPENS.match(text, 0, numeral.start)
         if not match or not unit or not opens or (numeral.needs_unit and word == "second"):
             continue
+        if match["unit"] == "H" and "," in text[numeral.start : numeral.end]:  # Haben, on a bank statement
+            continue
         if language == "en" and word in _ALSO_ENGLISH and not match["working"]:
             continue
         if numeral.needs_unit and text[numeral.start : numeral.end].lower() == "due" and language == "en":

@@ -17,9 +17,12 @@ _NOT_AN_ID = regex.compile(
 _SHORT_PART = (
     r"(?:(?!(?:NO|NR|ID|REF|NUM|TEL|FAX|DATE|PAGE|OF|BOX)\b)[A-Z]{1,4}\b|[A-Z0-9/.-]{0,20}[0-9][A-Z0-9/.-]{0,20}+)"
 )
+_SPACED = rf"{_SHORT_PART}(?:(?:[ ][-/][ ]|[ ])(?!(?:[PS]O|VAT|TAX)\b){_SHORT_PART}){{1,7}}"
 # Spaces belong to it only where nothing else is in the label's value, as in "Reference: RF18 5390 0754".
 _WHOLE_VALUE = regex.compile(
-    rf"(?<=\A|[:#][ ]{{0,40}})(?:{_SHORT_PART}(?:(?:[ ][-/][ ]|[ ]){_SHORT_PART}){{1,7}}|[A-Z]{{5,12}}){LINE_END}"
+    rf"""(?<=\A|[:\#][ ]{{0,40}}) (?:{_SPACED}|[A-Z]{{5,12}}) {LINE_END}
+    | (?<=(?i:\b(?:no|nr|number|n[º°])\.?:?[ ](?:is[ ])?)) {_SPACED} (?:{LINE_END}|(?=[.,;]\s|\.\Z|[ ]\p{{Ll}}))""",
+    regex.VERBOSE,
 )
 _LONGEST = 100
 

@@ -15,6 +15,7 @@ class DateShape(NamedTuple):
     mark: str = ""  # between its parts, if it is all digits
     is_padded: bool | None = None  # None: no part is under 10, so it does not show
     has_century: bool = True
+    has_time: bool = False  # as a browser's or a fax machine's stamp has, which follows its own settings
 
 
 class Mention(NamedTuple):

@@ -35,6 +35,10 @@ _FIGURE_FOLLOWS = regex.compile(r"[ ]\(?\p{Sc}?[0-9]")
 _A_YEAR_OR_A_NOTE = regex.compile(r"(?:19|20)[0-9]{2}|0[0-9]*")
 _AFTER_A_CONJUNCTION = regex.compile(r"(?r)\b(?:and|or|und|et|y|e|en)[ ]")
 _A_SENTENCE_GOES_ON = regex.compile(r"[ ](?:is|was|are|has|will|shall|must)\b|[^\n]{0,60}[.,;]|[^\n]{61}")
+_A_LINE_WRAPS = regex.compile(r"[ ]?\r?\n\p{Ll}+[ ]")
+_MAY_BE_A_LOSS = regex.compile(
+    r"(?ri)\b(?:result|income|profit|loss|earnings|variance|ergebnis|résultat)[ ](?:\w{1,20}[ ]){0,3}"
+)
 _HAS_MARKS = regex.compile(r"[0-9][.,'’\s][0-9]{2}")
 _HAS_CENTS = regex.compile(r"[.,][0-9]{2}(?![0-9])")
 
@@ -52,15 +56,17 @@ def signed(text: str, start: int, end: int, *, is_money: bool, may_restate: bool
     """`may_restate`: brackets here may hold the amount before it in other words, or in another currency."""
     amount = text[start:end]
     if minus := _MINUS_BEFORE.match(text, 0, start):
-        return Signed(minus.start("sign"), end, True)
+        return Signed(minus.start("sign"), end, not amount.startswith(","))  # in "-,50 €" the dash stands for a zero
     minus = _SPACED_MINUS_BEFORE.match(text, 0, start)
     if minus and (minus["alone"] is None or not text[end : end + 20].strip()):
         return Signed(minus.start("sign"), end, True)
     if is_money and (credit := _CREDIT_BEFORE.match(text, 0, start)):
         return Signed(credit.start("sign"), end, True)
     brackets = text[start - 1 : start] + text[end : end + 1]
-    if brackets in ("()", "<>") and start and not may_restate and _is_a_loss(text, start - 1, end + 1, is_money):
-        return Signed(start - 1, end + 1, True)
+    if brackets in ("()", "<>") and start and not may_restate:
+        is_a_loss = _is_a_loss(text, start - 1, end + 1, is_money)
+        if is_a_loss is not False:
+            return Signed(start - 1, end + 1, bool(is_a_loss), is_doubtful=is_a_loss is None)
     if brackets == "(" and start == 1:  # a table that sets the closing bracket in a column of its own
         return Signed(0, end, True)
     if amount.endswith("%"):
@@ -80,8 +86,8 @@ def signed(text: str, start: int, end: int, *, is_money: bool, may_restate: bool
     return Signed(start, end)
 
 
-def _is_a_loss(text: str, start: int, end: int, is_money: bool) -> bool:
-    """Accounts put a loss in brackets where a value belongs. Prose puts a remark in them, after a noun."""
+def _is_a_loss(text: str, start: int, end: int, is_money: bool) -> bool | None:
+    """Accounts put a loss in brackets where a value belongs. Prose puts a remark in them. None: it may be either."""
     inside = text[start + 1 : end - 1]
     is_led_in, opens = _LED_IN.match(text, 0, start), _OPENS_A_COLUMN.match(text, 0, start)
     ends = _ENDS_A_COLUMN.match(text, end)
@@ -96,6 +102,9 @@ def _is_a_loss(text: str, start: int, end: int, is_money: bool) -> bool:
         return True
     if _AFTER_A_CONJUNCTION.match(text, 0, start):
         return True
-    if _HAS_CENTS.search(inside):
-        return bool(ends) or not _A_SENTENCE_GOES_ON.match(text, end)
-    return bool(ends) and not is_money
+    is_a_result, has_cents = _MAY_BE_A_LOSS.match(text, 0, start), _HAS_CENTS.search(inside)
+    if (_A_LINE_WRAPS if ends else _A_SENTENCE_GOES_ON).match(text, end):
+        return None if is_a_result else False
+    if is_a_result or has_cents or (ends and not is_money):
+        return True
+    return None if ends else False

@@ -25,6 +25,7 @@ _NUMERIC = regex.compile(
     | (?<=(?<![0-9])[0-9]{1,12}/) (?P<a>[0-9]{1,2})(?P<mark>\.)(?P<b>[0-9]{1,2})\.(?P<c>[0-9]{4})\b""",
     regex.VERBOSE,
 )
+_TIME = regex.compile(r",?\s{1,3}(?:at\s)?[0-9]{1,2}:[0-9]{2}")
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"]
 _JOINED_BEFORE = regex.compile(rf"(?r)(?<![\w])(?P<word>(?:{LETTER}|[0-9]){{1,40}})(?P<mark>[-/_])|\w_")
 _JOINED_AFTER = regex.compile(rf"[-/_](?![0-9]{{1,2}}[:.][0-9]{{2}})(?:[0-9]|\p{{Lu}}+\b|{LETTER}+[0-9])|[A-Y]\b")
@@ -56,7 +57,7 @@ def _numeric(text: str) -> Iterator[Mention]:
             is_padded = False if 1 in (len(a), len(b)) else True if "0" in (a[0], b[0]) else None
             yield stating(match.start(), match.end(), readings, EITHER_WAY)._replace(
                 shows=common[0] if len(common) == 1 and is_surely_a_date else None,  # 1.13.20 may be a version
-                shape=DateShape(mark, is_padded, has_century=4 in (len(a), len(c))),
+                shape=DateShape(mark, is_padded, 4 in (len(a), len(c)), bool(_TIME.match(text, match.end()))),
             )
 
 
