@@ -40,8 +40,9 @@ def test_a_pipe_or_broken_link_in_a_folder_is_not_opened(tmp_path):
         ("q.csv", 'id, question\n1, "Who, if anyone, pays?"\n,\n2, When?'),
         ("q.csv", "Review list;\r\n\r\nid;QUESTION\r\n1;Who, if anyone, pays?\r\n2;When?\r\n"),
         ("q.tsv", "question\tnote\nWho, if anyone, pays?\tx\nWhen?\n"),
+        ("q.txt", "Who,\xa0if\xa0anyone,  pays?\nWhen?"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_questions_as_people_save_them(tmp_path, name, text):
     assert read_questions(write_text(tmp_path / name, text)) == QUESTIONS

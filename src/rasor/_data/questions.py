@@ -28,7 +28,7 @@ def read_questions(path: Path) -> list[str]:
 
 
 def _questions(cells: list[str], path: Path) -> list[str]:
-    questions = [cell.strip() for cell in cells if has_words(cell) and not _is_heading(cell)]
+    questions = [" ".join(cell.split()) for cell in cells if has_words(cell) and not _is_heading(cell)]
     if not questions:
         raise RasorError(f"{path} holds no questions; write one a line")
     return questions
@@ -63,9 +63,8 @@ def _column(text: str, path: Path) -> list[str]:
                 if any(any(map(str.strip, cells[len(row) :])) for cells in below):
                     raise RasorError(f"{path} has a row with more cells than its header; put the question in quotes")
                 return [cells[column] for cells in below if column < len(cells)]
-    if any(rows and all(len(row) > 1 for row in rows) for rows in tables.values()) or any(
-        len(row) > 1 for row in tables[","]
-    ):
+    is_table = any(rows and all(len(row) > 1 for row in rows) for rows in tables.values())
+    if is_table or any(len(row) > 1 for row in tables[","]):
         raise RasorError(f'{path} has several columns; put the heading "question" above the right one')
     return [row[0] for row in tables[","]]
 
