@@ -113,6 +113,13 @@ def test_huge_spans_and_deep_pages_are_read():
     assert html("<div>" * 1900 + "<font>" * 3000 + "Oslo").text == "Oslo"
 
 
+@pytest.mark.parametrize("opening", ["<div>", "<p><b class=x>", "<section><span>", "<table><tr><td>", "<ul><li>"])
+def test_tags_that_are_never_closed(opening):
+    lines = [f"Ferry {number}" for number in range(2100)]
+    page = html("".join(opening + line for line in lines) + "<div hidden><div>no</div>no</div>")
+    assert [text.lstrip("• ") for text in texts(page)] == lines
+
+
 def test_filled_forms():
     markup = """<form><label for=a>Name</label> <input id=a value=Mara><br>
         <label>Spouse <input placeholder="e.g. Tom"></label>
@@ -184,9 +191,9 @@ def test_a_wrongly_declared_encoding_is_named():
     ("markup", "cause"),
     [
         ("<script>draw()</script>", "no text"),
-        ("<div>" * 100_000, "nested too deeply"),
-        ("<table><tr><td>" * 1500, "nested too deeply"),
-        ("<math>" + "<mrow>" * 500, "nested too deeply"),
+        ("<div>" * 100_000 + "</div>" * 100_000, "nested too deeply"),
+        ("<table><tr><td>" * 1500 + "</table>" * 1500, "nested too deeply"),
+        ("<math>" + "<mrow>" * 500 + "</mrow>" * 500, "nested too deeply"),
     ],
     ids=range(4),
 )

@@ -113,3 +113,37 @@ def test_an_outlook_message_with_a_file_and_a_message_attached():
 def test_what_is_no_outlook_message_says_so(content):
     with pytest.raises(RasorError, match="no Outlook message"):
         read(content, "a.msg")
+
+
+@pytest.mark.parametrize(
+    ("label", "content", "expected"),
+    [
+        ("ISO_8859-1:1987", "“€5”".encode("cp1252"), "“€5”"),
+        ("latin1", "Zoë".encode(), "Zoë"),
+        ("gb2312", "朱镕基 €".encode("gb18030"), "朱镕基 €"),
+        ("euc-kr", "뷁".encode("cp949"), "뷁"),
+        ("x-sjis", "①髙".encode("cp932"), "①髙"),
+        ("windows-874", "ไทย".encode("cp874"), "ไทย"),
+        ("iso-8859-8-i", "שלום".encode("iso8859-8"), "שלום"),
+        ("utf-7", "Zoë".encode("utf-7"), "Zoë"),
+        ("no-such", "Zoë".encode(), "Zoë"),
+        ("utf-8", "Åse Bjørk ".encode() + b"\xff", "Åse Bjørk \ufffd"),
+    ],
+)
+def test_charset_labels_mean_what_mail_programs_take_them_for(label, content, expected):
+    assert read(f'Content-Type: text/plain; charset="{label}"\n\n'.encode() + content).text == expected
+
+
+def test_flowed_lines_are_joined():
+    assert read(b"Content-Type: text/plain; format=flowed; delsp=yes\n\nPay 1,2 \n50  \nnow").text == "Pay 1,250 now"
+
+
+def test_a_saved_page_follows_its_style_sheet_and_does_not_read_it():
+    parts = [
+        ("text/html", "index", "<link rel=stylesheet href=css/a.css><p>Oslo<p class=old>Bergen"),
+        ("text/css", "css/a.css", ".old { display: none; height: 20px }"),
+        ("application/javascript", "a.js", "let fare = 5"),
+    ]
+    page = "From: <Saved by Blink>\nDate: Fri, 3 May 2030\nContent-Type: multipart/related; boundary=x\n\n"
+    page += "".join(f"--x\nContent-Type: {a}\nContent-Location: https://example.org/{b}\n\n{c}\n" for a, b, c in parts)
+    assert read(f"{page}--x--".encode(), "a.mhtml").text == "Oslo"

@@ -7,6 +7,7 @@ from datetime import date, datetime
 
 import openpyxl
 import pytest
+import xlsxwriter
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -317,3 +318,22 @@ def test_csv_cells_are_those_that_the_csv_module_wrote(rows, separator):
         for letter, text in zip("ABC", row, strict=True)
         if text.strip()
     }
+
+
+def test_the_zero_that_stands_in_for_a_formula_s_value_is_left_out():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, [4, 0, "=A1+B1"])
+        sheet.write_formula("D1", "=A1*2", value=8)
+    with pytest.warns(RasorWarning, match=r"Sheet1!C1\)"):
+        assert read(stream.getvalue()).text == "4 | 0 | 8"
+
+
+def test_ods_cells_that_do_not_show_their_value():
+    cell = '<table:table-cell office:value-type="float" {}</table:table-cell>'
+    row = cell.format('office:value="1234567"><text:p>###</text:p>') + cell.format(
+        'office:value="0" table:formula="A1">'
+    )
+    with pytest.warns(RasorWarning, match="B1"):
+        document = read(ods(f"<table:table><table:table-row>{row}</table:table-row></table:table>"), "a.ods")
+    assert [(document.text, block.stored) for block in document.blocks] == [("1234567", "1234567")]

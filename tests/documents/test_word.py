@@ -96,7 +96,7 @@ def test_merged_cells_and_headings_over_two_rows(tmp_path):
         (["3 × 10", run("6", RAISED), " of CO", run("2", LOWERED)], "3 × 10⁶ of CO2"),
         (["the 1", run("st", RAISED), " 50 m", run("2", RAISED)], "the 1st 50 m²"),
         (["2", run("1", RAISED), "/", run("3", LOWERED), " cups"], "2 1/3 cups"),
-        ([run("30", "<w:strike/>"), "45 days"], "30 45 days"),
+        ([run("30", "<w:strike/>"), "45 days"], "45 days"),
         (["50 ", '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>', "g"], "50 µg"),
         ([run("\uf0a3", '<w:rFonts w:ascii="Symbol"/>'), "5 ", run("m", '<w:rFonts w:ascii="Symbol"/>')], "≤5 µ"),
         (["5 ", field('SYMBOL 177 \\f "Symbol" \\s 12'), " 1"], "5 ± 1"),
@@ -276,3 +276,23 @@ WHOLE = zipped(word_parts(paragraph("Oslo")))
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(name, content, cause):
     with pytest.raises(RasorError, match=f"{name} .*{cause}"):
         read(content, name, limit=2**20)
+
+
+@pytest.mark.parametrize(
+    ("data", "settings", "expected"),
+    [
+        ("Bergen", "<w:text/>", "Bergen"),
+        ("Bergen", "<w:text/><w:showingPlcHdr/>", "Bergen"),
+        ("", "<w:text/>", ""),
+        ("b", '<w:dropDownList><w:listItem w:value="b" w:displayText="Bergen"/></w:dropDownList>', "Bergen"),
+        ("2030-05-03T00:00:00", '<w:date w:fullDate="2030-01-01T00:00:00Z"/>', "2030-05-03"),
+        ("2030-05-03T00:00:00", '<w:date w:fullDate="2030-05-03T00:00:00Z"/>', "As saved"),
+    ],
+)
+def test_a_bound_control_shows_its_data(data, settings, expected):
+    binding = """<w:dataBinding w:prefixMappings="xmlns:t='urn:trip'" w:xpath="/t:trip[1]/@to" w:storeItemID="{a1}"/>"""
+    parts = word_parts(paragraph("Port: ", control(run("As ") + run("saved"), binding + settings)), customXml="")
+    parts["word/customXml.xml"] = f'<trip xmlns="urn:trip" to="{data}"/>'
+    parts["word/_rels/customXml.xml.rels"] = '<Relationships><Relationship Target="about.xml"/></Relationships>'
+    parts["word/about.xml"] = '<item itemID="{A1}"/>'
+    assert fields(read(zipped(parts), "a.docx")) == [("Port", expected)]

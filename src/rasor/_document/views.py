@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rasor._document.passages import Passage
-from rasor._structure.blocks import Block
+from rasor._structure.blocks import Block, blocks_within
 from rasor._structure.tables import is_quantity
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -77,6 +77,7 @@ class View(NamedTuple):
 class _Writer:
     def __init__(self, passage: Passage) -> None:
         self.passage = passage
+        self._leaves_out = any(block.left_out for block in passage.blocks)
         self._pieces: list[str] = []
         self._length = 0
         self._stretches = [(0, 0, 0)]  # so that there is always one
@@ -93,6 +94,14 @@ class _Writer:
             self._length += len(text)
 
     def quote(self, start: int, end: int) -> None:
+        """Without what its blocks leave out."""
+        for block in blocks_within(self.passage.blocks, start, end) if self._leaves_out else ():
+            for left, right in zip(block.left_out[::2], block.left_out[1::2], strict=True):
+                self._quote(start, min(block.start + left, end))
+                start = max(start, block.start + right)
+        self._quote(start, end)
+
+    def _quote(self, start: int, end: int) -> None:
         passage = self.passage
         start, end = max(start, passage.start), min(end, passage.end)
         if start < end:
@@ -100,7 +109,8 @@ class _Writer:
             self._write(passage.text[start - passage.start : end - passage.start])
 
     def quote_block(self, block: Block) -> None:
-        if block.start == block.end:
+        left, right = block.left_out[:2] or (0, 0)
+        if left == 0 and block.start + right >= block.end:
             self.blank()
         else:
             self.quote(block.start, block.end)

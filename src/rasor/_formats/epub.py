@@ -7,7 +7,7 @@ from rasor._errors import RasorError
 from rasor._formats.archives import Archive, beside
 from rasor._formats.file import File
 from rasor._formats.html import page_parts
-from rasor._formats.html.styles import Rule, sheet_rules
+from rasor._formats.html.styles import UNKNOWN, Rule, sheet_rules
 from rasor._formats.parts import Content, Paragraph, Part, content_of
 
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -32,7 +32,7 @@ def read(file: File) -> Content:
 
     @cache
     def rules(part: str) -> list[Rule]:
-        return sheet_rules(archive.read(part).decode("utf-8-sig", "replace")) if part in archive else []
+        return sheet_rules(archive.read(part).decode("utf-8-sig", "replace")) if part in archive else [UNKNOWN]
 
     def linked(chapter: str, address: str) -> list[Rule]:
         return rules(beside(chapter, address))
@@ -44,7 +44,9 @@ def read(file: File) -> Content:
     parts: list[Part] = []
     for chapter in chapters:
         if chapter in archive:
-            parts += page_parts(replace(file, content=archive.read(chapter), encoding=None), partial(linked, chapter))
+            parts += page_parts(
+                replace(file, content=archive.read(chapter), encoding=None), partial(linked, chapter), is_chapter=True
+            )
     if missing := sum(chapter not in archive for chapter in chapters):
         file.warn(f"{file.name} lacks {missing} of its {len(chapters)} chapters; get it again")
     opening: list[Part] = [Paragraph(text, "heading") for text in title[:1]]

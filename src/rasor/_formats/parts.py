@@ -104,13 +104,18 @@ class Worksheet(NamedTuple):
 
 
 class Included(NamedTuple):
-    """Another file's content, such as a mail's body. With a title it is a section of its own."""
+    """Another file's content, such as an attachment. With a title it is a section of its own."""
 
     content: "Content | Verbatim"
     title: str | None = None
 
 
-Part = Paragraph | Field | Table | Grid | Note | Aside | Pages | Slide | Worksheet | Included
+class MailBody(NamedTuple):
+    content: "Content | Verbatim"
+    subject: str
+
+
+Part = MailBody | Paragraph | Field | Table | Grid | Note | Aside | Pages | Slide | Worksheet | Included
 
 
 class Content(NamedTuple):
@@ -153,9 +158,9 @@ def texts_of(parts: Iterable[Part]) -> Iterator[str]:
                 yield from texts_of(each for slot in part.slots for each in slot.parts)
             case Pages():
                 yield from (text for page in part.pages for text in page.texts())
-            case Included(Verbatim(text)):
+            case Included(Verbatim(text)) | MailBody(Verbatim(text)):
                 yield text
-            case Included(Content(body)):
+            case Included(Content(body)) | MailBody(Content(body)):
                 yield from texts_of(body)
             case Worksheet():
                 yield from texts_of([Table(part.cells), *part.parts])

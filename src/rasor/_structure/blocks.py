@@ -37,6 +37,9 @@ class Block(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc
     is_header: bool = False  # it is a cell of its table's header
     stored: str | None = None  # the number or ISO date that a spreadsheet shows as this text
     aside: str = ""  # why it is not the document's own text, such as "comment"
+    left_out: tuple[
+        int, ...
+    ] = ()  # counted from `start`: the start and end, in turn, of what Markdown strikes or hides
 
     def shifted(self, shift: int) -> Self:
         row, table = (None if start is None else start + shift for start in (self.row, self.table))

@@ -9,6 +9,7 @@ from rasor._formats.parts import (
     Field,
     Grid,
     Included,
+    MailBody,
     Note,
     Pages,
     Paragraph,
@@ -20,11 +21,13 @@ from rasor._formats.parts import (
     texts_of,
 )
 from rasor._structure.builder import Builder, Structured
+from rasor._structure.counting import counted
 from rasor._structure.flow.controls import fields_or_text
 from rasor._structure.flow.grids import grid_parts
 from rasor._structure.flow.text import reads_as_a_title, with_bold_headings, with_labels
 from rasor._structure.grids import write_grid
 from rasor._structure.pages.flow import write_pages
+from rasor._structure.quoted_mail import with_history_aside
 from rasor._structure.sheets.delimited import delimited_blocks
 from rasor._structure.sheets.worksheet import write_worksheet
 from rasor._structure.typed.structure import find_blocks
@@ -35,10 +38,10 @@ def structure_of(content: Content | Verbatim) -> Structured:
     if isinstance(content, Verbatim):
         return Structured(content.text, None if content.cells is None else tuple(delimited_blocks(content.cells)))
     builder = Builder()
-    _write(builder, with_bold_headings(_resolved(content.body)))
+    _write(builder, with_bold_headings(_resolved(counted(content.body))))
     builder.leave_sections()
     for margin in {tuple(texts_of(margin)): margin for margin in content.margins}.values():
-        _write(builder, _resolved([Note(margin)]))
+        _write(builder, _resolved([Note(counted(margin))]))
     return builder.build()
 
 
@@ -88,6 +91,8 @@ def _write(builder: Builder, parts: list[Part]) -> None:
             case Worksheet():
                 write_worksheet(builder, part)
                 _write(builder, part.parts)
+            case MailBody():
+                builder.include(structure_of(with_history_aside(part)))
             case Included():
                 builder.include(_with_blocks(part.content), part.title)
 

@@ -6,10 +6,11 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rasor._formats.flow.symbols import Signs
+from rasor._formats.marks import Colour, Mark, is_invisible, marked
 from rasor._formats.parts import Control, Kind, Paragraph, Part, filled_in
 from rasor._formats.scripts import lowered, note_mark, raised
 
-# Text that is set "apart", such as an equation or what is struck out, never joins a number beside it.
+# Text that is set "apart", such as an equation, never joins a number beside it.
 Shift = Literal["", "raised", "lowered", "apart"]
 
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\x00-\x08\x0e-\x1f]")
@@ -28,11 +29,21 @@ class Look(NamedTuple):
     shift: Shift = ""
     height: int = 0  # above the line, in half points
     signs: Signs | None = None
+    is_tiny: bool = False
+    ink: Colour | None = None
+    paper: Colour | None = None  # what is behind it
+
+    @property
+    def mark(self) -> Mark:
+        if self.is_struck:
+            return "struck"
+        return "invisible" if self.is_tiny or is_invisible(self.ink, self.paper) else ""
 
 
 class _Run(NamedTuple):
     text: str
     shift: Shift
+    mark: Mark = ""
 
 
 class Line:
@@ -48,16 +59,15 @@ class Line:
     def __len__(self) -> int:
         return len(self._pieces)
 
-    def add(self, text: str, shift: Shift = "", is_bold: bool = False) -> None:
+    def add(self, text: str, shift: Shift = "", is_bold: bool = False, mark: Mark = "") -> None:
         if text:
-            self._pieces.append(_Run(text, shift))
-            if self._is_bold and not is_bold and not shift:
+            self._pieces.append(_Run(text, shift, mark))
+            if self._is_bold and not (is_bold or shift or mark):
                 self._is_bold = not any(map(str.isalnum, text))
 
     def write(self, text: str, look: Look) -> None:
         if not look.is_hidden:
-            shift = look.shift or ("apart" if look.is_struck else "")
-            self.add(text.translate(look.signs) if look.signs else text, shift, look.is_bold)
+            self.add(text.translate(look.signs) if look.signs else text, look.shift, look.is_bold, look.mark)
 
     def gap(self) -> None:
         """Something stands here that is not read, such as a picture."""
@@ -112,14 +122,17 @@ def _joined(pieces: list[_Run | Control]) -> list[str | Control]:
 def _written(runs: list[_Run]) -> Iterator[str]:
     # Editors cut a run wherever they like, so those that look alike are put together first.
     merged = [
-        _Run(_INVISIBLE.sub("", "".join(run.text for run in alike)), shift)
-        for shift, alike in groupby(runs, key=lambda run: run.shift)
+        _Run(_INVISIBLE.sub("", "".join(run.text for run in alike)), *setting)
+        for setting, alike in groupby(runs, key=lambda run: (run.shift, run.mark))
     ]
     if sum(bool(run.text.strip()) for run in merged) == 1:  # a whole paragraph is raised for its looks
-        yield from (run.text for run in merged)
+        yield from (marked(run.text, run.mark) for run in merged)
         return
     before, keeps_apart = "", False
-    for text, shift in _with_fractions(merged):
+    for text, shift, mark in _with_fractions(merged):
+        if mark:
+            yield marked(text, mark)
+            continue
         if shift == "raised":
             text = raised(before, text)
         elif shift == "lowered":
@@ -139,8 +152,8 @@ def _with_fractions(runs: list[_Run]) -> Iterator[_Run]:
             three = runs[index : index + 3]
             written = "".join(each.text for each in three)
             if three[-1].shift == "lowered" and re.fullmatch(r" ?\d+[/⁄∕]\d+ ?", written):
-                run, step = _Run(re.sub("[⁄∕]", "/", written), "apart"), len(three)
+                run, step = _Run(re.sub("[⁄∕]", "/", written), "apart", run.mark), len(three)
             elif run.text.isdigit() and written[len(run.text) :].startswith("⁄"):
-                run = _Run(run.text, "apart")
+                run = _Run(run.text, "apart", run.mark)
         yield run
         index += step

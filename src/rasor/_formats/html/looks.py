@@ -7,8 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from rasor._formats.flow.lines import Shift
 from rasor._formats.flow.symbols import Signs, signs_of
+from rasor._formats.html.colours import Paint
 from rasor._formats.html.markup import brief_text
 from rasor._formats.html.styles import Attributes
+from rasor._formats.marks import Mark
 from rasor._formats.parts import Kind
 
 _UNSEEN = re.compile("script|style|template|noscript|svg|iframe|noframes|noembed|datalist|del|rp|rt|xml")
@@ -16,14 +18,15 @@ _BLOCK = re.compile(
     "address|article|aside|blockquote|body|button|caption|center|d[dlt]|details|dialog|dir|div|fieldset|figcaption"
     "|figure|footer|form|h[1-6r]|header|hgroup|legend|li|main|menu|nav|[ou]l|p|pre|section|summary|table|t[dhr]|title"
 )
-_SHIFTS: dict[str, Shift] = {"sup": "raised", "super": "raised", "sub": "lowered", "s": "apart", "strike": "apart"}
+_SHIFTS: dict[str, Shift] = {"sup": "raised", "super": "raised", "sub": "lowered"}
 _NOTE = re.compile(r"\b(?:foot|end|rear)notes?\b")
 _PAGE_BREAK = re.compile(r"\bpage(?:break|num|no)\b")
 _LENGTH = re.compile(r"(-?)[\d.]*[1-9][\d.]*(?:%|[a-z]+)")
 _ZERO = r"\s*:\s*0[a-z%]*\s*(?:[;!]|$)"
-_NO_HEIGHT = re.compile(rf"max-height{_ZERO}", re.IGNORECASE)
-_NO_SIZE = re.compile(rf"(?<![\w-])font-size{_ZERO}", re.IGNORECASE)
+_NO_HEIGHT = re.compile(rf"(?<![\w-])(?:max-)?height{_ZERO}", re.IGNORECASE)
+_QUOTED_MAIL = re.compile(r"(?:gmail|protonmail)_quote\b")
 _CLIPPED = re.compile(r"overflow(?:-y)?\s*:\s*hidden", re.IGNORECASE)
+_PADDED = re.compile(r"padding[^;]*%")
 _SPACED = re.compile(r"(?:margin|padding)-(?:left|right)\s*:\s*(?:[4-9]|[1-9]\d|(?:[1-3]|0?\.[3-9])[\d.]*r?em)")
 _TICK = re.compile(
     r"yes|no|(?:not )?(?:included|available|supported)|check(?: ?mark)?|tick|cross|[✓✔✗✘]", re.IGNORECASE
@@ -41,6 +44,12 @@ class Look(NamedTuple):
     is_visible: bool = True
     breaks: str = "none"  # or "lines" that are kept, or "all" white space
     signs: Signs | None = None
+    is_struck: bool = False
+    paint: Paint = Paint()
+
+    @property
+    def mark(self) -> Mark:
+        return "struck" if self.is_struck else "invisible" if self.paint.is_invisible else ""
 
 
 def is_hidden(node: LexborNode, tag: str, attributes: Attributes, style: dict[str, str]) -> bool:
@@ -54,17 +63,19 @@ def is_hidden(node: LexborNode, tag: str, attributes: Attributes, style: dict[st
         return True
     if style.get("display") == "none" or style.get("mso-hide") == "all":
         return not _holds_math(node) or "a11y" not in (attributes.get("class") or "")
-    if _is_shrunk_away(node, attributes.get("style") or ""):
+    own = attributes.get("style") or ""
+    if _NO_HEIGHT.search(own) and _CLIPPED.search(own) and not _PADDED.search(own):  # as a mail hides its preview
         return True
     is_closed = tag == "dialog" and "open" not in attributes
     return is_closed or attributes.get("hidden", "until-found") != "until-found"
 
 
-def _is_shrunk_away(node: LexborNode, own_style: str) -> bool:
-    """As an email hides its preview. A size of 0 around other elements only closes the gaps between them."""
-    if _NO_HEIGHT.search(own_style) and _CLIPPED.search(own_style):
-        return True
-    return bool(_NO_SIZE.search(own_style)) and next(node.iter(), None) is None and bool(brief_text(node).strip())
+def is_quoted_mail(tag: str, attributes: Attributes) -> bool:
+    """As mail programs mark the message that is answered."""
+    names = attributes.get("class") or ""
+    if tag == "blockquote":
+        return attributes.get("type") == "cite" or bool(_QUOTED_MAIL.search(names))
+    return "yahoo_quoted" in names
 
 
 def stands_apart(attributes: Attributes, style: dict[str, str]) -> bool:
@@ -98,6 +109,8 @@ def look_of(node: LexborNode, tag: str, attributes: Attributes, style: dict[str,
         look = look._replace(kind="item")
     elif tag == "table":
         look = look._replace(kind="paragraph")
+    if "line-through" in style.get("text-decoration", "line-through" * (tag in ("s", "strike"))):
+        look = look._replace(is_struck=True)
     if attributes.get("role") == "heading":
         level = attributes.get("aria-level") or ""
         look = look._replace(kind="heading", level=int(level) if re.fullmatch("[1-9]", level) else 2)
@@ -127,9 +140,7 @@ def _shift(node: LexborNode, style: dict[str, str]) -> Shift:
     rise = _LENGTH.fullmatch(align[:20])
     drop = _LENGTH.fullmatch(style.get("top", "")[:20]) if style.get("position") == "relative" else None
     is_raised = align in ("top", "text-top") or (rise and not rise[1]) or (drop and drop[1])
-    if is_raised and 0 < len(brief_text(node).strip()) <= _LONGEST_SCRIPT:
-        return "raised"
-    return "apart" if "line-through" in style.get("text-decoration", "") else ""
+    return "raised" if is_raised and 0 < len(brief_text(node).strip()) <= _LONGEST_SCRIPT else ""
 
 
 def _roles(attributes: Attributes) -> str:

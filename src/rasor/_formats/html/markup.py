@@ -1,9 +1,9 @@
 """From an HTML file's bytes to its tree."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from html import escape
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 
 import webencodings
 from lxml import etree
@@ -15,6 +15,7 @@ from rasor._formats.file import File
 
 _DEEPEST = 2000
 _DEEPEST_EQUATION = 100
+_FEW_UNCLOSED = 50  # tags of one name
 _FEW_NODES = 12
 _HEAD = 2**14  # bytes in which the encoding may be declared
 
@@ -49,7 +50,7 @@ def parsed(markup: str, name: str, is_xml: bool) -> LexborNode:
         markup = _CLOSED_AT_ONCE.sub(r"<\1\2></\1>", markup)
     else:  # XHTML that is saved as HTML
         markup = _TAKES_ALL_AFTER_IT.sub(r"<\1\2></\1>", markup)
-    if _is_too_deep(markup) or (root := LexborHTMLParser(markup).root) is None:
+    if (root := LexborHTMLParser(_flattened(markup, name)).root) is None:
         raise too_deep(name)
     return root
 
@@ -83,14 +84,24 @@ def as_xml(node: LexborNode, file_name: str, depth: int = 0) -> Element:
     return copy
 
 
-def _is_too_deep(markup: str) -> bool:
-    """Checked beforehand, because the parser's time grows with the square of the depth."""
-    still_open: Counter[str] = Counter()
-    depth = 0
+def _flattened(markup: str, name: str) -> str:
+    """The parser's time grows with the square of the depth, so that is seen to beforehand.
+
+    Past a few tags that are never closed, each ends where the next like it begins. Browsers too stop nesting them.
+    """
+    still_open: defaultdict[str, list[int]] = defaultdict(list)
+    steps = []  # of the depth, for the tags that are closed
     for match in _TAG.finditer(markup):
-        tag, step = match[2].lower(), -1 if match[1] else 1
-        if not _NEEDS_NO_END.fullmatch(tag) and still_open[tag] + step >= 0:
-            still_open[tag] += step
-            if (depth := depth + step) > _DEEPEST:
-                return True
-    return False
+        if _NEEDS_NO_END.fullmatch(tag := match[2].lower()):
+            continue
+        if not match[1]:
+            still_open[tag].append(match.start())
+        elif still_open[tag]:
+            steps += [(still_open[tag].pop(), 1), (match.start(), -1)]
+    closed_depth = max(accumulate(step for _, step in sorted(steps)), default=0)
+    if closed_depth + sum(min(len(starts), _FEW_UNCLOSED) for starts in still_open.values()) > _DEEPEST:
+        raise too_deep(name)
+    ends = sorted((start, f"</{tag}>") for tag, starts in still_open.items() for start in starts[_FEW_UNCLOSED:])
+    return "".join(
+        end + markup[start:stop] for (start, end), (stop, _) in pairwise([(0, ""), *ends, (len(markup), "")])
+    )

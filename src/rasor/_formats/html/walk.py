@@ -7,13 +7,14 @@ from selectolax.lexbor import LexborNode
 
 from rasor._formats.flow.equations import mathml
 from rasor._formats.flow.lines import Line
+from rasor._formats.html.colours import painted
 from rasor._formats.html.forms import CONTROLS, Forms
 from rasor._formats.html.grid import OpenGrid
 from rasor._formats.html.lists import Counter, defined
-from rasor._formats.html.looks import Look, is_block, is_hidden, look_of, stands_apart, tick_of
+from rasor._formats.html.looks import Look, is_block, is_hidden, is_quoted_mail, look_of, stands_apart, tick_of
 from rasor._formats.html.markup import as_xml, brief_text, too_deep
 from rasor._formats.html.styles import Attributes, Styles
-from rasor._formats.parts import Grid, Part
+from rasor._formats.parts import Aside, Grid, Part
 
 _DEEPEST_TABLE = 200
 _NOTE_MARK = re.compile(r"\s*[\[(]?(?:\d{1,3}|[a-z]|[ivx]{1,4})[\])]?\s*")
@@ -51,7 +52,7 @@ class Walk:
             self._line.add(" ")
         elif self._line or look.breaks != "none" or not text.isspace():
             text = text.replace("\n", " ") if look.breaks == "none" else text
-            self._line.add(text.translate(look.signs) if look.signs else text, look.shift, look.is_bold)
+            self._line.add(text.translate(look.signs) if look.signs else text, look.shift, look.is_bold, look.mark)
 
     def _end_line(self, look: Look, following: Look) -> None:
         if self._line and (parts := self._line.parts(look.kind, look.level, self._marker)):
@@ -66,6 +67,8 @@ class Walk:
         if is_hidden(node, tag, attributes, style) or (tag == "title" and not self._reads_title):
             return
         look = look_of(node, tag, attributes, style, outer)
+        if (paint := painted(look.paint, tag, attributes, style, self._styles)) != look.paint:
+            look = look._replace(paint=paint)
         if self._whole(node, tag, attributes, look):
             return
         if not is_block(tag, style) and tag not in ("thead", "tbody", "tfoot"):
@@ -127,6 +130,10 @@ class Walk:
         content = self._children(node, style, look)
         if tag == "table":
             yield from self._table(content, attributes.get("role") in ("presentation", "none"))
+        elif is_quoted_mail(tag, attributes):
+            quoted: list[Part] = []
+            yield from self._into(quoted, content, look)
+            self._parts.append(Aside(quoted, "quoted mail"))
         elif tag in ("td", "th") and self._grids:
             cell: list[Part] = []
             yield from self._into(cell, content, look)

@@ -1,14 +1,16 @@
 """Email, as EML or as Outlook's MSG: its headers, its body and its attachments."""
 
 from dataclasses import replace
+from functools import cache
 
 from rasor._errors import RasorError
-from rasor._formats import ole
+from rasor._formats import html, ole
 from rasor._formats.file import File
 from rasor._formats.formats import read_as, read_file
+from rasor._formats.html.styles import UNKNOWN, Rule, sheet_rules
 from rasor._formats.mail import eml, msg
 from rasor._formats.mail.message import DEEPEST_NESTING, MOST_PARTS, Attachment, Message
-from rasor._formats.parts import Content, Field, Included, Part, Verbatim
+from rasor._formats.parts import Content, Field, Included, MailBody, Part, Verbatim
 
 
 def read(file: File) -> Content:
@@ -29,7 +31,7 @@ def _content(message: Message, file: File) -> Content:
     total = sum(sizes) or 1
     limits = (file.limit // (2 * len(sizes)) + file.limit * size // (2 * total) for size in sizes)
     for forms in message.bodies:
-        parts += _body(forms, replace(file, limit=next(limits)))
+        parts += _body(forms, message, replace(file, limit=next(limits)))
     for attachment in attachments:
         try:
             content = _attached(attachment, replace(file, limit=next(limits)))
@@ -42,22 +44,28 @@ def _content(message: Message, file: File) -> Content:
     return Content(parts)
 
 
-def _body(forms: list[Attachment], message: File) -> list[Part]:
+def _body(forms: list[Attachment], message: Message, whole: File) -> list[Part]:
     """The first form that has text."""
+
+    def linked(address: str) -> list[Rule]:
+        sheet = message.style_sheets.get(address.rpartition("/")[2])
+        return [UNKNOWN] if sheet is None else sheet_rules(sheet)
+
     failure = None
     for body in forms:
         if isinstance(body.content, bytes) and body.content.strip():
-            file = replace(
-                message,
-                content=body.content.replace(b"\r\n", b"\n").strip(),
-                encoding=body.encoding or message.encoding,
+            content = body.content.replace(b"\r\n", b"\n").strip()
+            file, ending = (
+                replace(whole, content=content, encoding=body.encoding or whole.encoding),
+                body.name.removeprefix("body"),
             )
             try:
-                return [Included(read_as(body.name.removeprefix("body"), file))]
+                found = html.read(file, cache(linked)) if ending == ".html" else read_as(ending, file)
+                return [MailBody(found, message.headers.get("Subject", ""))]
             except RasorError as error:
                 failure = error
     if failure and "no text" not in str(failure):
-        message.warn(f"skipped the body of a message: {failure}")
+        whole.warn(f"skipped the body of a message: {failure}")
     return []
 
 

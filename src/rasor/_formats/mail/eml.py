@@ -12,7 +12,7 @@ from typing import cast
 
 from rasor._errors import RasorError
 from rasor._formats.file import File
-from rasor._formats.mail.message import Attachment, Message, text_of, text_part
+from rasor._formats.mail.message import Attachment, Message, labelled_text, text_of, text_part
 from rasor._text.decoding import UTF16_MARKS
 
 Part = email.message.Message
@@ -23,6 +23,8 @@ _NEVER_TEXT = (".pdf", ".docx", ".xlsx", ".xls", ".pptx")  # whatever type the s
 _LOCKED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _LONGEST_CONTENT_HEADER = 4096
 _ENCODED_WORDS = re.compile(r"(?:=\?[\w*:.-]+\?[bqBQ]\?[^?]*\?=(?:\s++(?==\?))?){1,200}")
+# RFC 3676: a line that ends with a space goes on in the next. Quoted lines are left as they are.
+_SOFT_BREAK = re.compile(rb"(?<!--) \r?\n(?![>\r\n]) ?")
 _KNOWN_TYPES = mimetypes.MimeTypes()  # without the system's, so that every computer gives the same
 _OFFICE_TYPES = {"wordprocessingml": ".docx", "spreadsheetml": ".xlsx", "presentationml": ".pptx"}
 
@@ -50,7 +52,10 @@ def _message(root: Part, file: File) -> Message:
     headers = {
         label: ", ".join(_words(value, file) for name, value in stored if name == label.lower()) for label in _HEADERS
     }
-    message = Message(headers, [], [])
+    is_a_page = (
+        headers["From"].lstrip('<"').startswith("Saved by")
+    )  # its sender is a browser, and its date the saving's
+    message = Message({"Subject": headers["Subject"]} if is_a_page else headers, [], [], {})
     _gather(root, message, file)
     return message
 
@@ -67,6 +72,8 @@ def _gather(part: Part, message: Message, file: File) -> None:
     elif kind == "multipart/alternative" and inner:
         _gather_forms(inner, message, file)
     elif inner:
+        if kind == "multipart/related":
+            inner = inner[:1] + [each for each in inner[1:] if not _take_resource(each, message)]
         for each in inner[:1] if kind == "multipart/signed" else inner:  # the second is the signature
             _gather(each, message, file)
     else:
@@ -74,17 +81,40 @@ def _gather(part: Part, message: Message, file: File) -> None:
         content = content if isinstance(content, bytes) else b""
         charset = part.get_content_charset() if kind.startswith("text/") else None
         is_attached = part.get_content_disposition() == "attachment"
+        if kind == "text/plain" and _setting(part, "format") == "flowed":
+            content = _SOFT_BREAK.sub(b"" if _setting(part, "delsp") == "yes" else b" ", content)
         if (kind in _BODIES or kind.startswith("multipart/")) and not (name or is_attached):
             message.bodies.append([_declared(_BODIES.get(kind, "body.txt"), content, charset, file)])
         else:
             attachment = _declared(_with_ending(name or "unnamed", kind), content, charset, file)
-            is_shown = kind.startswith("image/") and not is_attached and "Content-ID" in part
+            is_shown = kind.startswith("image/") and not is_attached and bool(_addresses(part))
             message.attachments.append(attachment._replace(is_decoration=is_shown))
+
+
+def _take_resource(part: Part, message: Message) -> bool:
+    """Whether it only serves a web page, as a style sheet, a script or a font does."""
+    kind = part.get_content_type()
+    if kind == "text/css":
+        content = part.get_payload(decode=True)
+        sheet = text_of(content, part.get_content_charset()) if isinstance(content, bytes) else ""
+        message.style_sheets.update({address.rpartition("/")[2]: sheet for address in _addresses(part)})
+        return True
+    is_shown = kind == "text/html" or kind.startswith(("image/", "multipart/")) or part.get_filename()
+    return not is_shown and ("Content-Location" in part or kind.endswith("script") or "font" in kind)
+
+
+def _addresses(part: Part) -> list[str]:
+    places = [("", part["Content-Location"]), ("cid:", part["Content-ID"])]
+    return [scheme + "".join(str(place).split()).strip("<>") for scheme, place in places if place]
+
+
+def _setting(part: Part, name: str) -> str:
+    return str(part.get_param(name, "")).lower()
 
 
 def _gather_forms(forms: list[Part], message: Message, file: File) -> None:
     """The richest form comes last. It keeps its tables, which the plain one has lost."""
-    gathered = [Message({}, [], message.attachments) for _ in forms]
+    gathered = [Message({}, [], message.attachments, message.style_sheets) for _ in forms]
     for form, into in zip(forms, gathered, strict=True):
         _gather(form, into, file)
     bodies = [each.bodies for each in reversed(gathered) if each.bodies]
@@ -95,8 +125,9 @@ def _gather_forms(forms: list[Part], message: Message, file: File) -> None:
 
 
 def _declared(name: str, content: bytes, charset: str | None, file: File) -> Attachment:
-    if charset and not file.encoding and not name.lower().endswith(_NEVER_TEXT):
-        return text_part(name, text_of(content, charset))
+    is_labelled = charset and not file.encoding and not name.lower().endswith(_NEVER_TEXT)
+    if is_labelled and (text := labelled_text(content, charset)) is not None:
+        return text_part(name, text)
     return Attachment(name, content, len(content))
 
 

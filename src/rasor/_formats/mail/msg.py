@@ -94,7 +94,7 @@ def _message(folder: _Folder, file: File) -> Message:
             headers["Date"] = format_datetime(datetime(1601, 1, 1, tzinfo=UTC) + timedelta(seconds=ticks // 10**7))
         headers["Subject"] = folder.text(_SUBJECT)
         attachments = [_attachment(each, file) for each in folder.folders("__attach_version1.0_", 8)]
-        return Message(headers, [forms] if (forms := _bodies(folder)) else [], attachments)
+        return Message(headers, [forms] if (forms := _bodies(folder)) else [], attachments, {})
 
 
 def _person(folder: _Folder, names: tuple[int, ...], addresses: tuple[int, ...]) -> str:

@@ -8,7 +8,7 @@ from rasor._formats.flow.equations import mathml
 from rasor._formats.flow.lines import Line, Look
 from rasor._formats.odt.numbering import LEVELS, Counts, Numbering
 from rasor._formats.odt.spans import Shared, Spans, add_control
-from rasor._formats.odt.styles import DRAW, FORM, OFFICE, STYLE, TABLE, TEXT, Styles, count_of
+from rasor._formats.odt.styles import DRAW, FORM, OFFICE, STYLE, TABLE, TEXT, Styles, count_of, page_colour
 from rasor._formats.parts import Grid, Part, Slot, texts_of
 
 _MOST_REPEATED = 10**6  # characters that a file may get by saying "repeat this cell"
@@ -28,6 +28,7 @@ class Body:
         self._numbering = Numbering(self._common, content)
         controls = {each.get(_ID) or each.get(f"{FORM}id"): each for each in content.iter(f"{FORM}*")}
         self._shared = Shared(Styles(self._common, content), controls, self.blocks, self._equation)
+        self._page = page_colour(self._common, content)
         self.has_objects = False
         self._repeated = 0
 
@@ -77,7 +78,9 @@ class Body:
         if any(each.get(f"{TEXT}is-hidden") == "true" for each in paragraph.iter(f"{TEXT}hidden-paragraph")):
             return []
         line, style = Line(), self._shared.styles.of(paragraph, "paragraph")
-        Spans(self._shared, line).read(paragraph, Look(**style.look))
+        Spans(self._shared, line).read(
+            paragraph, Look(**{"paper": self._shared.styles.paper_of(paragraph, self._page)} | style.look)
+        )
         if local_name(paragraph) == "h":
             level = min(max(whole_number(paragraph.get(f"{TEXT}outline-level"), 1), 1), LEVELS)
             marker = self._numbering.heading(paragraph, level, style.list_style) if marker is None else marker

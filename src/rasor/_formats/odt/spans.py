@@ -56,6 +56,8 @@ class Spans:
         elif name == "s":
             line.add(" " * min(whole_number(element.get(f"{TEXT}c"), 1), _MOST_SPACES))
         elif name == "note":
+            if look.is_struck:
+                return
             mark = element.findtext(f"{TEXT}note-citation") or "*"
             line.mark(mark)
             line.after.append(Note(self._shared.blocks(element), note_mark(mark)))

@@ -1,4 +1,4 @@
-"""What the head of an RTF file defines: its code page, its fonts and its heading styles."""
+"""What the head of an RTF file defines: its code page, its fonts, its colours and its heading styles."""
 
 import codecs
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rasor._formats.flow.symbols import Signs, signs_of
+from rasor._formats.marks import WHITE, Colour
 from rasor._formats.rtf.groups import Group, Word
 
 _CODE_PAGES = {77: 10000, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
@@ -35,6 +36,9 @@ class Settings:
                 page = said.get("cpg") or _CODE_PAGES.get(charset)
                 self.fonts[said.get("f")] = Font("latin-1" if signs else _codec(page, self.plain.codec), signs)
         self.default = self.fonts.get(words.get("deff"), self.plain)
+        self.colours = dict(enumerate(_colours(next(root.groups("colortbl"), Group()))))
+        # A shape may be the banner behind a white title.
+        self.page = None if any(root.groups("shp", "shpgrp", "do", "background")) else WHITE
         self.headings: dict[int | None, int] = {}
         for style in (each for sheet in root.groups("stylesheet") for each in sheet.items if isinstance(each, Group)):
             said = style.words()
@@ -82,6 +86,17 @@ class Decoder:
 
 def is_text(item: Word | bytes) -> bool:
     return isinstance(item, bytes) or item.name == "u" or item.name in _SIGNS
+
+
+def _colours(table: Group) -> Iterator[Colour | None]:
+    """A semicolon ends each. One with no parts is the program's own choice."""
+    parts: dict[str, int] = {}
+    for item in table.items:
+        if isinstance(item, Word):
+            parts[item.name] = item.number or 0
+        for _ in range(item.count(b";") if isinstance(item, bytes) else 0):
+            yield (parts.get("red", 0), parts.get("green", 0), parts.get("blue", 0)) if parts else None
+            parts = {}
 
 
 def _definitions(table: Group) -> Iterator[Group]:

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
-from rasor._formats.flow.lines import Line, Shift
+from rasor._formats.flow.lines import Line, Look, Shift
 from rasor._formats.flow.numerals import numeral
+from rasor._formats.marks import SMALLEST_TYPE, Colour, Mark
 from rasor._formats.parts import Kind, Note, Part, comment
 from rasor._formats.rtf.groups import Group, Word
 from rasor._formats.rtf.inserts import equation, finish
@@ -18,6 +19,7 @@ _UNSEEN = {"fonttbl", "colortbl", "stylesheet", "info", "nonshppict", "nonesttab
 _UNSEEN |= {"listtable", "listoverridetable", "revtbl", "filetbl", "pn", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc"}
 _MARGINS = {edge + page for edge in ("header", "footer") for page in ("", "l", "r", "f")}
 _SWITCHES = {"v": "is_hidden", "deleted": "is_deleted", "b": "is_bold", "strike": "is_struck", "striked": "is_struck"}
+_COLOURS = {"cf": "ink", "cbpat": "shading"} | dict.fromkeys(("highlight", "cb", "chcbpat"), "highlight")
 _SHIFTS: dict[str, Shift] = {"super": "raised", "sub": "lowered", "nosupersub": ""}
 
 
@@ -38,6 +40,11 @@ class _State:
     is_deleted: bool = False
     is_bold: bool = False
     is_struck: bool = False
+    is_tiny: bool = False
+    ink: Colour | None = None
+    highlight: Colour | None = None
+    shading: Colour | None = None  # of the paragraph
+    is_patterned: bool = False
     shift: Shift = ""
     stand_in: int = 1
     heading: int | None = None
@@ -67,8 +74,13 @@ class Story:
             elif isinstance(item, Word) and not is_text(item):
                 self._word(item, state)
             elif (text := decoder.text(item, state.font, state.stand_in)) and not (state.is_hidden or state.is_deleted):
-                self._line.add(text, state.shift or ("apart" if state.is_struck else ""), state.is_bold)
+                self._line.add(text, state.shift, state.is_bold, self._mark(state))
                 self._written = state
+
+    def _mark(self, state: _State) -> Mark:
+        is_unknown = state.is_patterned or state.depth > 1 or (state.depth and self._tables[1].may_be_shaded())
+        paper = state.highlight or state.shading or (None if is_unknown else self._settings.page)
+        return Look(is_struck=state.is_struck, is_tiny=state.is_tiny, ink=state.ink, paper=paper).mark
 
     def _word(self, word: Word, state: _State) -> None:
         name, number = word
@@ -76,6 +88,8 @@ class Story:
             setattr(state, _SWITCHES[name], number != 0)
         elif name in _SHIFTS:
             state.shift = _SHIFTS[name] if number != 0 else ""
+        elif name in _COLOURS:
+            setattr(state, _COLOURS[name], self._settings.colours.get(number or 0))
         elif name in ROW_WORDS:
             self._tables[max(state.depth, 1)].define(word)
         elif name in ("par", "sect", "page"):
@@ -91,10 +105,15 @@ class Story:
             case "f":
                 state.font = self._settings.fonts.get(number, self._settings.plain)
             case "plain":
-                state.is_hidden = state.is_deleted = state.is_bold = state.is_struck = False
+                state.is_hidden = state.is_deleted = state.is_bold = state.is_struck = state.is_tiny = False
+                state.ink = state.highlight = None
                 state.font, state.shift = self._settings.default, ""
             case "pard":
-                state.heading, state.depth = None, 0
+                state.heading, state.depth, state.shading, state.is_patterned = None, 0, None, False
+            case "fs":
+                state.is_tiny = 0 < (number or 0) < 2 * SMALLEST_TYPE
+            case "shading" | "chshdng":
+                state.is_patterned |= bool(number)
             case "s":
                 state.heading = self._settings.headings.get(number, state.heading)
             case "outlinelevel":
@@ -133,7 +152,7 @@ class Story:
         elif name == "upr":  # the same text for old readers, and in Unicode
             self._read(next(group.groups("ud"), group), state)
         elif name in ("footnote", "shp", "shpgrp", "do", "pict", "shppict", "object", "mmath"):
-            if not (state.is_hidden or state.is_deleted):
+            if not (state.is_hidden or state.is_deleted or (state.is_struck and name == "footnote")):
                 self._insert(group)
         elif not group.is_optional:
             self._read(group, state)

@@ -7,7 +7,8 @@ from rasor._formats.flow.merging import Piece, merged
 from rasor._formats.parts import Part, Slot
 from rasor._formats.rtf.groups import Word
 
-ROW_WORDS = {"trowd", "trhdr", "trleft", "cellx", "clmrg", "clvmrg"}
+_SHADING = ("clcbpat", "clcbpatraw", "clshdng", "trcbpat")
+ROW_WORDS = {"trowd", "trhdr", "trleft", "cellx", "clmrg", "clvmrg", *_SHADING}
 
 _SAME_EDGE = 120  # twentieths of a point
 
@@ -16,6 +17,7 @@ _SAME_EDGE = 120  # twentieths of a point
 class _Row:
     left: int = 0
     is_heading: bool = False
+    is_shaded: bool = False
     edges: list[tuple[int, set[str]]] = field(default_factory=list)  # each cell's right edge, and how it is merged
 
 
@@ -27,11 +29,17 @@ class OpenTable:
         self._row = _Row()  # it holds for the next rows too, until another is defined
         self._merges: set[str] = set()
 
+    def may_be_shaded(self) -> bool:
+        """Some writers define a row only after its cells."""
+        return self._row.is_shaded or not self._row.edges
+
     def define(self, word: Word) -> None:
         if word.name == "trowd":
             self._row, self._merges = _Row(), set()
         elif word.name == "trhdr":
             self._row.is_heading = True
+        elif word.name in _SHADING:
+            self._row.is_shaded |= bool(word.number)
         elif word.name == "trleft":
             self._row.left = word.number or 0
         elif word.name == "cellx":

@@ -14,8 +14,9 @@ def read(file: File) -> Content:
     if local_name(root) != "presentation":
         raise archive.damaged("it holds no slides")
     slides: list[Part] = []
-    deck, hidden = Deck(archive), []
+    hidden = []
     try:
+        deck = Deck(archive, root.find("{*}sldSz"))
         for number, entry in enumerate(root.iterfind("{*}sldIdLst/*"), 1):
             part = parts[next(value for key, value in entry.items() if key.endswith("}id"))]
             slide = archive.xml(part)

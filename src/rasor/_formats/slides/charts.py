@@ -1,10 +1,12 @@
 """A chart as the table of the values that it stores."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 
 from rasor._formats.archives import Element, local_name
 from rasor._formats.cell_formats import shown
+from rasor._formats.cell_numbers import general
 from rasor._formats.drawings import body_text
 from rasor._formats.parts import Cell
 
@@ -24,13 +26,21 @@ def chart_cells(chart: Element) -> Iterator[Cell]:
     rows: dict[tuple[str, int], int] = {}  # a scatter chart's series need not share their categories
     for column, series in enumerate(chart.iter("{*}ser"), 1):
         yield Cell(" ".join(name.text or "" for name in series.iterfind("{*}tx//{*}v")), 0, column, is_heading=True)
+        numbers = (point for name in ("val", "yVal") for point in series.iterfind(f"{{*}}{name}//{{*}}pt"))
+        stored = {point.get("idx"): _stored(point.findtext("{*}v", "")) for point in numbers}
         categories = _points(series, "cat", from_1904) or _points(series, "xVal", from_1904)
         for index, value in (_points(series, "val", from_1904) or _points(series, "yVal", from_1904)).items():
             category = categories.get(index, "")
             if (category, index) not in rows:
                 rows[category, index] = len(rows) + 1
                 yield Cell(category, len(rows), 0)
-            yield Cell(value, rows[category, index], column)
+            yield Cell(value, rows[category, index], column, stored=stored.get(str(index)))
+
+
+def _stored(text: str) -> str | None:
+    with suppress(ValueError):
+        return general(number) if math.isfinite(number := float(text)) else None
+    return None
 
 
 def _points(series: Element, name: str, from_1904: bool) -> dict[int, str]:

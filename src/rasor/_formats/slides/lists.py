@@ -10,8 +10,8 @@ _STYLES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lower
 _AROUND = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
-def marked_paragraphs(shape: Element, has_bullets: bool) -> Iterator[tuple[str, bool]]:
-    """Each paragraph with its number, and whether it is a list's item. `has_bullets` is the shape's default."""
+def marked_paragraphs(shape: Element, has_bullets: bool) -> Iterator[tuple[str, str, bool]]:
+    """Each paragraph's number, its text, and whether it is a list's item. `has_bullets` is the shape's default."""
     counts: dict[int, tuple[object, int]] = {}  # at each level, the numbering and how far it has come
     for paragraph in shape.iterfind(f"{{*}}txBody/{DRAWING}p"):
         if not (text := paragraph_text(paragraph)):
@@ -22,11 +22,11 @@ def marked_paragraphs(shape: Element, has_bullets: bool) -> Iterator[tuple[str, 
         earlier = counts.get(level)
         counts = {above: count for above, count in counts.items() if above < level}
         if (numbering := marks.get("buAutoNum")) is None:
-            yield text, "buChar" in marks or "buBlip" in marks or (has_bullets and "buNone" not in marks)
+            yield "", text, "buChar" in marks or "buBlip" in marks or (has_bullets and "buNone" not in marks)
             continue
         kind = (numbering.get("type", ""), min(int(numbering.get("startAt", 1)), 32767))
         counts[level] = (kind, earlier[1] + 1 if earlier and earlier[0] == kind else kind[1])
-        yield f"{_number(counts[level][1], kind[0])} {text}", True
+        yield _number(counts[level][1], kind[0]), text, True
 
 
 def _number(count: int, scheme: str) -> str:

@@ -1,5 +1,6 @@
 """What one slide says."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -7,6 +8,7 @@ from rasor._formats.archives import TRUE, Archive, Element, local_name
 from rasor._formats.drawings import DRAWING, body_text
 from rasor._formats.parts import Aside, Grid, Paragraph, Part, Slot, Table
 from rasor._formats.slides.charts import chart_cells, chart_title
+from rasor._formats.slides.colours import mark_unseen
 from rasor._formats.slides.lists import marked_paragraphs
 from rasor._formats.slides.order import Box, reading_order
 
@@ -17,14 +19,21 @@ Places = dict[str, Box]  # of a layout's placeholders, by index and by type
 
 
 class Deck:
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
+    def __init__(self, archive: Archive, size: Element | None) -> None:
+        self._archive, self._xml = archive, cache(archive.xml)
+        self._links = cache(archive.links)
+        self._size = [math.inf] * 2 if size is None else [float(size.get(side, "inf")) for side in ("cx", "cy")]
         self._places_in = cache(self._read_places)
 
     def parts(self, slide: Element, part: str) -> Iterator[Part]:
         links = self._archive.links(part)
         places = next((self._places_in(link.part) for link in links if link.kind == "slideLayout"), {})
+        layouts = self._linked([part], "slideLayout")
+        masters = self._linked(layouts, "slideMaster")
+        theme = next(map(self._xml, self._linked(masters, "theme")), None)
+        mark_unseen(slide, list(map(self._xml, layouts + masters)), theme)
         shapes = [shape for tree in slide.iterfind("{*}cSld/{*}spTree") for shape in _ordered(tree, places)]
+        shapes = [shape for shape in shapes if not self._is_off_the_slide(shape, places)]
         title = next((shape for shape in shapes if _role(shape) in _TITLES and body_text(shape)), None)
         if title is not None:
             yield Paragraph(body_text(title), "heading", 1)
@@ -39,13 +48,22 @@ class Deck:
                 notes: list[Part] = [Paragraph(text, "note") for text in _notes(self._archive.xml(link.part))]
                 yield from [Aside(notes, "comment")] if link.kind == "comments" else notes
 
+    def _linked(self, parts: list[str], kind: str) -> list[str]:
+        return [link.part for part in parts for link in self._links(part) if link.kind == kind][:1]
+
+    def _is_off_the_slide(self, shape: Element, places: Places) -> bool:
+        """A group has measures of its own."""
+        if local_name(shape.getparent()) == "grpSp" or not (box := _box(shape, places)):
+            return False
+        return box.left >= self._size[0] or box.top >= self._size[1] or min(box.right, box.bottom) < 0
+
     def _text(self, shape: Element) -> Iterator[Part]:
         """Lines that are no list stay one paragraph, as those of an address should."""
         lines: list[str] = []
-        for text, is_item in marked_paragraphs(shape, has_bullets=_role(shape) in ("body", "obj")):
+        for number, text, is_item in marked_paragraphs(shape, has_bullets=_role(shape) in ("body", "obj")):
             if is_item:
                 yield Paragraph("\n".join(lines))
-                yield Paragraph(text, "item")
+                yield Paragraph(text, "item", number=number)
                 lines = []
             else:
                 lines.append(text)
@@ -65,10 +83,9 @@ class Deck:
                     yield Paragraph(body_text(point), "item")
 
     def _read_places(self, layout: str) -> Places:
-        masters = [link.part for link in self._archive.links(layout) if link.kind == "slideMaster"]
         places: Places = {}
-        for part in (*masters[:1], layout):
-            for shape in self._archive.xml(part).iter("{*}sp"):
+        for part in (*self._linked([layout], "slideMaster"), layout):
+            for shape in self._xml(part).iter("{*}sp"):
                 if (holder := _placeholder(shape)) is not None and (box := _box(shape, places)):
                     places[_role(shape)] = box
                     places |= {holder.get("idx", "0"): box} if part == layout else {}

@@ -7,10 +7,12 @@ from itertools import product
 
 from rasor._formats.archives import Archive, Element
 from rasor._formats.flow.lines import Line, Look
+from rasor._formats.marks import WHITE, marked
 from rasor._formats.odt.spans import Shared, Spans
 from rasor._formats.odt.styles import OFFICE, STYLE, TABLE, TEXT, Styles, count_of
 from rasor._formats.spreadsheets.sheet import MOST_COLUMNS, Allowance, Sheet, Value
 
+_PLAIN = Look()
 _VALUES = [OFFICE + name for name in ("string-value", "value", "date-value", "time-value", "boolean-value")]
 
 
@@ -38,6 +40,7 @@ def _read_cells(table: Element, sheet: Sheet, shared: Shared, allowance: Allowan
         if _is_hidden(entry):
             sheet.hidden_columns.update(range(len(column_styles), len(column_styles) + count))
         column_styles += [entry.get(TABLE + "default-cell-style-name")] * count
+    page = WHITE if table.find("{*}conditional-formats") is None else None
     rows = range(0)
     for line in table.iter(TABLE + "table-row"):
         rows, columns = range(rows.stop, rows.stop + count_of(line, "rows-repeated")), range(0)
@@ -48,16 +51,20 @@ def _read_cells(table: Element, sheet: Sheet, shared: Shared, allowance: Allowan
             corner = (rows.start, columns.start)
             if (comment := cell.find(OFFICE + "annotation")) is not None:
                 sheet.comments[corner] = _paragraphs(comment, shared)
-            if not (text := _cell_text(cell, shared)):
+            style = cell.get(TABLE + "style-name") or next(iter(column_styles[columns.start : columns.start + 1]), "")
+            look = Look(
+                **{"paper": page} | shared.styles.named(style, "table-cell").look | {"shift": "", "signs": None}
+            )
+            if not (text := _cell_text(cell, shared, look)):
                 if cell.get(TABLE + "formula") and cell.find(TEXT + "p") is None:
                     sheet.uncomputed.append(corner)
                 continue
             allowance.spend(text, len(rows) * len(columns))
-            sheet.texts.update(dict.fromkeys(product(rows, columns), text))
+            for place in product(rows, columns):
+                sheet.put(place, text)
             if value := _value(cell):
                 sheet.values.update(dict.fromkeys(product(rows, columns), value))
-            style = cell.get(TABLE + "style-name") or next(iter(column_styles[columns.start : columns.start + 1]), "")
-            if shared.styles.named(style, "table-cell").look.get("is_bold"):
+            if look.is_bold:
                 sheet.bold.update(product(rows, columns))
             if (size := (count_of(cell, "rows-spanned"), count_of(cell, "columns-spanned"))) != (1, 1):
                 sheet.merged[corner] = size
@@ -79,16 +86,18 @@ def _value(cell: Element) -> Value | None:
     return None
 
 
-def _cell_text(cell: Element, shared: Shared) -> str:
-    if cell.find(TEXT + "p") is None:  # some libraries store only the value
-        return next(filter(None, map(cell.get, _VALUES)), "")
-    return _paragraphs(cell, shared)
+def _cell_text(cell: Element, shared: Shared, look: Look) -> str:
+    """Some libraries store only the value, and 0 for a formula. A column that is too narrow shows ###."""
+    if cell.findtext(TEXT + "p") not in (None, "###"):
+        return _paragraphs(cell, shared, look)
+    value = next(filter(None, map(cell.get, _VALUES)), "")
+    return "" if cell.get(TABLE + "formula") and value in ("0", "0.0") else marked(value, look.mark)
 
 
-def _paragraphs(holder: Element, shared: Shared) -> str:
+def _paragraphs(holder: Element, shared: Shared, look: Look = _PLAIN) -> str:
     lines = []
     for paragraph in holder.iterchildren(TEXT + "p"):
         if len(paragraph):
-            Spans(shared, line := Line()).read(paragraph, Look())
-        lines.append(line.take(0) if len(paragraph) else paragraph.text or "")
+            Spans(shared, line := Line()).read(paragraph, look)
+        lines.append(line.take(0) if len(paragraph) else marked(paragraph.text or "", look.mark))
     return "\n".join(lines).strip()

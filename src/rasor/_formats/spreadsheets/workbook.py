@@ -39,7 +39,7 @@ def workbook_content(sheets: Iterable[Sheet], file: File) -> Content:
 def _cells(sheet: Sheet) -> list[Cell]:
     cells = []
     covered_until: dict[int, int] = {}  # a merged cell hides what the cells under it still hold
-    for (row, column), text in sorted(sheet.texts.items()):
+    for (row, column), text in sorted((sheet.texts | sheet.marked).items()):
         rows, columns = sheet.merged.get((row, column), (1, 1))
         if row < covered_until.get(column, 0):
             continue

@@ -10,8 +10,9 @@ import xlrd
 from rasor._errors import RasorError
 from rasor._formats import ole
 from rasor._formats.file import File
-from rasor._formats.flow.lines import Line, Shift
+from rasor._formats.flow.lines import Line, Look, Shift
 from rasor._formats.flow.symbols import signs_of
+from rasor._formats.marks import WHITE
 from rasor._formats.spreadsheets.sheet import Allowance, Sheet, Style, number_format
 
 _BARE_STARTS = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00", b"\x09\x08\x08\x00", b"\x09\x08\x10\x00")
@@ -29,9 +30,8 @@ def sheets(file: File, allowance: Allowance) -> Iterator[Sheet]:
             file_contents=content, logfile=io.StringIO(), formatting_info=True, ragged_rows=True, on_demand=True
         ) as book:
             stored = {number: code.format_str for number, code in book.format_map.items()}
-            bold = {number for number, font in enumerate(book.font_list) if font.weight >= 600}
             styles = {
-                number: Style(number_format(style.format_key, stored), style.font_index in bold)
+                number: Style(number_format(style.format_key, stored), _cell_look(book, style))
                 for number, style in enumerate(book.xf_list)
             }
             for number in range(book.nsheets):
@@ -65,9 +65,10 @@ def _sheet(stored: Any, styles: dict[int, Style], allowance: Allowance) -> Sheet
                 continue
             if kind in (xlrd.XL_CELL_BOOLEAN, xlrd.XL_CELL_ERROR):
                 value = bool(value) if kind == xlrd.XL_CELL_BOOLEAN else xlrd.error_text_from_code.get(value, "#N/A")
-            if runs := stored.rich_text_runlist_map.get((row, column)):
-                value = _with_runs(value, runs, stored.book.font_list)
             style = styles.get(stored.cell_xf_index(row, column), Style())
+            if runs := stored.rich_text_runlist_map.get((row, column)):
+                value = _with_runs(value, runs, stored.book, style.look)
+                style = style._replace(look=Look(is_bold=style.look.is_bold))
             allowance.fill(sheet, (row, column), value, style, bool(stored.book.datemode))
     sheet.merged = {(top, left): (bottom - top, right - left) for top, bottom, left, right in stored.merged_cells}
     sheet.hidden_rows = {row for row, settings in stored.rowinfo_map.items() if settings.hidden}
@@ -76,11 +77,29 @@ def _sheet(stored: Any, styles: dict[int, Style], allowance: Allowance) -> Sheet
     return sheet
 
 
-def _with_runs(text: str, runs: list[tuple[int, int]], fonts: list[Any]) -> str:
+def _with_runs(text: str, runs: list[tuple[int, int]], book: Any, cell: Look) -> str:
     """Each run is where a font begins."""
     line = Line()
-    line.add(text[: runs[0][0]])
+    line.write(text[: runs[0][0]], cell._replace(shift=""))
     for (start, number), (end, _) in pairwise([*runs, (len(text), 0)]):
-        font = fonts[number if number < len(fonts) else 0]
-        line.add(text[start:end].translate(signs_of(font.name) or {}), _SHIFTS.get(font.escapement, ""))
+        line.write(text[start:end], _look(book, number)._replace(paper=cell.paper))
     return line.take(0)
+
+
+def _cell_look(book: Any, style: Any) -> Look:
+    fill = style.background
+    paper = {0: WHITE, 1: book.colour_map.get(fill.pattern_colour_index)}.get(fill.fill_pattern)  # none, or solid
+    return _look(book, style.font_index)._replace(paper=paper)
+
+
+def _look(book: Any, font_number: int) -> Look:
+    if font_number >= len(book.font_list):
+        return Look()
+    font = book.font_list[font_number]
+    return Look(
+        is_bold=font.weight >= 600,
+        is_struck=bool(font.struck_out),
+        shift=_SHIFTS.get(font.escapement, ""),
+        signs=signs_of(font.name),
+        ink=book.colour_map.get(font.colour_index),
+    )

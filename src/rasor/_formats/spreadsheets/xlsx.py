@@ -12,19 +12,19 @@ from typing import NamedTuple
 from rasor._errors import RasorError
 from rasor._formats.archives import TRUE, Archive, Element, local_name
 from rasor._formats.drawings import shape_texts
-from rasor._formats.flow.lines import Line, Shift
-from rasor._formats.flow.symbols import signs_of
-from rasor._formats.spreadsheets.sheet import MOST_COLUMNS, Allowance, Place, Sheet, Style, number_format
+from rasor._formats.flow.lines import Line, Look
+from rasor._formats.spreadsheets.sheet import MOST_COLUMNS, Allowance, Place, Sheet
+from rasor._formats.spreadsheets.xlsx_styles import Styles
 
 _ESCAPED = re.compile(r"_x([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3})_")
-_SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
 _WIDEST_HEADER = 256
 
 
 class _Book(NamedTuple):
-    strings: list[str]
-    styles: dict[str | None, Style]
+    strings: list[str | Element]
+    styles: Styles
     from_1904: bool
+    is_uncalculated: bool  # a program that cannot calculate wrote it, and stored 0 for each formula
     allowance: Allowance
 
 
@@ -39,8 +39,9 @@ def sheets(archive: Archive, allowance: Allowance) -> Iterator[Sheet]:
     try:
         book = _Book(
             [_string(item) for item in archive.xml(parts["sharedStrings"])] if "sharedStrings" in parts else [],
-            _styles(archive.xml(parts["styles"])) if "styles" in parts else {},
+            Styles(*(archive.xml(parts[kind]) if kind in parts else None for kind in ("styles", "theme"))),
             any(settings.get("date1904") in TRUE for settings in root.iterfind("{*}workbookPr")),
+            any(settings.get("fullCalcOnLoad") in TRUE for settings in root.iterfind("{*}calcPr")),
             allowance,
         )
         for entry in root.iterfind("{*}sheets/{*}sheet"):
@@ -49,7 +50,7 @@ def sheets(archive: Archive, allowance: Allowance) -> Iterator[Sheet]:
             if link and not sheet.is_hidden:  # a module of macros has none
                 part = parts[link]
                 _read_cells(archive.xml(part), sheet, book)
-                _read_linked_parts(archive, part, sheet)
+                _read_linked_parts(archive, part, sheet, book.styles)
             yield sheet
     except RasorError:
         raise
@@ -57,47 +58,44 @@ def sheets(archive: Archive, allowance: Allowance) -> Iterator[Sheet]:
         raise archive.damaged("a sheet is missing or garbled") from error
 
 
-def _styles(root: Element) -> dict[str | None, Style]:
-    stored = {int(code.get("numFmtId", 0)): code.get("formatCode", "") for code in root.iterfind("{*}numFmts/*")}
-    bold = {
-        str(number)
-        for number, font in enumerate(root.iterfind("{*}fonts/*"))
-        if any(mark.get("val", "1") in TRUE for mark in font.iterfind("{*}b"))
-    }
-    styles: dict[str | None, Style] = {
-        str(number): Style(number_format(int(style.get("numFmtId", 0)), stored), style.get("fontId") in bold)
-        for number, style in enumerate(root.iterfind("{*}cellXfs/*"))
-    }
-    return styles | {None: styles.get("0", Style())}
+def _string(item: Element) -> str | Element:
+    """One with runs is kept as it is, since a run with no font of its own takes its cell's."""
+    return _unescaped(item[0].text or "") if len(item) == 1 and local_name(item[0]) == "t" else item
 
 
-def _string(item: Element) -> str:
-    if len(item) == 1 and local_name(item[0]) == "t":
-        text = item[0].text or ""
-    else:
-        line = Line()
-        for piece in item.iterchildren("{*}t", "{*}r"):
-            looks = {local_name(look): look.get("val", "") for look in piece.iterfind("{*}rPr/*")}
-            text = (piece.text if local_name(piece) == "t" else piece.findtext("{*}t")) or ""
-            line.add(text.translate(signs_of(looks.get("rFont")) or {}), _SHIFTS.get(looks.get("vertAlign", ""), ""))
-        text = line.take(0)
+def _with_runs(item: Element, cell: Look, styles: Styles) -> str:
+    line = Line()
+    for piece in item.iterchildren("{*}t", "{*}r"):
+        font = piece.find("{*}rPr")
+        look = cell._replace(shift="") if font is None else styles.look(font)._replace(paper=cell.paper)
+        line.write((piece.text if local_name(piece) == "t" else piece.findtext("{*}t")) or "", look)
+    return _unescaped(line.take(0))
+
+
+def _unescaped(text: str) -> str:
     return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 
 def _read_cells(root: Element, sheet: Sheet, book: _Book) -> None:
     book.allowance.expect(int(root.xpath("count(*/*/*[*])")))
+    # A table's style, a condition or a picture may put any colour behind a cell.
+    is_painted = any(local_name(each) in ("tableParts", "conditionalFormatting", "picture") for each in root)
     row = -1
     for line in root.iterfind("{*}sheetData/{*}row"):
         row, column = int(line.get("r", row + 2)) - 1, -1
-        if line.get("hidden") in TRUE:
+        if line.get("hidden") in TRUE or line.get("ht") == "0":
             sheet.hidden_rows.add(row)
         for cell in line:
             column = _column(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
             if not len(cell):
                 continue
-            style = book.styles.get(cell.get("s")) or Style()
-            value = _value(cell, book.strings)
-            if value is None and cell.find("{*}f") is not None:
+            style, value = book.styles.of(cell), _value(cell, book.strings)
+            if is_painted and style.look.paper:
+                style = style._replace(look=style.look._replace(paper=None))
+            if isinstance(value, Element):
+                value = _with_runs(value, style.look, book.styles)
+                style = style._replace(look=Look(is_bold=style.look.is_bold))
+            if (value is None or (book.is_uncalculated and value == 0)) and cell.find("{*}f") is not None:
                 sheet.uncomputed.append((row, column))
             else:
                 book.allowance.fill(sheet, (row, column), value, style, book.from_1904)
@@ -106,12 +104,12 @@ def _read_cells(root: Element, sheet: Sheet, book: _Book) -> None:
         sheet.merged[top, left] = (max(bottom - top + 1, 1), max(right - left + 1, 1))
     _mark_header(root.find("{*}autoFilter"), sheet)
     for columns in root.findall("{*}cols/*")[:MOST_COLUMNS]:
-        if columns.get("hidden") in TRUE:
+        if columns.get("hidden") in TRUE or columns.get("width") == "0":
             first, last = (min(max(int(columns.get(end, 1)), 1), MOST_COLUMNS) for end in ("min", "max"))
             sheet.hidden_columns.update(range(first - 1, last))
 
 
-def _value(cell: Element, strings: list[str]) -> object:
+def _value(cell: Element, strings: list[str | Element]) -> object:
     kind, stored = cell.get("t", "n"), None
     for child in cell:
         name = local_name(child)
@@ -133,12 +131,14 @@ def _value(cell: Element, strings: list[str]) -> object:
         return stored
 
 
-def _read_linked_parts(archive: Archive, part: str, sheet: Sheet) -> None:
+def _read_linked_parts(archive: Archive, part: str, sheet: Sheet, styles: Styles) -> None:
     threads: dict[Place, list[str]] = {}
     for link in archive.links(part):
         if link.kind == "comments":
             for comment in archive.xml(link.part).iter("{*}comment"):
-                sheet.comments[_place(comment.get("ref", ""))] = "".join(map(_string, comment))
+                sheet.comments[_place(comment.get("ref", ""))] = "".join(
+                    _with_runs(text, Look(), styles) for text in comment
+                )
         elif link.kind == "threadedComment":
             for comment in archive.xml(link.part).iter("{*}threadedComment"):
                 threads.setdefault(_place(comment.get("ref", "")), []).append(comment.findtext("{*}text", ""))

@@ -7,10 +7,12 @@ from rasor._formats.drawings import body_text
 from rasor._formats.flow.lines import Line
 from rasor._formats.flow.merging import Piece, merged
 from rasor._formats.parts import Field, Paragraph, Part, Slot
+from rasor._formats.word.bindings import Bindings
 from rasor._formats.word.controls import Controls, is_to_fill_in, name_of, tick_of
 from rasor._formats.word.markup import VALUE, R, W, child, is_on, number, outermost
 from rasor._formats.word.notes import Notes
 from rasor._formats.word.numbering import Numbering
+from rasor._formats.word.paper import page_colour
 from rasor._formats.word.runs import Runs, Shared
 from rasor._formats.word.styles import Styles
 
@@ -19,15 +21,20 @@ class Body:
     def __init__(self, archive: Archive, read_inserted: Callable[[str], list[Part]]) -> None:
         self._archive, self._read_inserted = archive, read_inserted
         main = archive.main_part()
-        self._root = archive.xml(main)
+        bindings = Bindings(archive)
+        self._root = bindings.refreshed(archive.xml(main))
         if self._root.tag != f"{W}document":
             raise archive.damaged("it is another kind of Office file")
         links = archive.links(main)
         self._unread = {link.id: link.part for link in links}
         self._by_kind = {link.kind: link.part for link in links}
+        self._margins = {
+            link.id: bindings.refreshed(archive.xml(link.part)) for link in links if link.kind in ("header", "footer")
+        }
         self.has_objects = False
         styles, controls = Styles(self._part("styles")), Controls(self._part("glossaryDocument"))
-        self._shared = Shared(styles, controls, Notes(self._root, self._part, self.blocks), self._drawn)
+        notes, page = Notes(self._root, self._part, self.blocks), page_colour(self._root, self._margins.values())
+        self._shared = Shared(styles, controls, notes, self._drawn, page)
         self._numbering = Numbering(self._part("numbering"), styles)
 
     def content(self) -> list[Part]:
@@ -40,8 +47,8 @@ class Body:
         margins = []
         for reference in self._root.iter(f"{W}headerReference", f"{W}footerReference"):
             is_used = {"even": has_even, "first": has_first}.get(reference.get(f"{W}type"), True)
-            if is_used and (part := self._unread.pop(reference.get(f"{R}id"), None)):
-                margins.append(self.blocks(self._archive.xml(part)))
+            if is_used and (margin := self._margins.pop(reference.get(f"{R}id"), None)) is not None:
+                margins.append(self.blocks(margin))
         return margins
 
     def blocks(self, container: Element) -> list[Part]:

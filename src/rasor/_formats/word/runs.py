@@ -8,10 +8,12 @@ from rasor._formats.flow.equations import omml
 from rasor._formats.flow.field_codes import finish_field
 from rasor._formats.flow.lines import Line, Look
 from rasor._formats.flow.symbols import sign
+from rasor._formats.marks import Colour
 from rasor._formats.parts import Part
 from rasor._formats.word.controls import Controls, OpenField, is_to_fill_in, name_of, tick_of
 from rasor._formats.word.markup import W, child, shown
 from rasor._formats.word.notes import Notes
+from rasor._formats.word.paper import paper_of
 from rasor._formats.word.styles import Styles
 
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -25,6 +27,7 @@ class Shared(NamedTuple):
     controls: Controls
     notes: Notes
     drawn: Callable[[Element], list[Part]]  # the text in a drawing
+    page: Colour | None
 
 
 class Runs:
@@ -66,6 +69,9 @@ class Runs:
 
     def _run(self, run: Element) -> None:
         line, look = self._line, self._shared.styles.look(child(run, "rPr"), self._style)
+        if look.ink and not look.paper:
+            paragraph = next(run.iterancestors(f"{W}p"))
+            look = look._replace(paper=paper_of(paragraph, self._style, self._shared.styles, self._shared.page))
         for name, each in shown(run):
             if name == "fldChar":
                 self._field_edge(each, look)
@@ -83,8 +89,9 @@ class Runs:
                 line.write(_symbol(each), self._shifted(look)._replace(signs=None))
             elif name in ("footnoteReference", "endnoteReference"):
                 mark, parts = self._shared.notes.note(each)
-                line.mark(mark)
-                line.after += parts
+                if not look.is_struck:
+                    line.mark(mark)
+                    line.after += parts
             elif name == "ruby":
                 self._content(each)
             elif name in ("drawing", "pict", "object"):

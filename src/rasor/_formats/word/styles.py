@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 from rasor._formats.archives import TRUE, Element, local_name, whole_number
 from rasor._formats.flow.lines import Look, Shift
 from rasor._formats.flow.symbols import signs_of
+from rasor._formats.marks import BLACK, SMALLEST_TYPE, WHITE, Colour, colour_of
 from rasor._formats.word.markup import VALUE, W, child, is_on, number, value
 
 _LONGEST_CHAIN = 50  # of styles that are based on one another; it may be a ring
 _BODY_LEVEL = 9
 _SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
+_HIGHLIGHTS = {"white": WHITE, "black": BLACK}
+_SOME_COLOUR = (90, 40, 130)  # for other highlights and for patterns: one that text is not set in
 
 Settings = dict[str, Any]
 
@@ -34,6 +37,7 @@ class Styles:
             (each.get(f"{W}styleId") for each in defaults if each.get(f"{W}type") == "paragraph"), None
         )
         self._looks: dict[str | None, Settings] = {None: {}}
+        self._shading: dict[str | None, bool] = {}
         self._roles: dict[str | None, Settings] = {None: {}}
 
     def look(self, settings: Element | None, paragraph_style: str | None) -> Look:
@@ -51,6 +55,15 @@ class Styles:
             for each in self._chain(style):
                 role |= _named_role(value(each, "name")) | _role(child(each, "pPr"), each.get(f"{W}styleId"))
         return Role(style, **self._roles[style] | _role(settings, None))
+
+    def shading(self, style: str | None) -> Colour | None:
+        return next(filter(None, (shading_of(child(each, "pPr", "shd")) for each in self._chain(style)[::-1])), None)
+
+    def shades_cells(self, table_style: str | None) -> bool:
+        if table_style not in self._shading:
+            shades = (shade for each in self._chain(table_style) for shade in each.iter(f"{W}shd"))
+            self._shading[table_style] = any(map(shading_of, shades))
+        return self._shading[table_style]
 
     def list_of(self, style: str | None) -> int:
         return number(self._styles.get(style), "pPr", "numPr", "numId")
@@ -81,6 +94,15 @@ def _look(settings: Element | None) -> Settings:
                 look["is_bold"] = is_on(setting)
             case "strike" | "dstrike":
                 look["is_struck"] = is_on(setting) or look.get("is_struck", False)
+            case "color":
+                look["ink"] = colour_of(setting.get(VALUE))
+            case "sz":
+                size = setting.get(VALUE, "")
+                look["is_tiny"] = size.isdecimal() and 0 < whole_number(size, 0) < 2 * SMALLEST_TYPE
+            case "highlight" if setting.get(VALUE) != "none":
+                look["paper"] = _HIGHLIGHTS.get(setting.get(VALUE), _SOME_COLOUR)
+            case "shd" if shade := shading_of(setting):
+                look.setdefault("paper", shade)
             case "vertAlign":
                 look["shift"] = _SHIFTS.get(setting.get(VALUE), "")
             case "position":
@@ -89,6 +111,15 @@ def _look(settings: Element | None) -> Settings:
             case "rFonts" if font := setting.get(f"{W}ascii") or setting.get(f"{W}hAnsi"):
                 look["signs"] = signs_of(font)
     return look
+
+
+def shading_of(shading: Element | None) -> Colour | None:
+    """None if what is behind it shows."""
+    if shading is None or shading.get(VALUE) == "nil":
+        return None
+    if shading.get(VALUE, "clear") == "clear":
+        return colour_of(shading.get(f"{W}fill"))
+    return (shading.get(VALUE) == "solid" and colour_of(shading.get(f"{W}color"))) or _SOME_COLOUR
 
 
 def _named_role(name: str | None) -> Settings:

@@ -11,6 +11,7 @@ from rasor._structure.blocks import Block, Outline
 from rasor._structure.tables import cell_blocks
 from rasor._structure.typed.fields import fields_at
 from rasor._structure.typed.lines import Piece, lines_of
+from rasor._structure.typed.markdown import with_left_out
 from rasor._structure.typed.tables import tables_in
 
 _HASHES = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.{0,200}?)(?:[ \t]++#+)?[ \t]*")
@@ -24,6 +25,10 @@ _LONGEST_TITLE = 70
 
 
 def find_blocks(text: str, start: int, end: int) -> Iterator[Block]:
+    return with_left_out(_blocks(text, start, end), text, start, end)
+
+
+def _blocks(text: str, start: int, end: int) -> Iterator[Block]:
     outline, paragraphs = Outline(), _paragraphs(text, start, end)
     first = list(islice(paragraphs, 2))
     if len(first) == 1 and len(first[0][0]) == 1:  # a lone line shows no layout
