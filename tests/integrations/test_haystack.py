@@ -71,6 +71,31 @@ def test_a_converted_file_keeps_its_pages_through_a_splitter_and_yaml(tmp_path, 
     assert best.document.meta.items() >= {"client": "acme", "file_path": str(lease)}.items()
 
 
+def test_a_stream_needs_only_its_mime_type(tmp_path, monkeypatch):
+    monkeypatch.setattr("mimetypes.guess_extension", {"text/html": ".html"}.get)  # as without a system's table
+    word = write_docx(tmp_path / "a.docx", TEXTS[1]).read_bytes()
+    streams = [
+        ByteStream(word, mime_type="application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
+        ByteStream("<p>Паром <b>ушёл</b></p>".encode("cp1251"), mime_type="Text/HTML; charset=windows-1251"),
+        ByteStream(b"<p>A <b>bus</b></p>", {"file_name": "page"}, "text/html"),
+        ByteStream(b"A tram"),
+    ]
+    assert [each.content for each in RasorConverter().run(streams)["documents"]] == [
+        TEXTS[1],
+        "Паром ушёл",
+        "A bus",
+        "A tram",
+    ]
+
+
+def test_documents_that_each_answer_keep_their_scores(reader):
+    leases = [Document(content=f"The monthly rent is ${rent}.") for rent in (900, 1150, 1400)]
+    *found, nothing = RasorReader(top_k=3).run("What is the rent?", leases)["answers"]
+    assert {each.data for each in found} == {"$900", "$1150", "$1400"}
+    assert min(each.score for each in found) > 0.6
+    assert (nothing.data, nothing.score < 0.05) == (None, True)
+
+
 def test_streams_are_converted_and_a_bad_file_is_named(tmp_path):
     word = write_docx(tmp_path / "a.docx", TEXTS[1])
     streams = [ByteStream(b"<p>A <b>bus</b></p>", mime_type="text/html"), ByteStream(b"x", {"file_path": "in/b.txt"})]

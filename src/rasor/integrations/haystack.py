@@ -1,7 +1,10 @@
 """Haystack components: a reader, and a converter for the formats that rasor reads."""
 
+import math
 import mimetypes
 import os
+from collections import defaultdict
+from email.message import Message
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +33,21 @@ _FOR_TORCH_READERS = {
     *("max_seq_length", "stride", "max_batch_size", "answers_per_seq"),
 }
 _LEAST_CANDIDATES = 20
+# Python knows these types only from a system's own table, which a container seldom has.
+_ENDINGS = {
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
+    "application/vnd.oasis.opendocument.text": ".odt",
+    "application/vnd.oasis.opendocument.spreadsheet": ".ods",
+    "application/vnd.ms-outlook": ".msg",
+    "application/epub+zip": ".epub",
+    "application/xhtml+xml": ".xhtml",
+    "application/x-ndjson": ".jsonl",
+    "application/jsonl": ".jsonl",
+    "image/webp": ".webp",
+    "text/plain": "",  # also what a missing type stands for, so the content decides
+}
 
 
 @component
@@ -95,9 +113,18 @@ class RasorReader:
         )
         answers = [_extracted(query, each, documents[each.document]) for each in found[:most]]
         if _either(no_answer, self.no_answer):
-            answers.append(ExtractedAnswer(query, max(0.0, 1 - sum(each.score for each in found))))
+            answers.append(ExtractedAnswer(query, _none_is_right(found, self._reader)))
         least = _either(score_threshold, self.score_threshold) or 0
         return {"answers": sorted((each for each in answers if each.score >= least), key=lambda each: -each.score)}
+
+
+def _none_is_right(answers: list[Answer], reader: Reader) -> float:
+    """One document's answers exclude each other. So do all the answers of a model that cannot abstain."""
+    are_apart = reader._scorer.config.abstention is not None
+    chances: defaultdict[int, float] = defaultdict(float)
+    for answer in answers:
+        chances[answer.document if are_apart else 0] += answer.score
+    return math.prod(max(0.0, 1 - chance) for chance in chances.values())
 
 
 def _either(given: Any, otherwise: Any) -> Any:
@@ -146,9 +173,15 @@ class RasorConverter:
     def _read(self, source: str | Path | ByteStream) -> RasorDocument:
         if not isinstance(source, ByteStream):
             return read.read_document(source, encoding=self.encoding, ocr=self.ocr)
-        ending = mimetypes.guess_extension(source.mime_type or "") or ""
-        name = source.meta.get("file_path") or source.meta.get("file_name") or f"a stream{ending}"
-        return read.extract(File(source.data, os.fspath(name), source.meta.get("encoding", self.encoding), self.ocr))
+        header = Message()
+        header["Content-Type"] = source.mime_type or source.meta.get("content_type") or ""
+        name = os.fspath(source.meta.get("file_path") or source.meta.get("file_name") or "a stream")
+        if not Path(name).suffix:
+            kind = header.get_content_type()
+            name += _ENDINGS.get(kind, mimetypes.guess_extension(kind) or "")
+        encoding = source.meta.get("encoding") or header.get_content_charset() or self.encoding
+        read.require_settings(encoding, self.ocr)
+        return read.extract(File(source.data, name, encoding, self.ocr))
 
 
 def _with_form_feeds(document: RasorDocument) -> str:
