@@ -52,10 +52,11 @@ def main():
         for margin in MARGINS:
             passages[margin].append(sum(trail <= margin for trail in trails))
             for weight in WEIGHTS:
-                decision = Decision(scorer.config, search, evidence)
+                weighed = [each._replace(log_prior=each.log_prior * weight / WEIGHT) for each in evidence]
+                decision = Decision(scorer.config, search, weighed)
                 for candidates in windows:
                     if trails[candidates.view] <= margin:
-                        decision.add(candidates, -weight * trails[candidates.view])
+                        decision.add(candidates)
                 [span] = decision.best(allow_no_answer=False)
                 answer = found_in(evidence[span.document], span).answer
                 f1[margin, weight].append(100 * score_answer(answer.text, example)[1])

@@ -106,9 +106,9 @@ def test_a_repeated_answer_does_not_cause_abstention(reader):
 )
 def test_another_language_gets_a_warning(reader, rasor, text):
     for ask in (reader.answer, pipeline()):
-        with pytest.warns(RasorWarning, match="does not look like English"):
+        with pytest.warns(RasorWarning, match="which this model did not learn"):
             ask(FERRY[0], text)
-    assert "does not look like English" in rasor("ask", FERRY[0], "--text", text).err
+    assert "which this model did not learn" in rasor("ask", FERRY[0], "--text", text).err
 
 
 def test_every_way_in_abstains(reader, rasor, tmp_path):

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from rasor._reading.candidates import Search
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.decision import POOLED_SPANS, decide
+from rasor._reading.decision import decide
 from rasor._reading.scorer import ModelScorer
+from rasor._reading.softmax import POOLED_SPANS
 from rasor._reading.span_table import passage_room
 from rasor._runtime import windows
 from rasor._runtime.config import SubwordInputs

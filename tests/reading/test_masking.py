@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rasor._reading.candidates import Candidates, Search, as_evidence
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.masking import MaskedDecision
+from rasor._reading.masking import MaskedSoftmax
 from rasor._runtime.config import SubwordInputs
 from rasor._text.words import word_offsets
 from rasor._values.types import FINDERS
@@ -38,7 +38,7 @@ def spans_of(text):
 
 def decided(texts, log_odds):
     """Each text's spans are dealt to two windows."""
-    decision = MaskedDecision(CONFIG, Search(9, 5), as_evidence(texts), [FINDERS["money"](text) for text in texts])
+    decision = MaskedSoftmax(CONFIG, Search(9, 5), as_evidence(texts), [FINDERS["money"](text) for text in texts])
     for view, (text, row) in enumerate(zip(texts, log_odds, strict=True)):
         for half in (slice(0, None, 2), slice(1, None, 2)):
             decision.add(Candidates(view, *np.array(spans_of(text))[half].reshape(-1, 2).T, row[half]))

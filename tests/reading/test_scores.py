@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rasor._reading.candidates import Candidates, Search, as_evidence
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.decision import Decision
+from rasor._reading.softmax import Softmax
 from rasor._runtime.config import SubwordInputs
 
 TEMPERATURE, THRESHOLD, NEAR_MISS = 1.5, 2.0, -0.7
@@ -29,7 +29,7 @@ def decided(texts, log_odds, growth=0.5, min_score=None, near_misses=()):
         pools_wordings=True,
         pools_copies=True,
     )
-    decision = Decision(config, Search(3, 2, min_score=min_score), as_evidence(texts))
+    decision = Softmax(config, Search(3, 2, min_score=min_score), as_evidence(texts))
     for view, row in enumerate(log_odds):
         decision.add(Candidates(view, *np.array(SPANS).T, row, *near_misses[view : view + 1]))
     return decision

@@ -94,10 +94,10 @@ def very_long(skims):
 def test_a_very_long_text_is_skimmed_to_its_end_and_all_its_windows_count(very_long):
     decision, read = very_long
     assert decision.quote(*decision.best(allow_no_answer=True)[0][:3]) == "Lima"
-    assert max(read, WINDOWS_TOGETHER) < decision.windows
+    assert read <= WINDOWS_TOGETHER < decision.windows
 
 
-@pytest.mark.xfail(strict=True, reason="windows are judged only against each other, so equally hopeless ones are read")
+@pytest.mark.xfail(strict=True, reason="the skimmer is unsure of this answer, so as much is read as ever may be")
 def test_a_part_in_which_all_windows_are_hopeless_is_passed_over(very_long):
     assert very_long[1] < WINDOWS_TOGETHER
 
@@ -148,6 +148,31 @@ def test_the_less_sure_the_skimmer_is_the_more_is_read(shares, read):
     assert Skimmer(Fixed(np.log(shares)), 0.1).worth_reading(None, [None] * 10, range(10)).sum() == read
 
 
+class ByPlace:
+    def __init__(self, shares):
+        self._shares = np.array(shares)
+
+    def run_all(self, batches):
+        _, _, places = batches[0].args
+        return [[np.log(self._shares[list(places)])]]
+
+
+def count_read(shares):
+    return Skimmer(ByPlace(shares), 0.1).worth_reading(None, [None] * len(shares), range(len(shares))).sum()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_more_hopeless_text_adds_little_to_what_is_read(seed):
+    shares = np.tile(np.random.default_rng(seed).lognormal(0, 2, 128), 10)
+    shares[seed * 30] = 1e4
+    assert count_read(shares) <= 10 * count_read(shares[:128])
+    assert count_read([*shares[:128], *[1e-3] * 1152]) == count_read(shares[:128])
+
+
+def test_what_is_read_is_bounded_when_no_window_stands_out():
+    assert count_read([1.0] * 5000) == count_read([1.0] * 128) == 128
+
+
 def test_a_pickled_reader_still_reads_all():
     assert pickle.loads(pickle.dumps(Reader.load(read_all=True)))._scorer.skimmer is None
 
@@ -155,7 +180,7 @@ def test_a_pickled_reader_still_reads_all():
 def test_the_commands_and_the_pipeline_can_read_all(rasor, tmp_path, monkeypatch):
     skimmed = []
     monkeypatch.setattr(
-        Skimmer, "worth_reading", lambda _, asked, windows, *rest: skimmed.append(1) or np.ones(len(windows), bool)
+        Skimmer, "sifted", lambda _, asked, windows, most: skimmed.append(1) or ((job, True) for *_, job in windows)
     )
     text, question = contract(3), "Who maintains the crane?"
     (tmp_path / "a.txt").write_text(text)

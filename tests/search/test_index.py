@@ -89,14 +89,13 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
     priors = [math.exp(WEIGHT * (match - max(matches))) for match in matches]
     plain = reader.answer(MANUAL[0], texts, top_k=999, overlap=True)
     weighted = {(each.document, each.start, each.end): each.score * priors[each.document] for each in plain}
-    total = sum(weighted.values()) + 1 - sum(each.score for each in plain)
-    if rule := reader._scorer.config.abstention:  # a passage's near miss has its prior too
-        asked = [(MANUAL[0], own) for own in (texts, *([text] for text in texts))]
-        together, *alone = decide(reader._scorer, asked, reader._search(1, None, False))
-        shift = rule.near_miss / reader._scorer.config.temperature - together._log_total
-        total -= sum(
-            (1 - prior) * math.exp(each.log_near_miss + shift) for prior, each in zip(priors, alone, strict=True)
-        )
+    totals = [sum(weighted.values())] * len(texts)
+    if reader._scorer.config.abstention:  # each document has a softmax of its own, and its near miss has its prior too
+        alone = decide(reader._scorer, [(MANUAL[0], [text]) for text in texts], reader._search(1, None, False))
+        config = reader._scorer.config
+        elsewhere = config.abstention.threshold / config.temperature
+        unweighted = [math.exp(elsewhere - each.of_each_document()[0]._log_total) for each in alone]
+        totals = [prior * (1 - rest) + rest for prior, rest in zip(priors, unweighted, strict=True)]
 
     def share(answer, document, start, end):
         common = len(set(range(start, end)) & set(range(answer.start, answer.end))) * (document == answer.document)
@@ -104,18 +103,18 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
         return likeness if reader._scorer.config.pools_wordings else likeness == 1
 
     answers = [found.answer for found in retrieve_and_read(store_of(*texts), MANUAL[0], reader, Options(top_k=6))]
-    own = [weighted[each.document, each.start, each.end] for each in answers]
-    assert own == pytest.approx(sorted(own, reverse=True), rel=1e-3)
-    assert own[0] == max(weighted.values())
-    left, most, pooled = weighted, 1.0, set(weighted)
-    if reader._scorer.config.pools_copies:  # only each window's 20 best, within e^12 of the best of all
+    assert [each.score for each in answers] == sorted((each.score for each in answers), reverse=True)
+    assert weighted[answers[0].document, answers[0].start, answers[0].end] == max(weighted.values())
+    rivals = [0, 1, 2] if reader._scorer.config.abstention else [0, 0, 0]
+    left, most, pooled = weighted, [1.0] * len(texts), set(weighted)
+    if reader._scorer.config.pools_copies:  # only each window's 20 best, within e^12 of its document's best
         windows = [[place for place in weighted if place[0] == number][:20] for number in range(len(texts))]
-        pooled = {place for window in windows for place in window if weighted[place] >= own[0] * math.exp(-12)}
+        pooled = {place for own in windows for place in own if weighted[place] >= weighted[own[0]] * math.exp(-12)}
     for answer in answers:
-        chosen = answer.document, answer.start, answer.end
+        chosen, group = (answer.document, answer.start, answer.end), rivals[answer.document]
         support = [place for place in left if place in pooled] if chosen in pooled else [chosen]
-        most = min(most, sum(left[place] * share(answer, *place) for place in support) / total)
-        assert answer.score == pytest.approx(most, rel=1e-3)
+        most[group] = min(most[group], sum(left[place] * share(answer, *place) for place in support) / totals[group])
+        assert answer.score == pytest.approx(most[group], rel=1e-3)
         left = {place: weight for place, weight in left.items() if not share(answer, *place)}
 
 

@@ -78,7 +78,7 @@ def test_every_reply_on_another_language_has_a_warning(client):
     german = ASK | {"context": "Die Fähre legt jeden Morgen um sieben Uhr in Oslo ab und kommt abends zurück."}
     for _ in range(2):
         [warning] = client.post("/ask", json=german).json()["warnings"]
-        assert "English" in warning
+        assert "did not learn" in warning
 
 
 def test_concurrent_answers_are_the_librarys(client):

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._document.document import Document
-from rasor._document.views import View, view_of
+from rasor._document.views import View
 from rasor._errors import RasorError
 from rasor._reading.candidates import Search, all_evidence
-from rasor._reading.decision import Span, decide
+from rasor._reading.decision import decide
 from rasor._reading.scorer import ModelScorer
+from rasor._reading.softmax import Span
 from rasor._reading.span_table import passage_room
 from rasor._runtime.tokens import Tokens
 from rasor._runtime.windows import cut_windows, split_blocks
@@ -38,7 +39,7 @@ def explain_answer(scorer: ModelScorer, question: str, document: Document) -> Ex
     spans = decision.best(allow_no_answer=False)
     if not spans:
         raise RasorError("the model finds no span in this text; give a text with at least one word")
-    view, question = view_of(evidence[spans[0].document].passage), question.strip()
+    view, question = evidence[spans[0].document].view(), question.strip()
     asked = scorer.splitter.split(encodable(question))[: scorer.config.max_question_tokens]
     window = next(_windows_scoring(spans[0], view, asked, scorer))
     attention = getattr(scorer.network, "attention", None)

@@ -16,7 +16,7 @@ from rasor._formats.file import File
 from rasor._progress import Progress, track
 from rasor._reading.answers import Found, found_in
 from rasor._reading.candidates import Search, all_evidence
-from rasor._reading.decision import FOREIGN, Decision, decide_each, views_of
+from rasor._reading.decision import Decision, decide_each, foreign_warning, views_of
 from rasor._reading.listing import all_items, for_lists
 from rasor._reading.queries import Query
 from rasor._reading.reader import Reader
@@ -178,8 +178,8 @@ class Extractor:
     def _add_warnings(self, reading: Reading) -> None:
         name = reading.document.source or "a document"
         first_read = next((each for each in reading.decisions if each.windows), None)
-        if first_read and first_read.reads_foreign_text:
-            reading.warnings.append(f"{name}: {FOREIGN}")
+        if first_read and (language := first_read.unread_language):
+            reading.warnings.append(f"{name}: {foreign_warning(language)}")
         if not reading.error and not has_words(reading.document.text):
             reading.warnings.append(f"{name} has no text")
         if self.warn:

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 from rasor._document.passages import Passage
 from rasor._reading.candidates import Evidence
-from rasor._reading.decision import Span
+from rasor._reading.softmax import Span
+from rasor._reading.wholes import without_markup
 from rasor._structure.blocks import Block, block_at, blocks_within
 from rasor._text.located import Box
 from rasor._text.words import SENTENCE_REACH, sentence_around
 from rasor._values.mentions import Value
+
+_ASIDES = {"comment": "a comment"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,9 +35,10 @@ class Answer:
     slide: int | None = None
     id: str | int | None = None
     metadata: Mapping[str, Any] | None = field(default=None, hash=False)
-    value: Value | None = None  # of a typed field
+    value: Value | None = None  # of a typed field; or the text without the Markdown marks that it runs across
     flag: str | None = None  # why a typed field's text has no value
     boxes: tuple[Box, ...] = ()  # around each of its lines, if the file has pages
+    aside: str = ""  # "comment" or "quoted mail", if it is not in the document's own text
 
     def __setstate__(self, state: list[Any]) -> None:
         """An earlier release's pickle lacks the later fields."""
@@ -70,6 +74,7 @@ def place_of(answer: Answer | Hit) -> str:
         f"sheet {answer.sheet}" if answer.sheet else None,
         f"cell {answer.cell}" if answer.cell else None,
         f"line {answer.line}" if answer.line else None,
+        f"in {_ASIDES.get(answer.aside, answer.aside)}" if isinstance(answer, Answer) and answer.aside else None,
         f'under "{answer.section[-1]}"' if answer.section else None,
         f"characters {answer.start}..{answer.end}",
     ]
@@ -99,6 +104,11 @@ def _sentence(passage: Passage, block: Block | None, start: int, end: int) -> tu
     return left, right
 
 
+def _unmarked(text: str, start: int, end: int) -> str | None:
+    plain = without_markup(text, start, end)
+    return None if plain == text[start:end] else plain
+
+
 def found_in(evidence: Evidence, span: Span) -> Found:
     passage, origin = evidence.passage, evidence.origin
     start, end = span.start - passage.start, span.end - passage.start
@@ -120,8 +130,9 @@ def found_in(evidence: Evidence, span: Span) -> Found:
         slide=block.slide if block else None,
         id=origin.id,
         metadata=origin.metadata,
-        value=span.mention.value if span.mention else None,
+        value=span.mention.value if span.mention else _unmarked(passage.text, start, end),
         flag=span.mention.flag if span.mention else None,
         boxes=passage.boxes(span.start, span.end),
+        aside=block.aside if block else "",
     )
     return Found(answer, passage, passage.start + left)

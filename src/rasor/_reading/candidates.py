@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from rasor._document.document import Document, Origin
 from rasor._document.passages import Passage, whole_parts
-from rasor._document.views import View
+from rasor._document.views import View, view_of
 from rasor._reading.config import ModelConfig
 
 
@@ -18,13 +19,45 @@ class Evidence(NamedTuple):
     passage: Passage
     origin: Origin
     log_prior: float = 0.0
+    is_aside: bool = False  # True: only its comments and quoted mail are read. False: only the rest is
+
+    @property
+    def document(self) -> tuple[int, int | None]:
+        """The same for all passages of one document, or of one record of a collection."""
+        return self.origin.number, self.passage.record
+
+    def view(self) -> View:
+        view, cuts = view_of(self.passage), []
+        for is_aside, run in groupby(self.passage.blocks, key=lambda block: bool(block.aside)):
+            if is_aside != self.is_aside:
+                blocks = list(run)
+                cuts += _place_in(view, blocks[0].start, blocks[-1].end)
+        return view.without(cuts) if cuts else view
+
+    def quote(self, start: int, end: int) -> str:
+        return self.passage.text[start - self.passage.start : end - self.passage.start]
+
+
+def _place_in(view: View, start: int, end: int) -> list[tuple[int, int]]:
+    """The one piece of the view that holds all it quotes of these characters of the document, if it quotes any."""
+    shifts = view.starts - view.origins
+    starts, ends = np.maximum(view.starts, start + shifts), np.minimum(view.ends, end + shifts)
+    quoted = starts < ends
+    return [(int(starts[quoted].min()), int(ends[quoted].max()))] if quoted.any() else []
+
+
+def evidence_in(passage: Passage, origin: Origin, log_prior: float = 0.0) -> list[Evidence]:
+    """Asides are read apart, so that they cannot sway the model's view of the document's own text."""
+    kinds = {bool(block.aside) for block in passage.blocks} or {False}
+    return [Evidence(passage, origin, log_prior, is_aside) for is_aside in sorted(kinds)]
 
 
 def all_evidence(documents: Iterable[Document]) -> list[Evidence]:
     return [
-        Evidence(part, document._origin(number))
+        evidence
         for number, document in enumerate(documents)
         for part in whole_parts(document)
+        for evidence in evidence_in(part, document._origin(number))
     ]
 
 
@@ -43,6 +76,7 @@ class Search(NamedTuple):
     across_paragraphs: bool = False
     min_score: float | None = None  # None: the model's own rule, where it may abstain
     skims: bool = True  # False: every window is read, though the model has a skimmer
+    records_apart: bool = False  # each record of a collection counts as a document
 
 
 class Candidates(NamedTuple):
@@ -59,6 +93,14 @@ class Candidates(NamedTuple):
         """A window that was only skimmed still counts towards the text's length."""
         return cls(view, np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
+    def each_once(self, temperature: float) -> Self:
+        """A span that stands several times gets the sum of their probabilities."""
+        keys = self.starts * (self.ends.max(initial=0) + 1) + self.ends
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        totals = np.full(len(firsts), -math.inf)
+        np.logaddexp.at(totals, places, self.log_odds / temperature)
+        return self._replace(starts=self.starts[firsts], ends=self.ends[firsts], log_odds=totals * temperature)
+
     def shifted(self, by: float) -> Self:
         return self._replace(log_odds=self.log_odds + by, near_miss=self.near_miss + by)
 
@@ -69,4 +111,4 @@ class Scorer(Protocol):
         """It holds the temperature and the threshold that suit this scorer's log-odds."""
 
     def score(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[Candidates | None]:
-        """For each (question, views) in turn: the candidates of its windows in text order, and then None."""
+        """For each (question, views) in turn: the candidates of its windows, and then None."""

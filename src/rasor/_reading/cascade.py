@@ -12,8 +12,8 @@ import numpy as np
 from rasor._document.views import View
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
-from rasor._reading.decision import Decision
 from rasor._reading.scorer import ModelScorer
+from rasor._reading.softmax import Softmax
 from rasor._text.words import is_prose, sentence_around
 
 _SPANS_REREAD = 3
@@ -101,11 +101,11 @@ class Cascade:
 
     def _crops(self, best: list[Candidates], views: Sequence[View], windows: int) -> list[tuple[int, View]]:
         config = msgspec.structs.replace(self.config, pools_copies=False)
-        decision = Decision(config, Search(_SPANS_REREAD, config.max_answer_words), ())
+        softmax = Softmax(config, Search(_SPANS_REREAD, config.max_answer_words), ())
         for number, candidates in enumerate(best):
-            decision.add(candidates._replace(view=number))
-        decision.windows = windows
-        spans = decision.proposals()
+            softmax.add(candidates._replace(view=number))
+        softmax.windows = windows
+        spans = softmax.proposals()
         if not spans or not self.blend.hopeless <= spans[0].probability < self.blend.sure:
             return []
         sentences: dict[int, list[tuple[int, int]]] = {}

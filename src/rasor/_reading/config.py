@@ -1,12 +1,13 @@
 """What a model folder's `config.json` holds."""
 
 import math
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
 from rasor._runtime.config import Count, FolderConfig
+from rasor._text.language import language_of
 
 FORMAT_VERSION = 2  # 2 adds layout, near misses, min_score, pools_copies and the skimmer, which format 1 would ignore
 
@@ -40,4 +41,12 @@ class ModelConfig(FolderConfig, frozen=True, kw_only=True):
     pools_wordings: bool = False  # an answer's score includes a part of those of the spans that overlap it
     pools_copies: bool = False  # and those of the spans with the same text, and of their wordings
     least_lift: Annotated[float, Meta(ge=0)] | None = None  # of a window that is read; None: there is no skimmer
-    language: Literal["en"] | None = None  # the only one that it learned; None: not known, or several
+    language: str | tuple[str, ...] | None = None  # the ISO 639 code of each that it reads; None: not known
+
+    def unread_language(self, text: str) -> str | None:
+        """The text's language, if it is plainly one that this model does not read."""
+        if not self.language:
+            return None
+        known = [self.language] if isinstance(self.language, str) else self.language
+        found = language_of(text)
+        return None if found in known else found

@@ -1,158 +1,125 @@
-"""The decision: one softmax and one exact ranking over the spans of all that was read, and whether to abstain."""
+"""The decision. Each document has a softmax of its own, so two that both answer a question are not rivals."""
 
+import heapq
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
-from rasor._document.views import View, view_of
+from rasor._document.views import View
 from rasor._errors import warn_user
 from rasor._reading.candidates import Candidates, Evidence, Scorer, Search, as_evidence
 from rasor._reading.config import ModelConfig
-from rasor._reading.pooling import pooled_answers
-from rasor._text.language import is_foreign
+from rasor._reading.masking import MaskedSoftmax
+from rasor._reading.softmax import Softmax, Span
 from rasor._values.mentions import Mention
 
-POOLED_SPANS = 100  # the rest hold next to none of the probability
-# Where copies pool, every window offers its own best spans, so that a thousand copies count as fully as one.
-POOLED_A_WINDOW = 20
-_POOLED_REACH = 12.0  # in log-probability, below the best span of all
-FOREIGN = "the text does not look like English, the only language that this model learned; its answers may be wrong"
-
-
-class Span(NamedTuple):
-    document: int  # which of the question's texts it is in
-    start: int
-    end: int
-    log_odds: float  # with its passage's prior
-    probability: float
-    mention: Mention | None = None  # the value that it states, if the question has a type
+# The threshold grows as this power of the documents read for each one that answers.
+_GROWTH = 0.25
+_SURE_ENOUGH = 0.5  # however many documents have no answer
 
 
 class Decision:
-    """Takes one window at a time, and keeps only the candidates that can still reach the top `top_k`, or support it."""
+    """Takes one window at a time. With `mentions`, only those values of each text may be answers."""
 
-    def __init__(self, config: ModelConfig, search: Search, texts: Sequence[Evidence]) -> None:
-        self._config, self._search, self.texts = config, search, texts
-        # A chosen span of at most w words overlaps fewer than 2 w^2 others.
-        widest = min(search.max_words, config.window_tokens)
-        self._needed = search.top_k if search.overlap else 1 + (search.top_k - 1) * 2 * widest**2
-        self._pooled_in_all = POOLED_SPANS * (config.pools_wordings and not config.pools_copies)
-        self._needed = max(self._needed, self._pooled_in_all)
-        # Rows are a score, a document, a start, an end, and 1 if the span is among its window's best.
-        self._ranked = np.empty((0, 5))
-        self._supporters: list[np.ndarray] = []
-        self.log_mass = -math.inf  # of all spans, at the model's temperature
-        self.log_near_miss = -math.inf  # of all windows, likewise
-        self.windows = 0.0  # each counts by its prior
+    def __init__(
+        self,
+        config: ModelConfig,
+        search: Search,
+        texts: Sequence[Evidence],
+        mentions: Sequence[list[Mention]] | None = None,
+    ) -> None:
+        self._config, self._search, self.texts, self._mentions = config, search, texts, mentions
+        self._documents: dict[object, dict[bool, Softmax]] = {}  # of its own text under False, and of its asides
 
-    def add(self, candidates: Candidates, log_prior: float = 0.0) -> None:
-        self.windows += math.exp(log_prior)
-        near_miss = candidates.near_miss / self._config.temperature + log_prior
-        self.log_near_miss = float(np.logaddexp(self.log_near_miss, near_miss))
-        if not len(candidates.log_odds):
-            return
-        scores = candidates.log_odds + log_prior * self._config.temperature
-        tempered = scores / self._config.temperature
-        peak = tempered.max()
-        self.log_mass = float(np.logaddexp(self.log_mass, peak + np.log(np.exp(tempered - peak).sum())))
+    def add(self, candidates: Candidates) -> None:
+        text = self.texts[candidates.view]
+        parts = self._documents.setdefault(self._document_of(text), {})
+        if text.is_aside not in parts:
+            parts[text.is_aside] = self._new_softmax()
+        parts[text.is_aside].add(candidates, text.log_prior)
 
-        supporting = POOLED_A_WINDOW * self._config.pools_copies
-        wanted = min(max(self._needed, supporting), len(scores))
-        best = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
-        best = best[np.argsort(-scores[best], kind="stable")]
-        place = np.full(len(best), candidates.view), candidates.starts[best], candidates.ends[best]
-        rows = np.column_stack([scores[best], *place, np.arange(len(best)) < supporting])
-        self._ranked = _best_first(self._ranked, rows)[: self._needed]
-        if len(supporters := self._within_reach(rows[:supporting])):
-            self._supporters.append(supporters)
+    def _document_of(self, text: Evidence) -> object:
+        if not self._config.abstention:
+            return None  # such a model finds an answer in any document, and can only say which is likeliest
+        return text.document if self._search.records_apart else text.origin.number
 
-    def _within_reach(self, rows: np.ndarray) -> np.ndarray:
-        return rows[rows[:, 0] >= self._ranked[0, 0] - _POOLED_REACH * self._config.temperature]
+    def _new_softmax(self) -> Softmax:
+        if self._mentions is None:
+            return Softmax(self._config, self._search, self.texts)
+        return MaskedSoftmax(self._config, self._search, self.texts, self._mentions)
 
-    @property
-    def abstains(self) -> bool:
-        rule = self._config.abstention
-        if not rule or not len(self._ranked):
-            return False
-        if rule.min_score is None:
-            least = rule.least_log_odds(max(self.windows, 1.0))
-            return bool(self._ranked[0, 0] < np.logaddexp(least, self.log_near_miss * self._config.temperature))
-        return next(self._answers()).probability < rule.min_score
+    def of_each_document(self) -> list[Softmax]:
+        """In the documents' order. Asides speak for a document only if they answer and its own text does not."""
+        chosen = []
+        for parts in self._documents.values():
+            own, aside = parts.get(False), parts.get(True)
+            if aside and (own is None or own.is_empty or (own.abstains and not aside.abstains and not aside.is_empty)):
+                own = aside
+            if own:
+                chosen.append(own)
+        return sorted(chosen, key=lambda softmax: softmax.best_text)
 
-    @property
-    def _log_no_answer(self) -> float:
-        rule = self._config.abstention
-        if not rule:
-            return -math.inf
-        temperature = self._config.temperature
-        elsewhere = 0.0 if rule.min_score is None else rule.least_log_odds(max(self.windows, 1.0)) / temperature
-        return float(np.logaddexp(elsewhere, self.log_near_miss + rule.near_miss / temperature))
-
-    @property
-    def _log_total(self) -> float:
-        return float(np.logaddexp(self.log_mass, self._log_no_answer))
-
-    @property
-    def no_answer_probability(self) -> float:
-        return math.exp(self._log_no_answer - self._log_total) if self._config.abstention else 0.0
-
-    @property
-    def reads_foreign_text(self) -> bool:
-        """Whether the text with the best span is in a language that the model did not learn."""
-        if self._config.language != "en" or not len(self._ranked):
-            return False
-        return is_foreign(self.texts[int(self._ranked[0, 1])].passage.text)
+    def answering(self) -> list[Softmax]:
+        """Of many documents without an answer, one will seem to have it. So the more there are, the more it needs."""
+        read = [softmax for softmax in self.of_each_document() if not softmax.is_empty]
+        passed, rule = [softmax for softmax in read if not softmax.abstains], self._config.abstention
+        if not rule or rule.min_score is None or len(passed) in (0, len(read)):
+            return passed
+        all_read, all_passed = (np.logaddexp.reduce([each.log_prior for each in part]) for part in (read, passed))
+        least = min(rule.min_score * math.exp(_GROWTH * (all_read - all_passed)), _SURE_ENOUGH)
+        return [softmax for softmax in passed if softmax.proposals()[0].probability >= least]
 
     def best(self, allow_no_answer: bool) -> list[Span]:
         """The search's own `min_score` takes the place of the model's, and holds for every answer."""
-        least = self._search.min_score
-        if not len(self._ranked) or (least is None and allow_no_answer and self.abstains):
+        if allow_no_answer and self._search.min_score is None and self.abstains:
             return []
-        spans = self._raw_ranking() if self._search.overlap else self._answers()
-        return [span for span in islice(spans, self._search.top_k) if span.probability >= (least or 0.0)]
+        return self._merged(softmax.best(allow_no_answer=False) for softmax in self.of_each_document())
 
     def proposals(self) -> list[Span]:
         """The best answers, however unlikely."""
-        return list(islice(self._answers(), self._search.top_k)) if len(self._ranked) else []
+        return self._merged(softmax.proposals() for softmax in self.of_each_document())
 
-    def _probabilities(self, rows: np.ndarray) -> np.ndarray:
-        return np.exp(rows[:, 0] / self._config.temperature - self._log_total).clip(max=1.0)
+    def _merged(self, rankings: Iterable[list[Span]]) -> list[Span]:
+        return list(islice(heapq.merge(*rankings, key=lambda span: -span.probability), self._search.top_k))
 
-    def _raw_ranking(self) -> Iterator[Span]:
-        return map(_span, self._ranked, self._probabilities(self._ranked).tolist())
+    @property
+    def abstains(self) -> bool:
+        if all(softmax.is_empty for softmax in self.of_each_document()):
+            return self._new_softmax().abstains
+        return not self.answering()
 
-    def _answers(self) -> Iterator[Span]:
-        rows, pools = self._ranked, np.arange(len(self._ranked)) < self._pooled_in_all
-        if self._config.pools_copies:
-            supporters = self._within_reach(np.concatenate(self._supporters))
-            others = rows[(rows[:, 4] == 0) | (rows[:, 0] < supporters[:, 0].min())] * [1, 1, 1, 1, 0]
-            rows = _best_first(supporters, others)
-            pools = rows[:, 4] == 1
-        quote = self.quote if self._config.pools_copies else None
-        for row, score in pooled_answers(rows[:, 1:4].astype(np.int64), self._probabilities(rows), pools, quote):
-            yield _span(rows[row], score)
+    @property
+    def no_answer_probability(self) -> float:
+        """That no document has an answer."""
+        return math.prod(softmax.no_answer_probability for softmax in self.of_each_document() or [self._new_softmax()])
+
+    @property
+    def windows(self) -> float:
+        return sum(softmax.windows for parts in self._documents.values() for softmax in parts.values())
+
+    @property
+    def unread_language(self) -> str | None:
+        """That of the text with the best span, or else of the first, if the model does not read it."""
+        leader = max(self.of_each_document(), key=lambda softmax: softmax.log_mass, default=None)
+        number = leader.best_text if leader else 0
+        return self._config.unread_language(self.texts[number].passage.text) if self.texts else None
 
     def quote(self, document: int, start: int, end: int) -> str:
-        passage = self.texts[document].passage
-        return passage.text[start - passage.start : end - passage.start]
+        return self.texts[document].quote(start, end)
 
 
-def _best_first(*rows: np.ndarray) -> np.ndarray:
-    """Of two equal spans the earlier wins."""
-    together = np.concatenate(rows)
-    return together[np.lexsort((together[:, 2], together[:, 1], -together[:, 0]))]
+def foreign_warning(language: str) -> str:
+    from babel import Locale
 
-
-def _span(row: np.ndarray, probability: float) -> Span:
-    return Span(int(row[1]), int(row[2]), int(row[3]), float(row[0]), probability)
+    name = Locale("en").languages.get(language, "another language")
+    return f"the text looks like {name}, which this model did not learn; its answers may be wrong"
 
 
 def views_of(texts: Sequence[Evidence]) -> list[View]:
-    return [view_of(text.passage) for text in texts]
+    return [text.view() for text in texts]
 
 
 def decide(
@@ -183,8 +150,8 @@ def decide_each(
 
     for candidates in scorer.score(remembered(), search):
         if candidates is not None:
-            waiting[0].add(candidates, waiting[0].texts[candidates.view].log_prior)
+            waiting[0].add(candidates)
             continue
-        if warn and waiting[0].reads_foreign_text:
-            warn(FOREIGN)
+        if warn and (language := waiting[0].unread_language):
+            warn(foreign_warning(language))
         yield waiting.popleft()

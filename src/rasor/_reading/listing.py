@@ -4,6 +4,7 @@ In one softmax the items of a list take probability from each other. So the best
 neighbours in a sentence or in a bulleted list, and each is then read again with its rivals hidden.
 """
 
+import heapq
 import math
 from collections.abc import Iterator
 from itertools import takewhile
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from rasor._document.views import View
 from rasor._reading.candidates import Scorer, Search
-from rasor._reading.decision import Decision, Span, decide_each
+from rasor._reading.decision import Decision, decide_each
 from rasor._reading.enumerations import (
     Enumeration,
     Number,
@@ -24,6 +25,7 @@ from rasor._reading.enumerations import (
     without_marks,
 )
 from rasor._reading.queries import Query
+from rasor._reading.softmax import Softmax, Span
 from rasor._structure.blocks import Block, block_at
 from rasor._text.words import sentence_around
 
@@ -64,8 +66,15 @@ def for_lists(search: Search) -> Search:
     return search._replace(top_k=PROPOSALS, skims=False)
 
 
-def all_items(scorer: Scorer, query: Query, first: Decision, search: Search) -> list[Span]:
-    """In text order. `first` is the decision on the whole text, by a search `for_lists`."""
+def all_items(scorer: Scorer, query: Query, decision: Decision, search: Search) -> list[Span]:
+    """Each document's items, in text order. `decision` is that on the whole text, by a search `for_lists`."""
+    documents = decision.of_each_document()
+    if search.min_score is None:  # the items of a list share their probability, so the likeliest document gets a look
+        documents = decision.answering() or heapq.nlargest(1, documents, key=lambda softmax: softmax.log_mass)
+    return [item for first in documents for item in _items(scorer, query, first, search)]
+
+
+def _items(scorer: Scorer, query: Query, first: Softmax, search: Search) -> list[Span]:
     proposed, is_answered = first.proposals(), bool(first.best(allow_no_answer=True))
     least = search.min_score
     if least is None and scorer.config.abstention:
@@ -86,7 +95,7 @@ def all_items(scorer: Scorer, query: Query, first: Decision, search: Search) -> 
 
 
 class _Listing:
-    def __init__(self, scorer: Scorer, query: Query, first: Decision, search: Search, is_answered: bool) -> None:
+    def __init__(self, scorer: Scorer, query: Query, first: Softmax, search: Search, is_answered: bool) -> None:
         self._scorer, self._query, self._windows, self._search = scorer, query, first.windows, search
         self._quote, self._number, self._is_answered = first.quote, number_asked(query.question), is_answered
         self._needs = _NEEDS[self._number]
@@ -180,7 +189,8 @@ class _Listing:
         queries = [self._query.narrowed(document, view) for document, view in crops]
         asked = ((each.question, each.views, each.decision(self._scorer.config, search)) for each in queries)
         for (document, _), decision in zip(crops, decide_each(self._scorer, asked, search, None), strict=True):
-            decision.windows = max(decision.windows, self._windows)  # a long text offers more wrong items
+            for softmax in decision.of_each_document():
+                softmax.windows = max(softmax.windows, self._windows)  # a long text offers more wrong items
             yield [span._replace(document=document) for span in decision.proposals()]
 
     def _within(self, group: _Group, part: Place, spans: list[Span]) -> Span | None:

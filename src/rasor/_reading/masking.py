@@ -1,4 +1,4 @@
-"""The decision for a typed question: only a stated value of that type may be the answer."""
+"""The softmax for a typed question: only a stated value of that type may be the answer."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ import numpy as np
 
 from rasor._reading.candidates import Candidates, Evidence, Search
 from rasor._reading.config import ModelConfig
-from rasor._reading.decision import Decision, Span
+from rasor._reading.softmax import Softmax, Span
 from rasor._values.mentions import Mention
 
 _LEAST_FILL = 1 / 3  # of a span's characters; "$950 a month" counts in full, and a long clause with a number less
@@ -21,7 +21,7 @@ def shares(spans: np.ndarray, mentions: np.ndarray) -> np.ndarray:
     return shared / np.maximum(shared.sum(axis=1, keepdims=True), _LEAST_FILL * (spans[:, 1:] - spans[:, :1]))
 
 
-class MaskedDecision(Decision):
+class MaskedSoftmax(Softmax):
     """Every span of every window counts, for the values that it quotes.
 
     Spans that quote none are masked, but stay in the softmax. So a value is never likelier than the model found it.
@@ -32,14 +32,18 @@ class MaskedDecision(Decision):
     ) -> None:
         super().__init__(config, search, texts)
         self._mentions = mentions
-        self._places = [np.array([each[:2] for each in found], dtype=np.int64).reshape(-1, 2) for found in mentions]
-        self._log_masses = [np.full(len(found), -math.inf) for found in mentions]
+        self._places: dict[int, np.ndarray] = {}  # by the text's number, once a window of it has spans
+        self._log_masses: dict[int, np.ndarray] = {}
 
     def add(self, candidates: Candidates, log_prior: float = 0.0) -> None:
         super().add(candidates, log_prior)
-        places, masses = self._places[candidates.view], self._log_masses[candidates.view]
         if not len(candidates.log_odds):
             return
+        if candidates.view not in self._places:
+            found = self._mentions[candidates.view]
+            self._places[candidates.view] = np.array([each[:2] for each in found], dtype=np.int64).reshape(-1, 2)
+            self._log_masses[candidates.view] = np.full(len(found), -math.inf)
+        places, masses = self._places[candidates.view], self._log_masses[candidates.view]
         near = np.flatnonzero((places[:, 1] > candidates.starts.min()) & (places[:, 0] < candidates.ends.max()))
         tempered = candidates.log_odds / self._config.temperature + log_prior
         spans = np.column_stack([candidates.starts, candidates.ends])
@@ -59,7 +63,7 @@ class MaskedDecision(Decision):
     def _answers(self) -> Iterator[Span]:
         """Mentions of one value pool, and the likeliest of them is quoted."""
         by_value: dict[object, list[Span]] = {}
-        for document, masses in enumerate(self._log_masses):
+        for document, masses in sorted(self._log_masses.items()):
             for index in np.flatnonzero(masses > -math.inf).tolist():
                 mention, mass = self._mentions[document][index], float(masses[index])
                 key = self.quote(document, *mention[:2]).casefold() if mention.value is None else mention.value

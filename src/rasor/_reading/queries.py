@@ -7,7 +7,6 @@ from rasor._document.views import View
 from rasor._reading.candidates import Evidence, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.decision import Decision
-from rasor._reading.masking import MaskedDecision
 from rasor._values.mentions import Mention
 
 
@@ -22,9 +21,7 @@ class Query(NamedTuple):
         return self.mentions is None or any(self.mentions)
 
     def decision(self, config: ModelConfig, search: Search) -> Decision:
-        if self.mentions is None:
-            return Decision(config, search, self.evidence)
-        return MaskedDecision(config, search, self.evidence, self.mentions)
+        return Decision(config, search, self.evidence, self.mentions)
 
     def narrowed(self, number: int, view: View) -> Self:
         """The same question, of a part of the view with this number."""

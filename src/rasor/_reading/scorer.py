@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,8 +14,9 @@ from rasor._reading.blank_fields import doubts
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.folder import ModelFolder
-from rasor._reading.skimming import WINDOWS_TOGETHER, Skimmer
+from rasor._reading.skimming import Skimmer
 from rasor._reading.span_table import IMPOSSIBLE, SpanTable, passage_room, whole_word_spans, widest_span
+from rasor._reading.wholes import whole_values
 from rasor._runtime.network import Network
 from rasor._runtime.tokens import Arrays, Splitter, Tokens
 from rasor._runtime.windows import Window, cut_windows, split_blocks
@@ -57,7 +57,8 @@ class ModelScorer:
         windows = 0
         for job in self._jobs(asked, search):
             waiting.append(job)
-            windows += job is not None and job.is_wanted
+            if job and job.is_wanted:
+                windows += 1
             if max(windows, len(waiting) - windows) >= _WINDOWS_AT_A_TIME:
                 yield from self._read(waiting, search)
                 waiting, windows = [], 0
@@ -73,13 +74,17 @@ class ModelScorer:
         return tokens[:limit]
 
     def _jobs(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[_Job | None]:
-        for question_text, views in asked:
-            jobs = self._windows(question_text, views, search)
-            yield from _skimmed(jobs, self.skimmer, search.top_k) if self.skimmer and search.skims else jobs
+        for text, views in asked:
+            question = self._question_tokens(text)
+            jobs = self._windows(question, text[:_QUESTION_CHARACTERS], views, search)
+            if self.skimmer and search.skims:
+                windows = ((job.window.tokens, job.place, job) for job in jobs)
+                sifted = self.skimmer.sifted(question, windows, search.top_k)
+                jobs = (job._replace(is_wanted=is_wanted) for job, is_wanted in sifted)
+            yield from jobs
             yield None
 
-    def _windows(self, question_text: str, views: Sequence[View], search: Search) -> Iterator[_Job]:
-        question, question_text = self._question_tokens(question_text), question_text[:_QUESTION_CHARACTERS]
+    def _windows(self, question: Tokens, question_text: str, views: Sequence[View], search: Search) -> Iterator[_Job]:
         room = passage_room(self.config, self.splitter, question, search.max_words)
         for number, view in enumerate(views):
             for place, window in enumerate(cut_windows(self._blocks(view), room)):
@@ -129,8 +134,13 @@ class ModelScorer:
         allowed &= (table.scores > IMPOSSIBLE / 2) & (positions == table.positions)[:, None]
         rows, widths = np.nonzero(allowed)
         first, last = positions[rows], positions[rows] + widths
+        kept, is_moved = job.window.owns(first, last + 1), False
+        if not search.across_paragraphs:
+            opens, closes, is_whole = whole_values(job.view.text, tokens.starts, tokens.ends, first, last)
+            is_moved = (opens != first).any() or (closes != last).any()
+            first, last, kept = opens, closes, kept & is_whole
         stretches = job.view.stretches_of(tokens.starts, tokens.ends)
-        kept = job.window.owns(first, last + 1) & (stretches[first] == stretches[last]) & (stretches[first] >= 0)
+        kept &= (stretches[first] == stretches[last]) & (stretches[first] >= 0)
         if job.view.note_marks:
             in_a_mark = np.searchsorted(job.view.note_marks, tokens.starts, side="right") % 2 == 1
             kept &= ~in_a_mark[first] & ~in_a_mark[last]
@@ -149,14 +159,8 @@ class ModelScorer:
                 scores -= doubts(job.question_text, job.view, edges, tokens.starts[first])
         shifts = job.view.shifts_of(stretches)
         starts, ends = (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]]
-        return Candidates(job.number, starts, ends, scores[kept] - no_answer, table.near_miss - no_answer)
-
-
-def _skimmed(jobs: Iterator[_Job], skimmer: Skimmer, answers: int) -> Iterator[_Job]:
-    while part := list(islice(jobs, WINDOWS_TOGETHER)):
-        windows, places = [job.window.tokens for job in part], [job.place for job in part]
-        wanted = skimmer.worth_reading(part[0].question, windows, places, answers)
-        yield from (job._replace(is_wanted=each) for job, each in zip(part, wanted.tolist(), strict=True))
+        found = Candidates(job.number, starts, ends, scores[kept] - no_answer, table.near_miss - no_answer)
+        return found.each_once(self.config.temperature) if is_moved else found
 
 
 def open_scorer(

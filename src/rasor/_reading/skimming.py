@@ -1,7 +1,11 @@
 """Choosing the windows of a long text that are worth reading, with a network far smaller than the reader."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import compress, islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,7 +16,10 @@ SCORES = "scores"  # the network's output
 STRETCH = 16  # the skimmer looks for the question's words in stretches of this many tokens
 WINDOWS_TOGETHER = 128  # a longer text is skimmed in parts, so that memory does not grow with it
 _ALWAYS_READ = 4
+_MOST_READ = 128  # bounds the time of a question that all of a long text matches equally well
 LEAST_SKIMMED = 2 * _ALWAYS_READ
+
+Job = TypeVar("Job")
 
 
 def skimmer_inputs(questions: Sequence[Tokens], windows: Sequence[Tokens], places: Sequence[int]) -> Arrays:
@@ -37,13 +44,44 @@ class Skimmer:
     network: Network
     least_lift: float
 
-    def worth_reading(
-        self, question: Tokens, windows: Sequence[Tokens], places: Sequence[int], answers: int = 1
-    ) -> np.ndarray:
-        if len(windows) < LEAST_SKIMMED:
-            return np.ones(len(windows), dtype=bool)
-        [[scores]] = self.network.run_all([lambda: skimmer_inputs([question], windows, places)])
-        shares = np.exp(scores - scores.max())
-        wanted = shares >= self.least_lift * shares.mean()
-        wanted[np.argsort(-scores, kind="stable")[: max(_ALWAYS_READ, answers)]] = True
-        return wanted
+    def sifted(
+        self, question: Tokens, windows: Iterable[tuple[Tokens, int, Job]], answers: int = 1
+    ) -> Iterator[tuple[Job, bool]]:
+        """Each window comes with its place in its text. Its job is given back, with whether it is worth reading.
+
+        The best are held to the end, so that each is judged against the whole text. They come in their own order.
+        """
+        windows, held, scores = iter(windows), list[tuple[Tokens, int, Job]](), np.empty(0)
+        count, log_total = 0, -math.inf
+        while part := list(islice(windows, WINDOWS_TOGETHER)):
+            if not count and len(part) < LEAST_SKIMMED:
+                yield from ((job, True) for *_, job in part)
+                return
+            # A score depends on the windows beside it, so the best so far join each part, and set its scale.
+            anchors = _among_the_best(scores, _ALWAYS_READ)
+            tokens, places, _ = zip(*compress(held, anchors), *part, strict=True)
+            [[together]] = self.network.run_all([partial(skimmer_inputs, [question], tokens, places)])
+            again, new = np.split(together.astype(float), [anchors.sum()])
+            if count:
+                new += (scores[anchors] - again).mean()
+            count, log_total = count + len(part), float(np.logaddexp.reduce(new, initial=log_total))
+            held, scores = [*held, *part], np.concatenate([scores, new])
+            kept = _among_the_best(scores, max(_MOST_READ, answers))
+            yield from ((job, False) for *_, job in compress(held, ~kept))
+            held, scores = list(compress(held, kept)), scores[kept]
+        if held:
+            # Against the mean of all windows, more hopeless text would lower the bar, and be read for that.
+            log_mean = min(log_total - math.log(min(count, WINDOWS_TOGETHER)), scores.max())
+            wanted = np.exp(scores - log_mean) >= self.least_lift
+            wanted |= _among_the_best(scores, max(_ALWAYS_READ, answers))
+            yield from zip((job for *_, job in held), wanted.tolist(), strict=True)
+
+    def worth_reading(self, question: Tokens, windows: Sequence[Tokens], places: Sequence[int]) -> np.ndarray:
+        wanted = dict(self.sifted(question, zip(windows, places, range(len(windows)), strict=True)))
+        return np.array([wanted[number] for number in range(len(windows))])
+
+
+def _among_the_best(scores: np.ndarray, most: int) -> np.ndarray:
+    best = np.zeros(len(scores), dtype=bool)
+    best[np.argsort(-scores, kind="stable")[:most]] = True
+    return best

@@ -13,7 +13,7 @@ from rasor._document.document import Document
 from rasor._document.passages import Passage, cut_passages, joined
 from rasor._errors import RasorError, require_count, warn_user
 from rasor._reading.answers import Found, Hit
-from rasor._reading.candidates import Evidence, all_evidence
+from rasor._reading.candidates import Evidence, all_evidence, evidence_in
 from rasor._reading.reader import Reader
 from rasor._search import spelling
 from rasor._search.filters import Where, require_where
@@ -82,7 +82,8 @@ class Collection:
     def find(self, question: str, reader: Reader, options: Options, warn: Warn = warn_user) -> list[Found]:
         search = reader._search(options.top_k, options.max_answer_words, overlap=False, min_score=options.min_score)
         question = self.as_read(question, options, warn)
-        evidence = self._evidence(_searched(question), options.passages, self._allowed(options.where, warn))
+        allowed = self._allowed(options.where, warn)
+        evidence = self._evidence(_searched(question), options.passages, allowed, search.top_k)
         # A skimmer knows nothing of priors, and would overrule the retriever or a file's name.
         search = search._replace(skims=options.passages is None and not any(each.log_prior for each in evidence))
         if options.every_item:
@@ -108,11 +109,15 @@ class Collection:
             return None
         return self._store.filters.passing(where, warn)[self._store.document_of]
 
-    def _evidence(self, question: str, passages: int | None, allowed: np.ndarray | None = None) -> list[Evidence]:
+    def _evidence(
+        self, question: str, passages: int | None, allowed: np.ndarray | None = None, top_k: int = 1
+    ) -> list[Evidence]:
         count = self._passages if allowed is None else int(allowed.sum())
         if count <= (_MOST_READ_WHOLE if passages is None else require_count("passages", passages)):
             return weighed_by_name(self._everything(allowed), question, lambda: self._store)
-        return retrieve(self._store, question, passages or MOST_PASSAGES, math.inf if passages else MARGIN, allowed)
+        if passages:
+            return retrieve(self._store, question, passages, math.inf, allowed)
+        return retrieve(self._store, question, max(MOST_PASSAGES, top_k), MARGIN, allowed, top_k)
 
     def _everything(self, allowed: np.ndarray | None) -> list[Evidence]:
         if self.is_blank:
@@ -121,7 +126,8 @@ class Collection:
             return [each for each in all_evidence(self._documents) if has_words(each.passage.text)]
         store = self._store
         numbers = np.unique(store.document_of if allowed is None else store.document_of[allowed]).tolist()
-        return [Evidence(part, store.origin(each)) for each in numbers for part in joined(store.passages_of(each))]
+        parts = ((part, store.origin(each)) for each in numbers for part in joined(store.passages_of(each)))
+        return [evidence for part, origin in parts for evidence in evidence_in(part, origin)]
 
     def _frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         if not self._documents:

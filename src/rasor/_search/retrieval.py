@@ -1,11 +1,13 @@
 """Which passages to read for a question, each with a log-prior."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 
-from rasor._reading.candidates import Evidence
+from rasor._document.passages import joined
+from rasor._reading.candidates import Evidence, evidence_in
 from rasor._search import bm25
 from rasor._search.naming import named_documents
 from rasor._search.paths import name_terms, short_names
@@ -14,6 +16,8 @@ from rasor._search.terms import terms_of
 
 MARGIN = 1.5  # a passage whose log-prior trails by more is not read; chosen with BM25's weight
 MOST_PASSAGES = 32  # bounds the time of a question that many passages match equally well
+_A_DOCUMENT = 4  # passages that a promising document has read, however many others match as well
+_CONSIDERED = 5000
 
 
 def log_priors(store: Store, question: str, allowed: np.ndarray | None = None) -> np.ndarray:
@@ -37,10 +41,46 @@ def best_passages(priors: np.ndarray, most: int, margin: float = math.inf) -> li
 
 
 def retrieve(
-    store: Store, question: str, most: int = MOST_PASSAGES, margin: float = MARGIN, allowed: np.ndarray | None = None
+    store: Store,
+    question: str,
+    most: int = MOST_PASSAGES,
+    margin: float = MARGIN,
+    allowed: np.ndarray | None = None,
+    documents: int = 0,
 ) -> list[Evidence]:
+    """The `most` best passages, and the best few of each of the best `documents`.
+
+    Without those, the same clause of forty like leases would crowd out the clause that holds the answer.
+    """
     priors = log_priors(store, question, allowed)
-    return [Evidence(*store.passage(number), float(priors[number])) for number in best_passages(priors, most, margin)]
+    ranked = np.array(best_passages(priors, max(most, _CONSIDERED) if documents else most, margin), dtype=np.int64)
+    owners, chosen = store.document_of[ranked], ranked[:most].tolist()
+    for document in islice(dict.fromkeys(owners.tolist()), documents):
+        chosen += ranked[owners == document][:_A_DOCUMENT].tolist()
+    read, evidence = dict.fromkeys(chosen), []
+    for document in dict.fromkeys(store.document_of[chosen].tolist()):
+        numbers = [number for number in read if store.document_of[number] == document]
+        every = np.flatnonzero(store.document_of == document)
+        if documents and len(every) <= _A_DOCUMENT:  # read whole, it gets the answer that it would get alone
+            origin, prior = store.origin(document), float(priors[numbers[0]])
+            evidence += [
+                each for part in joined(store.passages_of(document)) for each in evidence_in(part, origin, prior)
+            ]
+            read |= dict.fromkeys(every.tolist())
+        else:
+            evidence += [each for at in numbers for each in evidence_in(*store.passage(at), float(priors[at]))]
+    # A comment may match the question better than the text that it disputes, which must be heard all the same.
+    for document, prior in {each.origin.number: each.log_prior for each in evidence[::-1] if each.is_aside}.items():
+        own = islice(_own_text(store, document, priors), _A_DOCUMENT)
+        evidence += [each._replace(log_prior=prior) for number, each in own if number not in read]
+    return evidence
+
+
+def _own_text(store: Store, document: int, priors: np.ndarray) -> Iterator[tuple[int, Evidence]]:
+    """Its passages without their asides, best first, each with its number."""
+    numbers = np.flatnonzero(store.document_of == document)
+    for number in numbers[np.argsort(-priors[numbers], kind="stable")].tolist():
+        yield from ((number, each) for each in evidence_in(*store.passage(number)) if not each.is_aside)
 
 
 def weighed_by_name(everything: list[Evidence], question: str, store: Callable[[], Store]) -> list[Evidence]:

@@ -11,8 +11,8 @@ from rasor._evaluation.metrics import score_answer
 from rasor._progress import console
 from rasor._reading.candidates import Search
 from rasor._reading.config import Abstention, ModelConfig
-from rasor._reading.decision import Decision
 from rasor._reading.scorer import ModelScorer
+from rasor._reading.softmax import Softmax
 from rasor._training.mix.sources import Part
 from rasor._training.trials import Trial, long_trials, short_trials
 
@@ -103,15 +103,15 @@ def outcomes(config: ModelConfig, trials: Sequence[Trial]) -> Outcomes:
     """`config` has no abstention, so that a score is a share of the spans' mass."""
     rows = []
     for trial in trials:
-        decision = Decision(config, Search(1, config.max_answer_words), trial.texts)
+        softmax = Softmax(config, Search(1, config.max_answer_words), trial.texts)
         for candidates in trial.windows:
-            decision.add(candidates)
+            softmax.add(candidates)
         references = trial.example.references or ()
-        for span in decision.best(allow_no_answer=False):
-            exact, f1 = score_answer(decision.quote(*span[:3]), trial.example) if references else (0.0, 0.0)
+        for span in softmax.best(allow_no_answer=False):
+            exact, f1 = score_answer(softmax.quote(*span[:3]), trial.example) if references else (0.0, 0.0)
             # A lone reference rejects wordings that a second one would accept, so there F1 stands in for exact match.
             right = exact if len(references) > 1 else f1
-            read = span.probability, decision.log_mass, decision.log_near_miss, math.log(decision.windows)
+            read = span.probability, softmax.log_mass, softmax.log_near_miss, math.log(softmax.windows)
             rows.append((*read, right, f1, bool(references), trial.source, trial.weight))
     return Outcomes(*map(np.array, zip(*rows, strict=True)))
 

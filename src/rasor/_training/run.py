@@ -22,7 +22,7 @@ from rasor._reading.locate import find_model
 from rasor._reading.scorer import ModelScorer, open_scorer
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.folder import write_folder
-from rasor._text.language import is_foreign
+from rasor._text.language import language_of
 from rasor._training.adaptation import adapt
 from rasor._training.arithmetic import has_bf16, tuned_torch
 from rasor._training.calibration import calibrate
@@ -187,4 +187,4 @@ def _knows_only_english(start_from: str, training: list[Example]) -> bool:
     if start_from and find_model(start_from).config.language != "en":
         return False
     some = training[:: math.ceil(len(training) / _LANGUAGE_SAMPLE)]
-    return sum(is_foreign(example.context) for example in some) <= _MOST_FOREIGN * len(some)
+    return sum(language_of(example.context) not in ("en", None) for example in some) <= _MOST_FOREIGN * len(some)

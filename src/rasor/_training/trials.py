@@ -12,8 +12,9 @@ from rasor._data.examples import Example
 from rasor._document.document import Document
 from rasor._progress import track
 from rasor._reading.candidates import Candidates, Evidence, Search, all_evidence, as_evidence
-from rasor._reading.decision import POOLED_SPANS, views_of
+from rasor._reading.decision import views_of
 from rasor._reading.scorer import ModelScorer
+from rasor._reading.softmax import POOLED_SPANS
 from rasor._training.mix.sources import Part
 from rasor._training.samples.held_out import EXCERPT_CHARACTERS, validation_samples
 from rasor._training.samples.pool import SamplePool
