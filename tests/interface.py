@@ -82,10 +82,13 @@ def shown_in(pages):
     words = {*re.findall(r"\w+", code), *re.findall(r"--[\w-]+|/[\w/.]*", code)}
 
     def shown_parameters(parameters):
+        by_position = [each for each in parameters if each["kind"] != "KEYWORD_ONLY"]
+        while by_position and by_position[-1]["default"] and by_position[-1]["name"] not in words:
+            by_position.pop()
         for each in parameters:
             if each["name"] in words:
                 yield each
-            elif each["kind"] != "KEYWORD_ONLY" and each["default"] is None:
+            elif each in by_position:
                 yield {"kind": each["kind"]}
 
     return {

@@ -61,8 +61,9 @@ def labels_in(path):
 
 
 def assert_same(answer, stored, but=()):
-    fields = {name: value for name, value in stored.items() if name not in but}
-    assert {name: getattr(answer, name) for name in fields} == pytest.approx(fields, abs=1e-4)
+    for name in stored.keys() - but:
+        expected = pytest.approx(stored[name], abs=1e-4) if isinstance(stored[name], float) else stored[name]
+        assert json.loads(json.dumps(getattr(answer, name))) == expected, name
 
 
 def test_a_model_folder(release):
