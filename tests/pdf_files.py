@@ -1,5 +1,6 @@
 """PDFs with text at chosen places, written by hand. Places are in points from the top left of a 600 by 800 page."""
 
+import math
 import re
 import textwrap
 
@@ -35,6 +36,15 @@ def rows(*table, xs=(50, 200, 300, 400, 500), y=150, step=16, **style):
         drawn += "".join(lines(*cell.split("\n"), x=x, y=y, **style) for cell, x in zip(row, xs, strict=False))
         y += step + 12 * max(cell.count("\n") for cell in row)
     return drawn
+
+
+def turned(page, degrees, x=250, y=560):
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return f"q 1 0 0 1 {x} {y} cm {cos:f} {sin:f} {-sin:f} {cos:f} 0 0 cm 1 0 0 1 {-x} {-y} cm {page} Q "
+
+
+def filled(left, top, right, bottom, colour="1 g"):
+    return f"q {colour} {left} {800 - bottom} {right - left} {bottom - top} re f Q "
 
 
 def rule(left, top, right, bottom):

@@ -1,12 +1,11 @@
 """The words that are looked for are drawn in red, so the ink of a rendering shows where their boxes must be."""
 
 import io
-import math
 
 import numpy as np
 import pypdfium2
 import pytest
-from pdf_files import entry, lines, pdf, rows, text, tick
+from pdf_files import entry, lines, pdf, rows, text, tick, turned
 
 from rasor import Index, Reader, read_document
 from rasor._document.read import extract
@@ -25,11 +24,6 @@ def marked(line, x=50, y=150, **style):
     """What stands between two stars is red."""
     shown = [f"{number % 2} 0 0 rg ({words}) Tj" for number, words in enumerate(line.split("*"))]
     return text(" ".join(shown), x, y, **style)
-
-
-def turned(page, degrees, x=250, y=560):
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return f"q 1 0 0 1 {x} {y} cm {cos:f} {sin:f} {-sin:f} {cos:f} 0 0 cm 1 0 0 1 {-x} {-y} cm {page} Q "
 
 
 def rendered(content, number=1, scale=SCALE, **options):
@@ -136,7 +130,7 @@ def test_an_answer_has_its_boxes_also_through_an_index(tmp_path):
     [indexed, *_] = Index.build([path], tmp_path / "index").ask(question, reader)
     assert indexed.boxes == direct.boxes
     assert [box.page for box in direct.boxes] == [2]
-    assert_on_the_red_ink(direct.boxes, rendered(content, 2))
+    assert direct.boxes == boxes_of(read_document(path), direct.text)
 
 
 def test_a_file_without_pages_has_no_boxes():

@@ -3,6 +3,7 @@
 import io
 import socket
 
+import numpy as np
 import pypdfium2
 import pytest
 from pdf_files import blocks, headings_of, page_of, pdf, rows, text
@@ -10,6 +11,7 @@ from pdf_files import blocks, headings_of, page_of, pdf, rows, text
 from rasor import RasorError
 from rasor._document.read import extract
 from rasor._formats.file import File
+from rasor._formats.ocr import _engine
 
 Image = pytest.importorskip("PIL.Image")
 pytest.importorskip("rapidocr")
@@ -55,6 +57,19 @@ def test_black_letters_on_nothing():
     letters = picture(text(LEASE, 20, 40)).point(lambda shade: 255 - shade)
     image = Image.merge("LA", [Image.new("L", letters.size), letters])
     assert extract(File(saved(image, "PNG"), "a.png", ocr=True)).text == LEASE
+
+
+def test_a_tiff_in_lab_colours():
+    letters = picture(text(LEASE, 20, 40))
+    image = Image.merge("LAB", [letters, *[Image.new("L", letters.size, 128)] * 2])
+    assert extract(File(saved(image, "TIFF"), "a.tif", ocr=True)).text == LEASE
+
+
+def test_the_top_of_a_dense_page_is_found():
+    """Recognising 1,600 words would take a minute, so the detector is given its map of where they are."""
+    likely = np.tile(np.pad(np.ones((8, 16), np.float32), 6), (40, 40))
+    boxes, _ = _engine().text_det.postprocess_op(likely[None, None], likely.shape)
+    assert len(boxes) == 1600
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,8 @@ def _picture(image: Any, number: int, file: File) -> Any:
         raise _too_large(file)
     if page.mode.startswith("I"):  # 16 bits a pixel
         page = page.convert("I").point(lambda value: value / 257)
+    elif page.mode == "LAB":
+        page = page.getchannel("L")
     elif page.has_transparency_data:
         page = Image.alpha_composite(Image.new("RGBA", page.size, "white"), page.convert("RGBA"))
     return page.convert("L")

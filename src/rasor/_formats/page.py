@@ -81,7 +81,7 @@ class Page:
         return [*(each.text for each in self.runs), *self.notes, *self.comments, *(each.value for each in self.entries)]
 
 
-def merged(rules: list[Rule]) -> list[Rule]:
+def merged(rules: list[Rule], shortest: float = 2 * SLACK) -> list[Rule]:
     """Many writers draw each side of each cell apart."""
     in_line: dict[float, list[Rule]] = defaultdict(list)
     at = float("-inf")
@@ -95,7 +95,7 @@ def merged(rules: list[Rule]) -> list[Rule]:
                 whole[-1] = Rule(at, whole[-1].start, max(part.end, whole[-1].end))
             else:
                 whole.append(Rule(at, part.start, part.end))
-    return [rule for rule in whole if rule.end - rule.start > 2 * SLACK]
+    return [rule for rule in whole if rule.end - rule.start > shortest]
 
 
 def rows_of(runs: Iterable[Run]) -> list[Row]:

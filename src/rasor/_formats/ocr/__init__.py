@@ -38,6 +38,7 @@ def _engine() -> Any:
     # With their paths given, RapidOCR never tries to download the models.
     paths = {f"{step}.model_path": str(files("rapidocr") / "models" / f"{name}.onnx") for step, name in _MODELS.items()}
     settings = {"Global.log_level": "critical", "Global.max_side_len": 2 * _LONGEST_SIDE}
+    settings["Det.max_candidates"] = _PIXELS  # past this many patches of text, the top of the page would be dropped
     return RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": usable_cores(), **settings, **paths})
 
 

@@ -1,26 +1,32 @@
 """What stands on a PDF's pages."""
 
+import re
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
+from pathlib import Path
 
 import pypdfium2
 from pypdfium2 import raw
 
 from rasor._errors import RasorError
-from rasor._formats.file import File
+from rasor._formats.file import File, some_of
+from rasor._formats.formats import is_rich_document
 from rasor._formats.page import Entry, Page
 from rasor._formats.parts import Content, Pages
-from rasor._formats.pdf.annotations import add_annotations
-from rasor._formats.pdf.drawings import Drawings
-from rasor._formats.pdf.frame import Frame
-from rasor._formats.pdf.glyphs import pieces_of
-from rasor._formats.pdf.runs import runs_of
-from rasor._text.located import Box, placed
+from rasor._formats.pdf.attachments import attached_files, is_a_portfolio, sections_of
+from rasor._formats.pdf.pages import page_of
 
 _MOST_PAGES = 20_000
-_MOST_TO_LAY_OUT = 100_000  # characters on a page; a fuller one, such as a map, is read as it is drawn
+_GROUP_IN_A_LAYER = re.compile(rb"/OC\s*(?:<<|\d+ \d+ R)")  # PDFium does not tell, and this is never compressed
 
 _pdfium = threading.Lock()  # it allows one thread at a time, even on different files
+
+
+class _Pdf(pypdfium2.PdfDocument):
+    def get_formtype(self) -> int:
+        """So that `init_forms` also finds fields that the file does not list, and logs nothing about XFA."""
+        return int(raw.FORMTYPE_ACRO_FORM)
 
 
 def read(file: File) -> Content:
@@ -28,22 +34,36 @@ def read(file: File) -> Content:
         pdf = _open(file)
     try:
         with _pdfium:
-            count = _prepare(pdf, file)
-        pages, scanned = _typed_pages(pdf, count, file)
-        if scanned and file.ocr:
-            _recognise(pdf, pages, scanned)
+            attached = attached_files(pdf, file)
+            has_a_cover = bool(attached) and is_a_portfolio(pdf, file)
+        if not has_a_cover:
+            content = Content([Pages(_pages(pdf, file))])
     finally:
         with _pdfium:
             pdf.close()
+    if has_a_cover:
+        if not (content := Content(sections_of(attached))).body:
+            raise RasorError(f"{file.name} is a portfolio, and none of its files can be read; save them from a viewer")
+    elif names := [Path(each.name).name for each in attached if is_rich_document(Path(each.name))]:
+        file.warn(f"{file.name} has attachments that are not read: {some_of(names)}; save them from a viewer")
+    return content
+
+
+def _pages(pdf: pypdfium2.PdfDocument, file: File) -> list[Page]:
+    with _pdfium:
+        count = _prepare(pdf, file)
+    pages, scanned = _typed_pages(pdf, count, file)
+    if scanned and file.ocr:
+        _recognise(pdf, pages, scanned)
     is_empty = not any(any(page.texts()) for page in pages)
     if scanned and not file.ocr:
         if is_empty:
             raise RasorError(f"{file.name} holds only pictures, as if it were scanned; read it with --ocr")
         file.warn(f"{file.name} has mostly pictures on page {_listed(scanned)}; use --ocr if they are scanned text")
     if is_empty:
-        cause = "no text was recognised in its pictures" if scanned else "its pages are blank, or hold only drawings"
+        cause = "no text was recognised in its pictures" if scanned else "its pages are blank, or show only drawings"
         raise RasorError(f"{file.name} is empty: {cause}; check that it is the right file")
-    return Content([Pages(pages)])
+    return pages
 
 
 def _open(file: File) -> pypdfium2.PdfDocument:
@@ -56,7 +76,7 @@ def _open(file: File) -> pypdfium2.PdfDocument:
             raise RasorError(f"{file.name} is damaged, or is not a PDF despite its name; get it again")
         cause = "damaged" if b"%%EOF" in file.content[-1024:] else "damaged: its end is missing"
         raise RasorError(f"{file.name} is {cause}; get it again")
-    return pypdfium2.PdfDocument(handle)
+    return _Pdf(handle)
 
 
 def _prepare(pdf: pypdfium2.PdfDocument, file: File) -> int:
@@ -65,47 +85,37 @@ def _prepare(pdf: pypdfium2.PdfDocument, file: File) -> int:
         raise RasorError(f"{file.name} is empty: it has no pages; check that it is the right file")
     if len(pdf) > _MOST_PAGES:
         raise RasorError(f"{file.name} has more than {_MOST_PAGES:,} pages; split it")
-    if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
-        file.warn(f"{file.name} is a form that only Adobe's programs fill in; print it to a new PDF from one of them")
-    elif pdf.get_formtype() != raw.FORMTYPE_NONE:
-        pdf.init_forms()
+    if raw.FPDF_GetFormType(pdf) == raw.FORMTYPE_XFA_FULL:  # its page only says to wait for another viewer
+        raise RasorError(f"{file.name} is an XFA form, which only Adobe's programs show; print it to a PDF from one")
+    pdf.init_forms()
     return len(pdf)
 
 
 def _typed_pages(pdf: pypdfium2.PdfDocument, count: int, file: File) -> tuple[list[Page], list[int]]:
     """The pages, and the numbers of those that look scanned."""
     pages, scanned, damaged, characters = [], [], [], 0
-    for number in range(1, count + 1):
-        try:
-            with _pdfium, closing(pdf[number - 1]) as source, closing(source.get_textpage()) as text:
-                if (characters := characters + text.count_chars()) > file.limit:
-                    raise RasorError(f"{file.name} holds more than {file.limit:,} characters; split it")
-                page, is_scanned = _page(source, text, number)
-        except pypdfium2.PdfiumError:
-            page, is_scanned = Page(number, 1.0, []), False
-            damaged.append(number)
-        pages.append(page)
-        scanned += [number] * is_scanned
+    copies, groups_have_layers = ExitStack(), bool(_GROUP_IN_A_LAYER.search(file.content))
+    copy = cache(lambda: copies.enter_context(closing(_open(file))))
+    try:
+        for number in range(1, count + 1):
+            try:
+                with _pdfium, closing(pdf[number - 1]) as source, closing(source.get_textpage()) as text:
+                    if (characters := characters + text.count_chars()) > file.limit:
+                        raise RasorError(f"{file.name} holds more than {file.limit:,} characters; split it")
+                    page, is_scanned = page_of(text, number, copy, groups_have_layers)
+            except pypdfium2.PdfiumError:
+                page, is_scanned = Page(number, 1.0, []), False
+                damaged.append(number)
+            pages.append(page)
+            scanned += [number] * is_scanned
+    finally:
+        with _pdfium:
+            copies.close()
     if len(damaged) == len(pages):
         raise RasorError(f"{file.name} is damaged: none of its pages opens; get it again")
     if damaged:
         file.warn(f"{file.name} is damaged on page {_listed(damaged)}, which is left out; get it again")
     return pages, scanned
-
-
-def _page(source: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, number: int) -> tuple[Page, bool]:
-    shown = Frame.as_shown(source)
-    page = Page(number, shown.height, [], shown_size=(shown.width, shown.height))
-    if text.count_chars() > _MOST_TO_LAY_OUT:
-        page.notes = [placed(" ".join(text.get_text_range().split()), Box(number, 0, 0, *page.shown_size))]
-        return page, False
-    frame = Frame.upright(source, text)
-    drawings = Drawings(source, frame)
-    page.height, page.level_rules, page.upright_rules = frame.height, drawings.level_rules, drawings.upright_rules
-    pieces, page.notes = pieces_of(text, number, frame, shown, page.upright_rules)
-    page.runs = runs_of(pieces, page.upright_rules)
-    add_annotations(page, source, frame, shown)
-    return page, drawings.look_scanned(page)
 
 
 def _recognise(pdf: pypdfium2.PdfDocument, pages: list[Page], scanned: list[int]) -> None:

@@ -1,28 +1,18 @@
-"""A page's characters, gathered into pieces of one type on one line.
+"""A page's characters, gathered into pieces of one type on one line. The type is asked for once a piece."""
 
-PDFium tells of one character at a time. So only their codes and boxes are asked for, and the rest once a piece.
-"""
-
-import ctypes
 import re
 import unicodedata
-from collections import deque
 from collections.abc import Iterator
-from itertools import repeat
 
 import numpy as np
-import pypdfium2
-from pypdfium2 import raw
 
 from rasor._formats.page import BLANK, Rule, Run
-from rasor._formats.pdf.frame import Frame, unchecked
+from rasor._formats.pdf.characters import Characters
+from rasor._formats.pdf.frame import Frame
 from rasor._formats.pdf.typeface import Typeface
-from rasor._text.located import located, on_one_line, packed, part, reworded, substitute
+from rasor._text.located import GLYPH_BYTES, located, on_one_line, packed, reworded, substitute
 
-_code, _box = map(unchecked, (raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox))
-
-_CHUNK = 4096
-_LEADER = re.compile(r"\.(?: ?\.){4,}|…{3,}")
+_STRUCK = "\ufdd0"  # in place of such a character, which keeps its room so that its line stays whole
 _BLANK = re.compile(r"_{3,}")
 _SYMBOL_BULLETS = (0xF0B7, 0xF0A7, 0xF0D8, 0xF076, 0xF0FC)  # Word's, which it leaves in the fonts' private codes
 _CLEAN = (
@@ -30,30 +20,37 @@ _CLEAN = (
     | {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
     | dict.fromkeys(_SYMBOL_BULLETS, "•")
     | {2: "-", 0xFFFE: "-", 0xAD: ""}  # the first two are PDFium's marks for a hyphen at a line's end
+    | {ord(_STRUCK): ""}
 )
 _UNCLEAN = re.compile(f"[{re.escape(''.join(map(chr, _CLEAN)))}]|[\ud800-\udfff]+")
 _LAST_SOFT_HYPHEN = re.compile(r"\xad\Z")
-_targets = (ctypes.c_float * 4 * _CHUNK)()  # shared, as PDFium serves one thread at a time
-_pointers = [ctypes.byref(target) for target in _targets]
 
 
 def pieces_of(
-    page: pypdfium2.PdfTextPage, number: int, frame: Frame, shown_frame: Frame, walls: list[Rule]
+    characters: Characters,
+    boxes: np.ndarray,
+    places: np.ndarray,
+    is_struck: np.ndarray,
+    number: int,
+    frame: Frame,
+    walls: list[Rule],
 ) -> tuple[list[Run], list[str]]:
-    """The upright pieces, each with any space before it, and the texts that run in other directions."""
-    text = _LEADER.sub(lambda dots: " " * len(dots[0]), _characters(page))
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    shown = np.flatnonzero((codes > 32) & (codes != 0xA0) | (codes == 2))
+    """The upright pieces, each with any space before it, and the texts that run in other directions.
+
+    `boxes` are those of the characters in `frame`, and `places` those on the page as it is shown.
+    """
+    codes, shown = characters.codes.copy(), characters.indexes
     if not len(shown):
         return [], []
-    corners = _corners(page, shown.tolist())
-    left, top, right, bottom = _sides(frame.point(corners))
-    places = np.zeros((len(text), 5))
-    places[shown] = np.column_stack([np.full(len(shown), number), *_sides(shown_frame.point(corners))])
-    text = located(text, packed(places))
+    codes[shown[is_struck]] = ord(_STRUCK)
+    text = characters._replace(codes=codes).text
+    left, top, right, bottom = boxes.T
+    on_page = np.zeros((len(text), 5))
+    on_page[shown, 0], on_page[shown, 1:] = number, places
+    glyphs = packed(on_page)
     is_digit = ((codes >= ord("0")) & (codes <= ord("9")))[shown]
     apart = np.concatenate([[True], _breaks(is_digit, left, top, right, bottom, walls), [True]])
-    typeface = Typeface(page, frame)
+    typeface = Typeface(characters.source, frame)
     superiors = list(_superiors(typeface, shown, is_digit & ~apart[:-1], right - left))
     apart[[edge for span in superiors for edge in span]] = True
     lifted = {shown[start] for start, _ in superiors}
@@ -71,14 +68,19 @@ def pieces_of(
     for start, end, low, high, foot, tall in zip(
         *(each.tolist() for each in (shown[starts], ends, *extents)), strict=True
     ):
-        words, space = _clean(part(text, start, end)), " " * (" " in text[before:start])
         base, size, is_upright = typeface.place(start, foot, tall, end - start > 1)
         if start in lifted:
             base, size = base - 0.35 * size, 0.65 * size
+        words = text[start:end]
+        if _STRUCK in words:
+            start, end = end - len(words.lstrip(f"{_STRUCK} ")), start + len(words.rstrip(f"{_STRUCK} "))
+            if not (words := text[start:end]):
+                continue
+        words = _clean(located(words, glyphs[GLYPH_BYTES * start : GLYPH_BYTES * end]))
         if is_upright:
             bold = typeface.is_bold(start) and (end == start + 1 or typeface.is_bold(end - 1))
             words = reworded(words, BLANK) if words.startswith("___") else words
-            pieces.append(Run(space + words, low, high, base, size, bold, start))
+            pieces.append(Run(" " + words if " " in text[before:start] else words, low, high, base, size, bold, start))
         elif was_turned:
             turned[-1] += " " * (start > before) + words
         else:
@@ -115,32 +117,6 @@ def _superiors(
             end += 1
         if end > start:
             yield start, end
-
-
-def _characters(page: pypdfium2.PdfTextPage) -> str:
-    """One for each of PDFium's indexes. Its own text is quicker to get, but leaves out some and splits others."""
-    count = page.count_chars()
-    text = page.get_text_range(errors="surrogatepass")
-    if len(text) == count == len(text.encode("utf-16-le", "surrogatepass")) // 2:
-        return text
-    return "".join(chr(min(code, 0x10FFFF)) for code in map(_code, repeat(page.raw), range(count)))
-
-
-def _corners(page: pypdfium2.PdfTextPage, indexes: list[int]) -> np.ndarray:
-    """Two opposite ones of each character, in turn."""
-    chunks = []
-    for start in range(0, len(indexes), _CHUNK):
-        chunk = indexes[start : start + _CHUNK]
-        deque(map(_box, repeat(page.raw), chunk, _pointers), maxlen=0)
-        chunks.append(np.frombuffer(memoryview(_targets), np.complex64, 2 * len(chunk)).astype(complex))
-    return np.nan_to_num(np.concatenate(chunks), posinf=0, neginf=0)
-
-
-def _sides(corners: np.ndarray) -> tuple[np.ndarray, ...]:
-    one, other = corners[0::2], corners[1::2]
-    return tuple(
-        pick(*axis) for pick in (np.minimum, np.maximum) for axis in ((one.real, other.real), (one.imag, other.imag))
-    )
 
 
 def _clean(text: str) -> str:

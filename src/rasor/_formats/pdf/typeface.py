@@ -6,7 +6,8 @@ import re
 import pypdfium2
 from pypdfium2 import raw
 
-from rasor._formats.pdf.frame import Frame, unchecked
+from rasor._formats.pdf.calls import unchecked
+from rasor._formats.pdf.frame import Frame
 
 _origin, _matrix = map(unchecked, (raw.FPDFText_GetCharOrigin, raw.FPDFText_GetMatrix))
 _font_size, _font = map(unchecked, (raw.FPDFText_GetFontSize, raw.FPDFText_GetFontInfo))
@@ -28,12 +29,12 @@ class Typeface:
         if is_level and height in self._known:
             depth, size = self._known[height]
             return bottom - depth, size, True
-        base, size, is_upright = self._measure(index, height)
+        base, size, is_upright = self.measure(index, height)
         if is_level and is_upright:
             self._known[height] = bottom - base, size
         return base, size, is_upright
 
-    def _measure(self, index: int, height: float) -> tuple[float, float, bool]:
+    def measure(self, index: int, height: float) -> tuple[float, float, bool]:
         _origin(self._page, index, self._to_x, self._to_y)
         _matrix(self._page, index, self._to_matrix)
         matrix, size = self._matrix, _font_size(self._page, index)
@@ -54,5 +55,5 @@ class Typeface:
 
     def is_superior(self, index: int) -> bool:
         """Some fonts have raised digits of their own, which are set like any other. Only their ink shows it."""
-        base, size, _ = self._measure(index, 0.0)
+        base, size, _ = self.measure(index, 0.0)
         return self._frame.box(*self._source.get_charbox(index))[3] < base - 0.2 * size

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
 from statistics import median
 
 from rasor._formats.page import BLANK, Entry, Page, Run
 from rasor._formats.parts import TICKED, UNTICKED
 from rasor._structure.choices import Option, choice
-from rasor._text.located import placed
+from rasor._structure.pages.listed_boxes import take_listed_boxes
+from rasor._text.located import part, placed
 from rasor._text.wording import breaks_off, is_a_label
 
 _MOST_ENTRIES = 2000  # on one page; the values of any more are listed under their own names
@@ -18,10 +19,12 @@ _FARTHEST = 25  # a label from its field, in letter sizes
 _LONGEST_LABEL = 150  # characters
 _MOST_OPTIONS = 8  # in a row
 _HAS_A_VALUE = re.compile(r": \d")
+_QUESTION = re.compile(r".*[:?] (?=\S)")
 _PRINTED_BOXES = "☐□❑"
 
 
 def fill_in(page: Page) -> None:
+    take_listed_boxes(page)
     page.notes += [entry.named() for entry in page.entries[_MOST_ENTRIES:]]
     if not (entries := page.entries[:_MOST_ENTRIES]):
         return
@@ -36,6 +39,13 @@ def fill_in(page: Page) -> None:
 
 def _option(box: Entry, label: Run | None = None) -> Option:
     return Option(label.text if label else box.value, placed(TICKED if box.is_ticked else UNTICKED, box.place))
+
+
+def _split_off(run: Run, at: int) -> Run:
+    """The end of the run, as one of its own."""
+    rest = replace(run, text=part(run.text, at), left=run.left + (run.right - run.left) * at / len(run.text))
+    run.text, run.right = part(run.text, 0, at).rstrip(), rest.left
+    return rest
 
 
 def _is_placeholder(run: Run, entry: Entry) -> bool:
@@ -65,7 +75,7 @@ class _Form:
 
     def tick(self, boxes: list[Entry]) -> None:
         """Boxes after one question are one field, whose value is the ticked option."""
-        options = {box: self._beside(box, 1, 3) for box in boxes}
+        options = self._options(boxes)
         taken = set(options.values())
         groups: dict[Run | Entry, list[Entry]] = defaultdict(list)
         asked: dict[Entry, Run | None] = {}
@@ -78,6 +88,17 @@ class _Form:
             groups[asking or box].append(box)
         for question, group in groups.items():
             self._answer(question, group, [options[box] for box in group])
+
+    def _options(self, boxes: list[Entry]) -> dict[Entry, Run | None]:
+        """Each follows its box, unless a row of boxes begins with an option and ends with a box."""
+        options = {box: self._beside(box, 1, 3) for box in boxes}
+        for _, group in groupby(boxes, key=lambda box: round(box.top / self._size)):
+            row = list(group)
+            if len(row) > 1 and not options[row[-1]] and all(before := [self._beside(box, -1, 3) for box in row]):
+                options |= zip(row, before, strict=True)
+                if before[0] and (asked := _QUESTION.match(before[0].text)):
+                    options[row[0]] = _split_off(before[0], asked.end())
+        return options
 
     def _answer(self, question: Run | Entry, group: list[Entry], labels: list[Run | None]) -> None:
         if isinstance(question, Entry):
@@ -124,12 +145,18 @@ class _Form:
         """Text typed onto the page fills in a blank, or else is a comment."""
         if before and after and self._is_in_a_sentence(before, after):
             self.filled.append(self._value(entry, entry.value))
-        elif before and (before.text.endswith(":") or is_a_label(before.text)):
+        elif before and (before.text.endswith(":") or self._is_a_lone_label(before, entry)):
             self._field(before, entry, entry.value)
         elif over and over.text.endswith(":"):
             self._field(over, entry, entry.value)
         else:
             self.comments.append(entry.value)
+
+    def _is_a_lone_label(self, run: Run, entry: Entry) -> bool:
+        """After other text it may as well be a value."""
+        return is_a_label(run.text) and not any(
+            each.left < run.left and each in self.printed for each in self._level[entry]
+        )
 
     def _field(self, label: Run | None, entry: Entry, value: str) -> None:
         if label and label in self.printed:
