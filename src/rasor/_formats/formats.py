@@ -33,6 +33,9 @@ _ENDINGS = {
 }
 _MODULES = {ending: module for module, endings in _ENDINGS.items() for ending in endings}
 _SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}  # of formats that could pass for text
+_INVOICE = re.compile(
+    rb"[^\w<]*+<.*?(?:ubl:schema:xsd:(?:Invoice|CreditNote)-2|:CrossIndustry(?:Invoice|Document):)", re.S
+)
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")  # what neither people nor terminals write
 _OLD_FORMATS = {".ppt": ".pptx", ".pps": ".pptx", ".odp": ".pptx", ".xlsb": ".xlsx"}
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+|\xff\xfe(?:\s\0)*+|\xfe\xff(?:\0\s)*+")  # perhaps after a BOM
@@ -53,10 +56,17 @@ def extractor_for(file: File) -> Callable[[File], Content | Verbatim]:
     head, ending = file.content[:BYTES_TO_TELL_KIND], format_suffix(Path(file.name))
     if ending not in _MODULES:
         ending = next((known for signature, known in _SIGNATURES.items() if head.startswith(signature)), ending)
+    if ending not in _MODULES and is_an_invoice(head):
+        return import_module("rasor._formats.invoices").read
     if ending not in _MODULES and not _could_be_text(head, file):
         cure = f"save a copy as {_OLD_FORMATS[ending]}" if ending in _OLD_FORMATS else f"give {KINDS}"
         raise RasorError(f"{file.name} is of an unknown kind, and is not text; {cure}")
     return partial(read_as, ending)
+
+
+def is_an_invoice(content: bytes) -> bool:
+    """Whether it begins as the XML of an electronic invoice does, in UTF-8 or UTF-16."""
+    return bool(_INVOICE.match(content[:BYTES_TO_TELL_KIND].replace(b"\0", b"")))
 
 
 def read_as(ending: str, file: File) -> Content | Verbatim:

@@ -12,7 +12,7 @@ TICKED, UNTICKED = "☒", "☐"
 LONGEST_LABEL = 200  # characters
 
 Kind = Literal["heading", "paragraph", "item", "note"]
-Reason = Literal["comment", "quoted mail"]
+Reason = Literal["comment", "quoted mail", "embedded invoice"]
 
 
 class Control(NamedTuple):
@@ -38,6 +38,7 @@ class Field(NamedTuple):
     label: str
     value: str
     name: str = ""  # what the file calls it, for want of a label that is shown
+    stored: str | None = None  # the number or ISO date behind the value
 
 
 class Cell(NamedTuple):

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from rasor._formats.parts import (
     Aside,
+    Cell,
     Content,
     Field,
     Grid,
@@ -76,7 +77,9 @@ def _write(builder: Builder, parts: list[Part]) -> None:
             case Paragraph():
                 builder.paragraph(part.text, "item" if part.kind == "heading" else part.kind, part.address)
             case Field():
-                builder.field(part.label or (part.name if part.value else ""), part.value)
+                builder.field(
+                    part.label or (part.name if part.value else ""), Cell(part.value, 0, 0, stored=part.stored)
+                )
             case Table():
                 write_grid(builder, part.cells)
             case Pages():
