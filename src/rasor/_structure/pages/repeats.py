@@ -46,4 +46,4 @@ class Heads:
 def _texts(part: Part) -> tuple[str, ...]:
     if isinstance(part, PageTable):
         return tuple(cell.text for cell in part.cells)
-    return (part.text,) if isinstance(part, Paragraph) else part
+    return (part.text,) if isinstance(part, Paragraph) else (part.label, part.value)
