@@ -3,6 +3,10 @@
 python benchmarks/crf.py TRAIN TEST
 
 TRAIN and TEST are CoNLL column files, or folders with seq.in and seq.out. Needs the `dev` extra, and Linux or macOS.
+
+Otherwise each has its defaults, so rasor trains on all cores and decodes under constraints, and CRFsuite does neither.
+Memory is the process's peak, with the feature dicts. `fit` is timed once, after a small call that compiles. Tagging
+uses one thread, and its time is the median of five passes. seqeval computes F1.
 """
 
 import argparse

@@ -120,7 +120,7 @@ def main():
     parser.add_argument("--grid", action="append", default=[], metavar="KEY=VALUE,VALUE", help="may be repeated")
     parser.add_argument("--seeds", type=int, default=1, help="runs of each system that the central claim compares")
     parser.add_argument("--runs", type=Path, default=Path("runs"), help="for checkpoints and models")
-    parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs" / "paper-results")
+    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("paper-results"))
     arguments = parser.parse_args()
     if bool(arguments.train) != bool(arguments.dev):
         parser.error("give both --train and --dev, or neither")

@@ -1,4 +1,4 @@
-"""Counts what section 6 of the RaSoR paper shows by example. docs/reproducing.md states each rule.
+"""Counts what section 6 of the RaSoR paper shows by example. paper-results/method.md states each rule.
 
 python benchmarks/paper_claims.py dev-v1.1.json
 

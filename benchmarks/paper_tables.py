@@ -15,7 +15,7 @@ from rasor._evaluation.uncertainty import bootstrap_interval
 
 RASOR, ENDPOINTS = "span-softmax", "endpoints"
 LIMITED = "endpoints-limited"
-GUIDE = Path(__file__).resolve().parents[1] / "docs" / "reproducing.md"
+GUIDE = Path(__file__).resolve().parent / "paper-results" / "method.md"
 # Each system's dev EM and F1 in Lee et al. 2016.
 TABLES = {
     "Table 1: systems": {
@@ -39,7 +39,7 @@ RECIPES = [row for row in SYSTEMS if row != LIMITED]
 WITH_SEEDS = RASOR, ENDPOINTS, "span-logistic"
 PREFACE = """# The paper's tables
 
-`benchmarks/paper.py` writes this page; [Reproducing the paper]({guide}) explains it.
+`benchmarks/paper.py` writes this page; [the method]({guide}) explains it.
 Scores are on SQuAD 1.1 dev. Brackets hold 95% bootstrap intervals over questions, so they leave out the variation
 between seeds. A system that was run with several seeds has the mean of its runs.
 """

@@ -24,11 +24,8 @@ _ONE_STEP = "--set epochs=0.01 --set batch_size=4 --set workers=0"
 # What would take hours or a large download, and what stands in for it.
 _SMALLER = {
     r"(rasor train (?:.|\\\n)*?)( +#.*)?$": rf"\1 {_ONE_STEP}",
-    r"distilbert/distilbert-base-cased-distilled-squad": "checkpoint",
-    r"(scripts/generate_questions.py .*)": r"\1 --model writer --epochs 1 --draws 1",
+    r"(scripts/generate_questions.py [^#]*)": r"\1 --model writer --epochs 1 --draws 1 ",
     r"(benchmarks/paper.py .*my-results)": r"\1 --rows endpoints --grid epochs=0.01 --seeds 2",
-    r"lstm_layers=1,2,3": "lstm_layers=1,2 --grid epochs=0.01",
-    r"decay=0.9,0.95,1.0": "decay=0.9",
 }
 
 

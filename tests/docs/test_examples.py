@@ -1,5 +1,6 @@
 """Every example in the docs runs, and every link between the pages leads somewhere."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -14,7 +15,7 @@ from document_files import MANUAL, column, write_docx, write_pdf, write_text
 from rasor import _formats, read_document
 from rasor._formats import formats
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 # The page on frameworks needs a Ray cluster, so it runs in tests/integrations.
 PAGES_TO_RUN = [page for page in PAGES if blocks_of(page) and page.name != "integrations.md"]
 FLIGHTS = ["fly O\nto O\nNew B-city\nYork I-city\n", "from O\nRome B-city\n", "to O\nOslo B-city\nplease O\n"]
@@ -72,7 +73,19 @@ def test_the_development_pages_format_is_one_file_and_one_line(tmp_path, monkeyp
     assert read_document(write_text(tmp_path / "film.srt", cues)).text == "The ferry leaves.\n\nGo."
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
+def test_the_manual_has_every_name_that_the_last_release_showed():
+    promised = json.loads((PROJECT / "tests" / "releases" / "interface.json").read_text())
+    names = {name.rpartition(".")[2] for name in promised["python"]} | {*promised["recipes"], *promised["recipe_keys"]}
+    names |= {each["name"] for parameters in promised["python"].values() for each in parameters or () if "name" in each}
+    names |= {name for kind in ("flags", "routes") for parts in promised[kind].values() for name in parts}
+    pages = [*PAGES, *PROJECT.glob("CHANGELOG.md")]
+    text = " ".join(page.read_text(encoding="utf-8") for page in pages)
+    assert names - {*re.findall(r"\w+", text), *re.findall(r"[\w-]+", text)} == set()
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, *sorted((PROJECT / "benchmarks").rglob("*.md"))], ids=lambda page: str(page.relative_to(PROJECT))
+)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")):
         target = Path(page.parent, file) if file else page

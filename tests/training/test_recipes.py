@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -116,9 +117,10 @@ def test_a_built_in_recipe_is_in_groups_and_its_model_card_gives_it_back(load, n
 
 
 def test_the_manual_lists_every_key_under_its_group():
-    sections = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8").split("\n### `[")[1:]
+    sections = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8").split("\n**`[")[1:]
     rows = [(section.partition("]")[0], line) for section in sections for line in section.splitlines()]
-    listed = {line.split("`")[1]: group for group, line in rows if line.startswith("| `")}
+    named = [(group, re.sub(r"\(.*?\)", "", line).partition(":")[0]) for group, line in rows if line.startswith("- ")]
+    listed = {key: group for group, keys in named for key in re.findall(r"`(\w+)`", keys)}
     assert listed | {"auto": ""} == GROUP_OF
 
 

@@ -1,4 +1,4 @@
-"""The settings of a training run, in groups. The defaults are the paper's, and docs/recipes.md describes each key.
+"""The settings of a training run, in groups. The defaults are the paper's, and docs/training.md describes each key.
 
 No two groups share a key, and no group is named like one, so a key also works without its group.
 """
