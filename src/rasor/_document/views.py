@@ -6,13 +6,17 @@ from itertools import groupby, zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from rasor._document.passages import Passage
 from rasor._structure.blocks import Block, blocks_within
+from rasor._structure.labels import names_a_total
 from rasor._structure.tables import is_quantity
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOTE_MARK = re.compile(r"(?<=[\d%.,;:”])(?:\[[\w*†‡,]{1,5}\])+")  # after a letter it may be an index, as in argv[0]
+_SIDE_OF_A_LABEL = re.compile(r"([^/]{1,40}?) ?/ ?([^\W\d][^/]{0,40})")
+_SIDE_OF_A_VALUE = re.compile(r"((?:(?! / ).){1,60}?) +/(?: +|$)((?:(?! / ).){0,60})")
 _FIRST_OF_A_GROUP = ("name", "full name", "first name", "by")
 _DEEPEST_INDENT = 200
 
@@ -154,6 +158,10 @@ def view_of(passage: Passage) -> View:
 
 def _write_field(writer: _Writer, field: list[Block], following: Block | None) -> None:
     passage = writer.passage
+    if halves := _halves(passage, field):
+        for half in halves:
+            _write_field(writer, half, None)
+        return
     for block in field:
         text = passage.text[max(0, block.start - passage.start) : block.end - passage.start]
         if block.kind == "label" and text.endswith("?"):  # a form's question is never the answer
@@ -168,6 +176,20 @@ def _write_field(writer: _Writer, field: list[Block], following: Block | None) -
     writer.context(".\n")
 
 
+def _halves(passage: Passage, field: list[Block]) -> list[list[Block]]:
+    """A field such as "Number / date: 17 / 3 May" is two. A slash with no spaces around it is part of a value."""
+    if len(field) != 2 or field[0].start < passage.start or field[1].end > passage.end:
+        return []
+    sides = []
+    for block, side in zip(field, (_SIDE_OF_A_LABEL, _SIDE_OF_A_VALUE), strict=True):
+        match = side.fullmatch(passage.text[block.start - passage.start : block.end - passage.start])
+        if not match:
+            return []
+        spans = (match.span(1), match.span(2))
+        sides.append([replace(block, start=block.start + start, end=block.start + end) for start, end in spans])
+    return [list(half) for half in zip(*sides, strict=True)]
+
+
 def _introduces(passage: Passage, label: Block, following: Block) -> bool:
     """Whether a label with no value heads what follows, as "Bill to:" does, and is not a field left blank."""
     if following.kind != "label":
@@ -178,8 +200,18 @@ def _introduces(passage: Passage, label: Block, following: Block) -> bool:
     return len(between.rpartition("\n")[2]) > len(margin.rpartition("\n")[2]) or name.lower() in _FIRST_OF_A_GROUP
 
 
+def _is_a_sum(cells: list[Block]) -> bool:
+    """A total under a table is no figure of the column that it happens to stand in."""
+    if len(cells) != 2 or len(cells[1].row_headings) != 1 or any(map(_YEAR.search, cells[1].column_headings)):
+        return False
+    return names_a_total(cells[1].row_headings[0])
+
+
 def _write_row(writer: _Writer, row: list[Block]) -> None:
     text, shift = writer.passage.text, writer.passage.start
+    filled = [cell for cell in row if cell.start < cell.end]
+    if _is_a_sum(filled):
+        return _write_field(writer, [replace(filled[0], kind="label"), replace(filled[1], kind="value")], None)
     for cell in row:
         name, column = " ".join(cell.row_headings), " ".join(cell.column_headings)
         times = " ".join(heading for heading in cell.column_headings if _YEAR.search(heading))

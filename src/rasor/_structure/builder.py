@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from rasor._formats.parts import Cell
 from rasor._structure.blocks import Block, Kind, Outline
+from rasor._structure.carried import with_carried_sums_aside
 from rasor._structure.tables import cell_blocks
 from rasor._structure.typed.lines import lines_of
 from rasor._structure.typed.structure import line_blocks
@@ -114,6 +115,7 @@ class Builder:
         text, glyphs = str(whole), whole.glyphs if isinstance(whole, Located) else b""
         blocks = tuple(part for block in self._blocks for part in _with_typed_structure(text, block))
         pages = [(0, 0)] * bool(self._pages and self._pages[0][0]) + self._pages
+        blocks = with_carried_sums_aside(text, blocks, pages)
         return Structured(text, blocks, tuple(pages), glyphs, tuple(self.page_sizes))
 
     def _add(self, kind: Kind, text: str, address: str | None = None) -> None:

@@ -1,7 +1,8 @@
 """Boxes to tick, as fields whose values say what is ticked."""
 
 import re
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 
 from rasor._formats.parts import LONGEST_LABEL, TICKED, UNTICKED, Field
 from rasor._text.located import join, part, reworded, split, substitute
@@ -12,14 +13,40 @@ _TYPED_TICK, _TYPED_BOX = re.compile(r"\[ ?[xX✓✔] ?\]"), re.compile(r"\[ \]"
 _LONGEST_OPTION = 60  # characters
 _QUESTION = re.compile(r".*[:?.\t]")
 
+Part = TypeVar("Part")
+
 
 class Option(NamedTuple):
     text: str
-    box: str  # its sign, where that stands
+    answer: str  # "Yes" or "No", standing where its box does
 
-    @property
-    def answer(self) -> str:
-        return reworded(self.box, "No" if self.box == UNTICKED else "Yes")
+
+class _Listed(Field):
+    """An option that has a line to itself, with its box before it."""
+
+
+def with_lists_chosen(parts: list[Part]) -> list[Part | Field]:
+    """Options listed under a label are a choice, as they are beside it."""
+    merged: list[Part | Field] = []
+    for are_listed, group in groupby(parts, key=lambda part: isinstance(part, _Listed)):
+        own = list(group)
+        above = merged[-1] if merged else None
+        if are_listed and len(own) > 1 and (question := _asked(above)):
+            merged[-1:] = choice(question, [Option(part.label, part.value) for part in own if isinstance(part, Field)])
+        else:
+            merged += own
+    return merged
+
+
+def _asked(part: object) -> str:
+    if isinstance(part, Field):
+        return "" if part.value else part.label
+    text = getattr(part, "text", "")
+    return text if text.endswith((":", "?")) and len(text) <= LONGEST_LABEL and "\n" not in text else ""
+
+
+def answer_of(box: str) -> str:
+    return reworded(box, "No" if box == UNTICKED else "Yes")
 
 
 def with_typed_boxes(line: str) -> str:
@@ -45,7 +72,8 @@ def ticked_fields(line: str, may_follow_a_question: bool) -> list[Field]:
     if len(boxes) == 1:
         before, after = (text.strip() for text in texts)
         is_labelled = bool(before) != bool(after) and any(map(str.isalnum, before + after))
-        return [Field((before or after).rstrip("."), Option("", boxes[0]).answer)] if is_labelled else []
+        field = (Field if before else _Listed)((before or after).rstrip("."), answer_of(boxes[0]))
+        return [field] if is_labelled else []
     if not texts[-1].strip():  # each box follows its option
         asked = _QUESTION.match(texts[0])
         end = asked.end() if asked else 0
@@ -53,7 +81,7 @@ def ticked_fields(line: str, may_follow_a_question: bool) -> list[Field]:
     question, *names = (text.strip() for text in texts)
     if not all(0 < len(name) <= _LONGEST_OPTION and not set(name) & set(":?") for name in names):
         return []
-    options = list(map(Option, names, boxes))
+    options = list(map(Option, names, map(answer_of, boxes)))
     if question or may_follow_a_question:
         return [field for field in choice(question, options) if field.label or field.value]
     return [Field(option.text, option.answer) for option in options]

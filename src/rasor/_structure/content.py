@@ -22,6 +22,7 @@ from rasor._formats.parts import (
     texts_of,
 )
 from rasor._structure.builder import Builder, Structured
+from rasor._structure.choices import with_lists_chosen
 from rasor._structure.counting import counted
 from rasor._structure.flow.controls import fields_or_text
 from rasor._structure.flow.grids import grid_parts
@@ -70,7 +71,7 @@ def _as_notes(parts: list[Part], opening: str) -> list[Part]:
 
 
 def _write(builder: Builder, parts: list[Part]) -> None:
-    for part in with_labels(parts):
+    for part in with_lists_chosen(with_labels(parts)):
         match part:
             case Paragraph(text, "heading") if reads_as_a_title(text):
                 builder.heading(text, part.level)

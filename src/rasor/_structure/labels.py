@@ -8,6 +8,7 @@ _USUAL = re.compile(
     |country|zip|postcode|code|phone|telephone|tel|mobile|fax|e-?mail|contact|title|position|department|manager|company
     |employer|employee|client|customer|supplier|vendor|tenant|landlord|owner|author|project|subject|location|status
     |version|type|period|number|no|id|ref|reference|invoice|order|account|terms?|due|rent|deposit|salary|signature
+    |amount|betrag|montant|importe|importo|bedrag|valor
     |iban|bic|nr|\w*(?:nummer|datum)|kunde|rechnung|anschrift|naam|klant|factuur|adres(?:se)?
     |nom|numéro|référence|facture|commande|échéance|nombre|n[uú]mero|fecha|factura|pedido|vencim\w+|dirección
     |nome|data|fatt?ura|ordine|scadenza|indirizzo|endereço|cliente)\b""",
@@ -32,6 +33,11 @@ def is_usual_label(text: str) -> bool:
     if not could_be_label(text):
         return False
     return text.endswith(":") or (bool(_USUAL.search(text)) and sum(map(str.isdigit, text)) < 3)
+
+
+def are_labels(texts: list[str]) -> bool:
+    """Set alike, they vouch for each other: a few usual ones are enough."""
+    return all(map(could_be_label, texts)) and 5 * sum(map(is_usual_label, texts)) >= len(texts) > 2
 
 
 def names_an_addressee(text: str) -> bool:

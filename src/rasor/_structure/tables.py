@@ -22,7 +22,9 @@ _TIME = re.compile(
     """,
     re.VERBOSE,
 )
-_QUANTITY = re.compile(r"[^\w]{0,6}(?:[A-Z]{1,3}\W{1,3})?\d[\d\W]*(?:[^\W\d]{1,3}\W{0,2})?")
+_QUANTITY = re.compile(
+    r"[^\w]{0,6}(?:[A-Z]{1,3}\W{1,3}(?![\d.,]+ ?%))?\d[\d\W]*(?:[^\W\d]{1,3}\W{0,2})?"
+)  # not "VAT 20%"
 
 
 Row = list[Cell]

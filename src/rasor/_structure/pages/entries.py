@@ -9,7 +9,7 @@ from statistics import median
 
 from rasor._formats.page import BLANK, Entry, Page, Run
 from rasor._formats.parts import TICKED, UNTICKED
-from rasor._structure.choices import Option, choice
+from rasor._structure.choices import Option, answer_of, choice
 from rasor._structure.pages.listed_boxes import take_listed_boxes
 from rasor._text.located import part, placed
 from rasor._text.wording import breaks_off, is_a_label
@@ -38,7 +38,9 @@ def fill_in(page: Page) -> None:
 
 
 def _option(box: Entry, label: Run | None = None) -> Option:
-    return Option(label.text if label else box.value, placed(TICKED if box.is_ticked else UNTICKED, box.place))
+    return Option(
+        label.text if label else box.value, answer_of(placed(TICKED if box.is_ticked else UNTICKED, box.place))
+    )
 
 
 def _split_off(run: Run, at: int) -> Run:

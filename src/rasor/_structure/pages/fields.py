@@ -6,6 +6,7 @@ from dataclasses import replace
 from rasor._formats.page import BLANK, Page, Row, Run, joined
 from rasor._formats.parts import Field
 from rasor._structure.choices import BOXES, ticked_fields, with_typed_boxes
+from rasor._structure.labels import are_labels
 from rasor._text.located import join
 from rasor._text.wording import is_a_label, label_and_value
 
@@ -41,11 +42,15 @@ def join_lined_fields(page: Page) -> None:
 
 
 def captioned_boxes(boxes: list[list[Row]]) -> list[Run]:
-    """The fields of a form whose boxes each have a small caption, and under it a larger value. Else nothing."""
+    """The fields of a form whose boxes each have a caption, and under it a value. Else nothing."""
+    # A table's first cell is a heading, with no value under it in its own box.
+    has_values = bool(boxes) and len(boxes[0]) > 1 and 2 * sum(len(lines) > 1 for lines in boxes) >= len(boxes)
+    are_worded = has_values and are_labels([joined(lines[0]).text for lines in boxes])
     fields, filled = [], 0
     for lines in boxes:
         runs = [run for line in lines for run in line]
-        cut = next((at for at, run in enumerate(runs) if run.size >= _LARGER * runs[0].size), len(runs))
+        larger = (at for at, run in enumerate(runs) if run.size >= _LARGER * runs[0].size)
+        cut = next(larger, len(lines[0]) if are_worded else len(runs))
         caption, value = runs[:cut], runs[cut:]
         label = join(" ", (run.text for run in caption))
         if any(run.label for run in runs) or len(label) > _LONGEST_CAPTION or not any(map(str.isalpha, label)):
@@ -57,6 +62,10 @@ def captioned_boxes(boxes: list[list[Row]]) -> list[Run]:
         fields.append(replace(runs[0], text=text, right=right, label=label.rstrip(": ")))
     is_one_type = all(field.size < _LARGER * fields[0].size for field in fields)
     return fields if is_one_type and filled >= max(2, len(fields) / 4) else []
+
+
+def is_a_title_beside(run: Run, label: Run) -> bool:
+    return run.size > 1.5 * label.size and not any(map(str.isdigit, run.text))
 
 
 def fields_of(row: Row) -> list[Field]:
@@ -78,7 +87,7 @@ def fields_of(row: Row) -> list[Field]:
             is_open = not pair[1]
         elif run.text == BLANK and fields:
             is_open = False
-        elif is_open:
+        elif is_open and not is_a_title_beside(run, row[number - 1]):
             fields[-1], is_open = Field(fields[-1].label, run.text), False
         elif following == BLANK and is_a_label(run.text):
             fields.append(Field(run.text, ""))

@@ -2,17 +2,22 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from statistics import median
 
 from rasor._formats.page import BLANK, Row, Run, rows_of
 from rasor._structure.choices import BOXES, with_typed_boxes
-from rasor._structure.labels import is_usual_label, names_a_total, names_an_addressee
+from rasor._structure.labels import are_labels, could_be_label, is_usual_label, names_a_total, names_an_addressee
+from rasor._structure.pages.fields import is_a_title_beside
 from rasor._text.located import join
 from rasor._text.wording import MARKER, breaks_off, ends_a_sentence, is_amount, label_and_value, runs_on
 
 _NEXT_LINE, _UNDER_A_LABEL, _UNDER_AN_ADDRESSEE = 1.65, 2.2, 4.0  # steps, in letter sizes
 _NEAR = 12  # in letter sizes; past this, a value beneath its label is the likelier one
+_WITHIN_A_STACK = 3.5  # the widest step, in letter sizes
+_FEWEST_STACKED = 3
 _MOST_LINES = 6  # of a value
 _LONGEST_LINE = 55  # characters, of a value that is not a sentence
 _CARE_OF = re.compile(r"(?:attn|attention|fao|z\. ?hd?|t\.a\.v)\W+\w", re.IGNORECASE)  # a line of an address
@@ -24,6 +29,9 @@ def with_colons_paired(runs: list[Run]) -> list[Run]:
     page = _Neighbours(runs)
     labels = {run: pair for run in page.runs if run.label is None and (pair := _label_in(run.text))}
     page.labels |= labels.keys()
+    for run, beside in _bold_labels(page):
+        page.labels.add(run)
+        page.pair(run, run.text, [beside] if beside else [], wraps=False)
     for run, (label, value) in labels.items():
         if value and page.stands_among_fields(run):
             page.pair(run, label, [], opening=value)
@@ -47,9 +55,36 @@ def with_words_paired(rows: list[Row]) -> list[Row]:
         if (value := page.value_beside(run)) and _DIGIT.search(value.text) and page.ends_its_field(value):
             page.pair(run, run.text, [value], wraps=False)
     for run in labels:
-        if run not in page.fields and (value := page.value_beneath(run)) and _DIGIT.search(value.text):
+        value = None if run in page.fields else page.value_beneath(run)
+        if value and _DIGIT.search(value.text) and not page.heads_a_column(run, value):
             page.pair(run, run.text, [value], wraps=False)
     return rows_of(page.result()) if page.fields else rows
+
+
+def _bold_labels(page: "_Neighbours") -> Iterator[tuple[Run, Run | None]]:
+    """A stack of bold words, some of them usual labels, beside a stack of plain values and no further column."""
+    bold = [run for run in page.runs if run.bold and run not in page.labels and could_be_label(run.text)]
+    aligned = _clusters([run for run in bold if not _DIGIT.search(run.text)], lambda run: run.left, 0.25)
+    for stack in (stack for runs in aligned for stack in _clusters(runs, lambda run: run.base, _WITHIN_A_STACK)):
+        if not are_labels([run.text for run in stack]):
+            continue
+        beside = {run: value for run in stack if (value := page.value_beside(run))}
+        plain = [value for value in beside.values() if not value.bold]
+        edge = median(value.left for value in plain) if plain else 0
+        pairs = {run: value for run, value in beside.items() if abs(value.left - edge) < run.size}
+        ending = sum(page.ends_its_row(value) for value in pairs.values())
+        if len(pairs) >= max(_FEWEST_STACKED, len(stack) / 2) and 2 * ending > len(pairs):
+            first, *_, last = pairs
+            yield from ((run, pairs.get(run)) for run in stack if first.base <= run.base <= last.base)
+
+
+def _clusters(runs: list[Run], place: Callable[[Run], float], widest_gap: float) -> list[list[Run]]:
+    clusters: list[list[Run]] = []
+    for run in sorted(runs, key=place):
+        if not clusters or place(run) - place(clusters[-1][-1]) > widest_gap * run.size:
+            clusters.append([])
+        clusters[-1].append(run)
+    return clusters
 
 
 def _label_in(text: str) -> tuple[str, str] | None:
@@ -121,8 +156,18 @@ class _Neighbours:
         after = self._after(label)[:2]
         return len(after) == 2 and all(is_amount(run.text) for run in after)
 
+    def heads_a_column(self, label: Run, value: Run) -> bool:
+        """It is one of many on its line, and most of the others could be paired with nothing."""
+        others = self._level(label)
+        return min(len(others), len(self._level(value))) > 2 and 2 * len(self.labels.intersection(others)) <= len(
+            others
+        )
+
     def ends_its_field(self, value: Run) -> bool:
         return not any(map(self._is_free, self._after(value)[:1]))
+
+    def ends_its_row(self, value: Run) -> bool:
+        return all(run.bold or not self._is_free(run) for run in self._after(value)[:1])
 
     def stands_among_fields(self, run: Run) -> bool:
         """And not in a column of prose, or in a table's row."""
@@ -144,9 +189,7 @@ class _Neighbours:
         if is_amount(value.text):
             return value
         is_far = value.left - label.right > _NEAR * label.size or names_an_addressee(label.text)
-        if value.size > 1.5 * label.size and not _DIGIT.search(value.text):  # the page's title
-            return None
-        return None if is_far and self.value_beneath(label) else value
+        return None if is_a_title_beside(value, label) or (is_far and self.value_beneath(label)) else value
 
     def value_beneath(self, label: Run) -> Run | None:
         is_addressee = names_an_addressee(label.text)

@@ -9,7 +9,7 @@ from typing import Literal
 from rasor._formats.page import BLANK, Row, Run, joined
 from rasor._formats.parts import Field
 from rasor._structure.blocks import LONGEST_HEADING
-from rasor._structure.choices import BOXES
+from rasor._structure.choices import BOXES, with_lists_chosen
 from rasor._structure.pages.cells import PageTable
 from rasor._structure.pages.columns import untangled
 from rasor._structure.pages.fields import fields_of
@@ -55,7 +55,7 @@ def parts_of(items: list[Row | PageTable], body: Body) -> list[Part]:
             rows.append(item)
     parts += _text_parts(rows, body, edge)
     _mark_footnotes(parts, body)
-    return parts
+    return with_lists_chosen(parts)
 
 
 def joint(text: str) -> str:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from rasor._text.wording import flows, is_amount
 
 _MOST_RULES = 600  # of each direction; more make a drawing
 _MOST_LINES = 25  # in a cell; more make a frame around a part of the page
+_MOST_SPLIT_LINES = 3  # likewise, of lines that have wide gaps
+_MOST_FRAMES = 3  # side by side
 
 
 class Span(NamedTuple):
@@ -31,10 +33,12 @@ Band = dict[Span, list[Row]]  # the lines in each cell of a row
 def take_ruled_tables(page: Page) -> dict[Run, PageTable]:
     """Put one run in the place of each table's text."""
     tables = {}
-    for levels, uprights in _lattices(page.level_rules, page.upright_rules):
+    for levels, uprights in _lattices(_without_underlines(page), page.upright_rules):
         xs, ys = _edges(uprights, levels), _edges(levels, uprights)
         inside = _within(page.runs, xs, ys) if len(xs) > 2 else []
         bands = _held(inside, xs, ys, levels, uprights) if len(inside) > 1 else []
+        bands = list(dropwhile(_is_a_frame, bands))
+        inside = [run for band in bands for lines in band.values() for line in lines for run in line]
         if fields := captioned_boxes([lines for band in bands for lines in band.values()]):
             taken = set(inside)
             page.runs = [run for run in page.runs if run not in taken] + fields
@@ -47,6 +51,26 @@ def take_ruled_tables(page: Page) -> dict[Run, PageTable]:
             page.level_rules = [rule for rule in page.level_rules if rule not in levels]
     page.runs += tables
     return tables
+
+
+def _without_underlines(page: Page) -> list[Rule]:
+    """A caption's underline may touch the side of its box."""
+    if not page.upright_rules:
+        return []
+    runs = sorted(page.runs, key=lambda run: run.base)
+    bases = [run.base for run in runs]
+
+    def underlines(rule: Rule) -> bool:
+        above = runs[bisect_left(bases, rule.at - 2 * SLACK) : bisect_right(bases, rule.at)]
+        return any(max(abs(run.left - rule.start), abs(run.right - rule.end)) < 0.35 * run.size for run in above)
+
+    return [rule for rule in page.level_rules if not underlines(rule)]
+
+
+def _is_a_frame(band: Band) -> bool:
+    """The head of a form may share its outline with the table below. Its text has a layout of its own."""
+    laid_out = (sum(len(line) > 1 for line in lines) for lines in band.values())
+    return len(band) <= _MOST_FRAMES and max(laid_out) > _MOST_SPLIT_LINES
 
 
 def _lattices(levels: list[Rule], uprights: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:

@@ -13,6 +13,7 @@ def stacks_of(rows: list[Row], tables: Container[Run]) -> list[list[Row]]:
     """Each field or table on a line is a piece of its own, and so is the other text between them."""
     lines = [_pieces(row, tables) for row in rows]
     _split_titles(lines)
+    lines = [line for _, grid in groupby(lines, key=len) for line in _joined_if_one_form(list(grid))]
     stacks: list[list[Row]] = []
     growing: list[list[Row]] = []
     for pieces in lines:
@@ -39,6 +40,13 @@ def _pieces(row: Row, tables: Container[Run]) -> list[Row]:
         own = list(runs)
         pieces += [[run] for run in own] if stand_alone else [own]
     return pieces
+
+
+def _joined_if_one_form(lines: list[list[Row]]) -> list[list[Row]]:
+    """A full grid of one-line fields is read across, as in any other format, unless its labels are twins."""
+    runs = [run for pieces in lines for piece in pieces for run in piece]
+    is_one_form = len({run.label for run in runs if run.label and "\n" not in run.text}) == len(runs)
+    return [[[run for piece in pieces for run in piece]] for pieces in lines] if is_one_form else lines
 
 
 def _split_titles(lines: list[list[Row]]) -> None:

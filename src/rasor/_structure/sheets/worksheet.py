@@ -18,5 +18,7 @@ def write_worksheet(builder: Builder, sheet: Worksheet) -> None:
     for area in areas_of(sheet.cells):
         if area.level:
             builder.heading(area.cells[0].text, area.level + 1, area.cells[0].address)
+        elif len(area.cells) == 1 and area.cells[0].stored is None:
+            builder.paragraph(area.cells[0].text, address=area.cells[0].address)
         else:
             write_grid(builder, area.cells)
