@@ -17,6 +17,7 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOTE_MARK = re.compile(r"(?<=[\d%.,;:”])(?:\[[\w*†‡,]{1,5}\])+")  # after a letter it may be an index, as in argv[0]
 _SIDE_OF_A_LABEL = re.compile(r"([^/]{1,40}?) ?/ ?([^\W\d][^/]{0,40})")
 _SIDE_OF_A_VALUE = re.compile(r"((?:(?! / ).){1,60}?) +/(?: +|$)((?:(?! / ).){0,60})")
+_NO_NAME = re.compile(r"\W*\d[\d\W]*[.,]\d+\W*")  # an amount, unlike a rank, is not what its row is about
 _FIRST_OF_A_GROUP = ("name", "full name", "first name", "by")
 _DEEPEST_INDENT = 200
 
@@ -216,9 +217,10 @@ def _write_row(writer: _Writer, row: list[Block]) -> None:
         name, column = " ".join(cell.row_headings), " ".join(cell.column_headings)
         times = " ".join(heading for heading in cell.column_headings if _YEAR.search(heading))
         rest = " ".join(heading for heading in cell.column_headings if not _YEAR.search(heading))
+        is_named = bool(name) and not _NO_NAME.fullmatch(name)
         if name and times:
             writer.context(f"In {times}, the {name}{f' ({rest})' * bool(rest)} was ")
-        elif name and column and is_quantity(text[max(0, cell.start - shift) : cell.end - shift]):
+        elif is_named and column and is_quantity(text[max(0, cell.start - shift) : cell.end - shift]):
             writer.context(f"the {column} of {name} is ")  # a bare number says nothing of whose it is
         else:
             # A group's name, or a cell merged from above, is not among this row's own cells.

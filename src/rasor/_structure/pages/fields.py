@@ -64,10 +64,6 @@ def captioned_boxes(boxes: list[list[Row]]) -> list[Run]:
     return fields if is_one_type and filled >= max(2, len(fields) / 4) else []
 
 
-def is_a_title_beside(run: Run, label: Run) -> bool:
-    return run.size > 1.5 * label.size and not any(map(str.isdigit, run.text))
-
-
 def fields_of(row: Row) -> list[Field]:
     """The row's fields, if it consists of them. Other text beside a form's own field has no label."""
     line, is_filled_in = " ".join([run.text for run in row]), any(run.label for run in row)
@@ -87,7 +83,7 @@ def fields_of(row: Row) -> list[Field]:
             is_open = not pair[1]
         elif run.text == BLANK and fields:
             is_open = False
-        elif is_open and not is_a_title_beside(run, row[number - 1]):
+        elif is_open:
             fields[-1], is_open = Field(fields[-1].label, run.text), False
         elif following == BLANK and is_a_label(run.text):
             fields.append(Field(run.text, ""))

@@ -10,7 +10,6 @@ from statistics import median
 from rasor._formats.page import BLANK, Row, Run, rows_of
 from rasor._structure.choices import BOXES, with_typed_boxes
 from rasor._structure.labels import are_labels, could_be_label, is_usual_label, names_a_total, names_an_addressee
-from rasor._structure.pages.fields import is_a_title_beside
 from rasor._text.located import join
 from rasor._text.wording import MARKER, breaks_off, ends_a_sentence, is_amount, label_and_value, runs_on
 
@@ -41,7 +40,7 @@ def with_colons_paired(runs: list[Run]) -> list[Run]:
         if not value and run not in page.fields and not page.heads_figures(run):
             if beneath := page.value_beneath(run):
                 page.pair(run, label, [beneath])
-            elif run.text.endswith(":") and page.stands_among_fields(run):
+            elif run.text.endswith(":") and (page.stands_among_fields(run) or page.is_beside_a_title(run)):
                 page.pair(run, label, [])
     return page.result()
 
@@ -152,6 +151,9 @@ class _Neighbours:
         lines = [line for line in above if abs(line.left - run.left) < run.size and line not in self._taken]
         return any(line.text.count(" ") > 4 and line not in self.labels for line in lines)
 
+    def is_beside_a_title(self, label: Run) -> bool:
+        return any(run.size > 1.5 * label.size and not _DIGIT.search(run.text) for run in self._after(label)[:1])
+
     def heads_figures(self, label: Run) -> bool:
         after = self._after(label)[:2]
         return len(after) == 2 and all(is_amount(run.text) for run in after)
@@ -189,7 +191,7 @@ class _Neighbours:
         if is_amount(value.text):
             return value
         is_far = value.left - label.right > _NEAR * label.size or names_an_addressee(label.text)
-        return None if is_a_title_beside(value, label) or (is_far and self.value_beneath(label)) else value
+        return None if self.is_beside_a_title(label) or (is_far and self.value_beneath(label)) else value
 
     def value_beneath(self, label: Run) -> Run | None:
         is_addressee = names_an_addressee(label.text)
