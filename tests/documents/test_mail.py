@@ -87,9 +87,11 @@ def test_attachments_share_one_limit():
     assert ["unpacks to more than" in warning for warning in warnings] == [True] * 4
 
 
-def test_an_outlook_message_with_a_file_and_a_message_attached():
+@pytest.mark.parametrize("was_received", [False, True])
+def test_an_outlook_message_with_a_file_and_a_message_attached(was_received):
     inner = properties({0x0037: "Fares", 0x1009: compress(rb"{\rtf1\ansi It costs \'805.}")}, header=24)
     sent = {0x0037: "Færge", 0x0C1A: "Zoë", 0x0C1F: "/O=PORT/CN=ZOE", 0x5D01: "zoe@example.org"}
+    sent |= {0x007D: "Received: by port\r\nDate: Thu, 07 Mar 2030 16:00:00 -0800\r\n"} if was_received else {}
     tree = properties({**sent, 0x0039: 135_436_320_000_000_000, 0x1013: "<p>Осло".encode("cp1251"), 0x3FDE: 1251}, 32)
     tree["__recip_version1.0_#00000000"] = properties({0x3001: "Ada", 0x3003: "ada@example.org", 0x0C15: 2})
     tree["__attach_version1.0_#00000000"] = properties({0x3707: "prices.csv", 0x3701: PRICES.encode()})
@@ -97,7 +99,7 @@ def test_an_outlook_message_with_a_file_and_a_message_attached():
     assert read(ole_file(tree), "a.msg").text.split("\n\n") == [
         "From: Zoë <zoe@example.org>",
         "Cc: Ada <ada@example.org>",
-        "Date: Fri, 08 Mar 2030 00:00:00 +0000",
+        "Date: Thu, 07 Mar 2030 16:00:00 -0800" if was_received else "Date: Fri, 08 Mar 2030 00:00:00 +0000",
         "Subject: Færge",
         "Attachments: prices.csv, Fares",
         "Осло",
@@ -132,6 +134,10 @@ def test_what_is_no_outlook_message_says_so(content):
 )
 def test_charset_labels_mean_what_mail_programs_take_them_for(label, content, expected):
     assert read(f'Content-Type: text/plain; charset="{label}"\n\n'.encode() + content).text == expected
+
+
+def test_a_stray_zero_byte_and_old_line_ends():
+    assert read(b"Content-Type: text/plain\r\rPay\0 5\rnow").text == "Pay 5\nnow"
 
 
 def test_flowed_lines_are_joined():

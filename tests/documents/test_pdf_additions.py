@@ -1,6 +1,7 @@
 """What is put on a PDF's pages or into the file: fields' looks, stamps, comments, ticks and other files."""
 
 import pytest
+from e_invoices import cii
 from pdf_files import annotation, appearance, box, fields, filled, indirect, lines, pdf, read, rule, stream, text, tick
 
 from rasor import RasorError, RasorWarning
@@ -170,6 +171,15 @@ def test_a_portfolio_is_its_files():
         "Attachment: b.txt",
         "They arrive on Friday.",
     ]
+
+
+def test_the_xml_of_a_factur_x_invoice_follows_the_pages_as_an_aside():
+    document = read(TERMS, catalog=holding({"factur-x.xml": cii().encode()}))
+    assert not document.blocks[0].aside
+    assert {reason for _, reason in asides(document)} == {"embedded invoice"}
+    assert "Amount due: 46.30 EUR" in document.text
+    assert document.boxes(document.blocks[-1].start, document.blocks[-1].end) == ()
+    assert "HF-30-0417" in read("", catalog=holding({"a.xml": cii().encode()})).text
 
 
 def test_documents_attached_to_an_ordinary_pdf_are_named():

@@ -296,3 +296,12 @@ def test_a_bound_control_shows_its_data(data, settings, expected):
     parts["word/_rels/customXml.xml.rels"] = '<Relationships><Relationship Target="about.xml"/></Relationships>'
     parts["word/about.xml"] = '<item itemID="{A1}"/>'
     assert fields(read(zipped(parts), "a.docx")) == [("Port", expected)]
+
+
+def test_a_chart_is_read_as_a_table():
+    def point(name, text):
+        return f'<w14:{name}><w14:pt idx="0"><w14:v>{text}</w14:v></w14:pt></w14:{name}>'
+
+    chart = f"<w14:ser>{point('tx', 'Fares')}{point('cat', 'May')}{point('val', 420)}</w14:ser>"
+    document = word(paragraph('<w:r><w:drawing><w14:chart r:id="chart"/></w:drawing></w:r>'), chart=chart)
+    assert headings_of(document, "420") == (("May",), ("Fares",))

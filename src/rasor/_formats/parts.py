@@ -13,6 +13,7 @@ LONGEST_LABEL = 200  # characters
 
 Kind = Literal["heading", "paragraph", "item", "note"]
 Reason = Literal["comment", "quoted mail", "embedded invoice"]
+EMBEDDED_INVOICE: Reason = "embedded invoice"
 
 
 class Control(NamedTuple):

@@ -13,7 +13,7 @@ from rasor._text.located import Box
 from rasor._text.words import SENTENCE_REACH, sentence_around
 from rasor._values.mentions import Value
 
-_ASIDES = {"comment": "a comment"}
+_ASIDES = {"comment": "a comment", "embedded invoice": "the invoice's XML"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -78,6 +78,11 @@ class Decision:
             return []
         return self._merged(softmax.best(allow_no_answer=False) for softmax in self.of_each_document())
 
+    def best_aside(self) -> Span | None:
+        """What the asides alone would answer."""
+        asides = (parts[True] for parts in self._documents.values() if True in parts and not parts[True].is_empty)
+        return next(iter(self._merged(softmax.best(allow_no_answer=True) for softmax in asides)), None)
+
     def proposals(self) -> list[Span]:
         """The best answers, however unlikely."""
         return self._merged(softmax.proposals() for softmax in self.of_each_document())

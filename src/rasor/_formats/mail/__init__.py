@@ -11,6 +11,7 @@ from rasor._formats.html.styles import UNKNOWN, Rule, sheet_rules
 from rasor._formats.mail import eml, msg
 from rasor._formats.mail.message import DEEPEST_NESTING, MOST_PARTS, Attachment, Message
 from rasor._formats.parts import Content, Field, Included, MailBody, Part, Verbatim
+from rasor._text.decoding import UTF16_MARKS
 
 
 def read(file: File) -> Content:
@@ -54,7 +55,9 @@ def _body(forms: list[Attachment], message: Message, whole: File) -> list[Part]:
     failure = None
     for body in forms:
         if isinstance(body.content, bytes) and body.content.strip():
-            content = body.content.replace(b"\r\n", b"\n").strip()
+            content = body.content
+            if not content.startswith(UTF16_MARKS):
+                content = b"\n".join(content.replace(b"\0", b"").splitlines()).strip()
             file, ending = (
                 replace(whole, content=content, encoding=body.encoding or whole.encoding),
                 body.name.removeprefix("body"),

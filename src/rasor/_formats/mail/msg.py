@@ -3,6 +3,7 @@
 python-oxmsg reads neither attached messages nor bodies that are stored only as RTF.
 """
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ _SENDER_NAMES, _SENDER_ADDRESSES = (0x0042, 0x0C1A), (0x5D02, 0x0065, 0x5D01, 0x
 _NAMES, _ADDRESSES, _RECIPIENT_KIND = (0x3001,), (0x39FE, 0x3003), 0x0C15
 _RECIPIENTS = {"To": (1, 0x0E04), "Cc": (2, 0x0E03), "Bcc": (3, 0x0E02)}  # their kind, and the list of their names
 _FILE_NAMES, _DATA, _MIME_TYPE, _FLAGS, _HIDDEN = (0x3707, 0x3704, 0x3001), 0x3701, 0x370E, 0x3714, 0x7FFE
+_HEADERS = 0x007D
+_DATE_HEADER = re.compile(r"^Date:(.+)", re.MULTILINE | re.IGNORECASE)
 _SHOWN_IN_HTML = 4
 _CODE_PAGES = {20127: "ascii", 20866: "koi8-r", 21866: "koi8-u", 50220: "iso2022_jp", 51932: "euc_jp", 54936: "gb18030"}
 _CODE_PAGES |= {65001: "utf-8"} | {28590 + part: f"iso8859-{part}" for part in range(1, 16)}
@@ -92,6 +95,8 @@ def _message(folder: _Folder, file: File) -> Message:
             headers[label] = ", ".join(_person(each, _NAMES, _ADDRESSES) for each in people) or folder.text(names)
         if 0 < (ticks := folder.numbers.get(_SENT) or folder.numbers.get(_RECEIVED, 0)) < 2**61:
             headers["Date"] = format_datetime(datetime(1601, 1, 1, tzinfo=UTC) + timedelta(seconds=ticks // 10**7))
+        if own_date := _DATE_HEADER.search(folder.text(_HEADERS)):  # in the sender's time zone, so on the sender's day
+            headers["Date"] = own_date[1].strip()
         headers["Subject"] = folder.text(_SUBJECT)
         attachments = [_attachment(each, file) for each in folder.folders("__attach_version1.0_", 8)]
         return Message(headers, [forms] if (forms := _bodies(folder)) else [], attachments, {})

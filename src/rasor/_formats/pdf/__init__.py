@@ -14,7 +14,7 @@ from rasor._formats.file import File, some_of
 from rasor._formats.formats import is_rich_document
 from rasor._formats.page import Entry, Page
 from rasor._formats.parts import Content, Pages
-from rasor._formats.pdf.attachments import attached_files, is_a_portfolio, sections_of
+from rasor._formats.pdf.attachments import attached_files, embedded_invoice, is_a_portfolio, sections_of
 from rasor._formats.pdf.pages import page_of
 
 _MOST_PAGES = 20_000
@@ -37,7 +37,8 @@ def read(file: File) -> Content:
             attached = attached_files(pdf, file)
             has_a_cover = bool(attached) and is_a_portfolio(pdf, file)
         if not has_a_cover:
-            content = Content([Pages(_pages(pdf, file))])
+            invoice = embedded_invoice(attached)
+            content = Content([Pages(_pages(pdf, file, may_be_empty=bool(invoice))), *invoice])
     finally:
         with _pdfium:
             pdf.close()
@@ -49,13 +50,13 @@ def read(file: File) -> Content:
     return content
 
 
-def _pages(pdf: pypdfium2.PdfDocument, file: File) -> list[Page]:
+def _pages(pdf: pypdfium2.PdfDocument, file: File, may_be_empty: bool) -> list[Page]:
     with _pdfium:
         count = _prepare(pdf, file)
     pages, scanned = _typed_pages(pdf, count, file)
     if scanned and file.ocr:
         _recognise(pdf, pages, scanned)
-    is_empty = not any(any(page.texts()) for page in pages)
+    is_empty = not (may_be_empty or any(any(page.texts()) for page in pages))
     if scanned and not file.ocr:
         if is_empty:
             raise RasorError(f"{file.name} holds only pictures, as if it were scanned; read it with --ocr")

@@ -11,9 +11,10 @@ from pypdfium2 import raw
 
 from rasor._errors import RasorError
 from rasor._formats.file import File
-from rasor._formats.formats import read_file
+from rasor._formats.formats import is_an_invoice, read_file
+from rasor._formats.invoices import invoice_in
 from rasor._formats.mail.message import DEEPEST_NESTING, MOST_PARTS
-from rasor._formats.parts import Included, Part
+from rasor._formats.parts import EMBEDDED_INVOICE, Aside, Included, Part
 
 _COLLECTION = re.compile(rb"/Collection\s*(?:<<|\d+ \d+ R)")
 
@@ -39,6 +40,17 @@ def is_a_portfolio(pdf: pypdfium2.PdfDocument, file: File) -> bool:
         return bool(_COLLECTION.search(file.content))
     pdf.save(copy := io.BytesIO())
     return bool(_COLLECTION.search(copy.getbuffer()))
+
+
+def embedded_invoice(files: list[File]) -> list[Part]:
+    """The XML of a Factur-X or ZUGFeRD invoice, which should say what the pages do."""
+    for file in files:
+        try:
+            if is_an_invoice(file.content) and (invoice := invoice_in(file)):
+                return [Aside([Included(invoice)], EMBEDDED_INVOICE)]
+        except RasorError as error:
+            file.warn(f"skipped an attachment: {error}")
+    return []
 
 
 def sections_of(files: list[File]) -> list[Part]:

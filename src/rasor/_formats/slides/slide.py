@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from rasor._formats.archives import TRUE, Archive, Element, local_name
+from rasor._formats.charts import chart_parts
 from rasor._formats.drawings import DRAWING, body_text
-from rasor._formats.parts import Aside, Grid, Paragraph, Part, Slot, Table
-from rasor._formats.slides.charts import chart_cells, chart_title
+from rasor._formats.parts import Aside, Grid, Paragraph, Part, Slot
 from rasor._formats.slides.colours import mark_unseen
 from rasor._formats.slides.lists import marked_paragraphs
 from rasor._formats.slides.order import Box, reading_order
@@ -75,9 +75,7 @@ class Deck:
             if local_name(content) == "tbl":
                 yield Grid(list(_slots(content)))
             elif local_name(content) == "chart" and part:
-                chart = self._archive.xml(part)
-                yield Paragraph(chart_title(chart))
-                yield Table(list(chart_cells(chart)))
+                yield from chart_parts(self._archive.xml(part))
             elif local_name(content) == "relIds" and part:  # SmartArt
                 for point in self._archive.xml(part).iterfind("{*}ptLst/*"):
                     yield Paragraph(body_text(point), "item")

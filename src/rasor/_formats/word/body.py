@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rasor._formats.archives import Archive, Element, local_name
+from rasor._formats.charts import chart_parts
 from rasor._formats.drawings import body_text
 from rasor._formats.flow.lines import Line
 from rasor._formats.flow.merging import Piece, merged
@@ -69,9 +70,11 @@ class Body:
 
     def _drawn(self, drawing: Element) -> list[Part]:
         parts: list[Part] = []
-        for name, each in outermost(drawing, "txbxContent", "relIds", "OLEObject"):
+        for name, each in outermost(drawing, "txbxContent", "relIds", "chart", "OLEObject"):
             if name == "txbxContent":
                 parts += self.blocks(each)
+            elif name == "chart" and (chart := self._unread.pop(each.get(f"{R}id"), None)):
+                parts += chart_parts(self._archive.xml(chart))
             elif diagram := self._unread.pop(each.get(f"{R}dm"), None):  # SmartArt
                 parts += map(Paragraph, body_text(self._archive.xml(diagram)).splitlines())
             self.has_objects |= name == "OLEObject"

@@ -8,19 +8,23 @@ from rasor._formats.archives import Element, local_name
 from rasor._formats.cell_formats import shown
 from rasor._formats.cell_numbers import general
 from rasor._formats.drawings import body_text
-from rasor._formats.parts import Cell
+from rasor._formats.parts import Cell, Paragraph, Part, Table
 
 _MOST_LEVELS = 4
 _LONGEST_LEVEL = 120  # characters, since an outer one is repeated in each category
 
 
-def chart_title(chart: Element) -> str:
+def chart_parts(chart: Element) -> list[Part]:
+    return [Paragraph(_title(chart)), Table(list(_cells(chart)))]
+
+
+def _title(chart: Element) -> str:
     """With those of its axes, which often name the unit."""
     titles = [*chart.iterfind("{*}chart/{*}title"), *chart.iterfind("{*}chart/{*}plotArea/*/{*}title")]
     return "\n".join(filter(None, (body_text(title) or title.findtext(".//{*}v", "") for title in titles)))
 
 
-def chart_cells(chart: Element) -> Iterator[Cell]:
+def _cells(chart: Element) -> Iterator[Cell]:
     """A row for each category, and a column for each series."""
     from_1904 = chart.find("{*}date1904[@val='1']") is not None
     rows: dict[tuple[str, int], int] = {}  # a scatter chart's series need not share their categories
