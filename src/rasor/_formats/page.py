@@ -16,6 +16,8 @@ from rasor._text.located import Box, join, placed
 SLACK = 3.0  # lines this close are one, or touch
 BLANK = "____"  # a line to write on
 
+_BASE, _LEFT = attrgetter("base"), attrgetter("left")
+
 
 @dataclass(slots=True, eq=False)
 class Run:
@@ -101,13 +103,15 @@ def merged(rules: list[Rule], shortest: float = 2 * SLACK) -> list[Rule]:
 def rows_of(runs: Iterable[Run]) -> list[Row]:
     """Runs that stand side by side, from the top down and from left to right."""
     rows: list[Row] = []
-    for run in sorted(runs, key=attrgetter("base")):
-        if rows and run.base - rows[-1][0].base < 0.5 * min(run.size, rows[-1][0].size):
+    base = size = float("-inf")  # of the last row's first run
+    for run in sorted(runs, key=_BASE):
+        if (drop := 2 * (run.base - base)) < size and drop < run.size:
             rows[-1].append(run)
         else:
             rows.append([run])
+            base, size = run.base, run.size
     for row in rows:
-        row.sort(key=attrgetter("left"))
+        row.sort(key=_LEFT)
     return rows
 
 

@@ -127,7 +127,8 @@ class Builder:
 
     def _write(self, text: str) -> tuple[int, int]:
         start, self._length = self._length, self._length + len(text)
-        self._turn(start, page_turns(text))
+        if isinstance(text, Located):
+            self._turn(start, page_turns(text))
         self._pieces.append(text)
         return start, self._length
 

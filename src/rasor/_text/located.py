@@ -31,16 +31,20 @@ class Located(str):
     glyphs: bytes
 
     def __add__(self, other: str) -> str:  # type: ignore[override]
-        return located(str.__add__(self, other), self.glyphs + glyphs_of(other))
+        return located(str.__add__(self, other), self.glyphs + glyphs_of(other)) if other else self
 
     def __radd__(self, other: str) -> str:
         return located(str.__add__(other, self), glyphs_of(other) + self.glyphs) if other else self
 
     def rstrip(self, characters: str | None = None, /) -> str:  # type: ignore[override]
-        return part(self, 0, len(str.rstrip(self, characters)))
+        bare = str.rstrip(self, characters)
+        return self if len(bare) == len(self) else located(bare, self.glyphs[: GLYPH_BYTES * len(bare)])
 
     def strip(self, characters: str | None = None, /) -> str:  # type: ignore[override]
-        return part(self, len(self) - len(str.lstrip(self, characters)), len(str.rstrip(self, characters)))
+        if len(bare := str.strip(self, characters)) == len(self):
+            return self
+        start = GLYPH_BYTES * self.find(bare)
+        return located(bare, self.glyphs[start : start + GLYPH_BYTES * len(bare)])
 
 
 def located(text: str, glyphs: bytes) -> str:
@@ -78,7 +82,9 @@ def part(text: str, start: int, end: int | None = None) -> str:
 
 def join(separator: str, texts: Iterable[str]) -> str:
     texts = list(texts)
-    if not any(isinstance(text, Located) for text in texts):
+    if len(texts) == 1:
+        return texts[0]
+    if Located not in map(type, texts):
         return separator.join(texts)
     return located(separator.join(texts), glyphs_of(separator).join(map(glyphs_of, texts)))
 
@@ -108,7 +114,10 @@ def substitute(pattern: re.Pattern[str], wording: str | Callable[[str], str], te
 
 
 def on_one_line(text: str) -> str:
-    return substitute(_SPACES, " ", text.strip()) if isinstance(text, Located) else " ".join(text.split())
+    plain = " ".join(text.split())
+    if not isinstance(text, Located):
+        return plain
+    return text if plain == text else substitute(_SPACES, " ", text.strip())
 
 
 def boxes_of(glyphs: bytes) -> tuple[Box, ...]:
@@ -131,7 +140,11 @@ def page_turns(text: str) -> list[tuple[int, int]]:
     """Offsets, each with the page that the text is on from there."""
     if not isinstance(text, Located):
         return []
-    pages = unpacked(text.glyphs)[:, 0]
-    shown = np.flatnonzero(pages)
-    turns = shown[1:][pages[shown[1:]] != pages[shown[:-1]]].tolist()
-    return [(0, int(pages[shown[0]])), *((turn, int(pages[turn])) for turn in turns)] if len(shown) else []
+    pages = memoryview(text.glyphs).cast("f")[:: len(Box._fields)]
+    if len(shown := set(pages) - {0}) < 2:
+        return [(0, int(page)) for page in shown]
+    turns: list[tuple[int, int]] = []
+    for offset, page in enumerate(pages):
+        if page and not (turns and page == turns[-1][1]):
+            turns.append((offset if turns else 0, int(page)))
+    return turns

@@ -12,7 +12,7 @@ _SCALES = ("012345678910", "9876543210", "ABCDEFGHIJ", "SMTWTFSS")  # boxes to c
 
 
 def with_combs_joined(row: Row, walls: list[Rule]) -> Row:
-    if sum(len(run.text) == 1 for run in row) < _FEWEST_BOXES:
+    if not walls or len([run for run in row if len(run.text) == 1]) < _FEWEST_BOXES:
         return row
     whole: Row = []
     for are_single, group in groupby(row, key=lambda run: len(run.text) == 1):

@@ -76,7 +76,9 @@ def pieces_of(
             start, end = end - len(words.lstrip(f"{_STRUCK} ")), start + len(words.rstrip(f"{_STRUCK} "))
             if not (words := text[start:end]):
                 continue
-        words = _clean(located(words, glyphs[GLYPH_BYTES * start : GLYPH_BYTES * end]))
+        is_clean = words.isascii() and words.isprintable() and "  " not in words
+        words = located(words, glyphs[GLYPH_BYTES * start : GLYPH_BYTES * end])
+        words = words if is_clean else _clean(words)
         if is_upright:
             bold = typeface.is_bold(start) and (end == start + 1 or typeface.is_bold(end - 1))
             words = reworded(words, BLANK) if words.startswith("___") else words
@@ -120,8 +122,7 @@ def _superiors(
 
 
 def _clean(text: str) -> str:
-    if not (text.isascii() and text.isprintable()):
-        text = substitute(_UNCLEAN, _cleaned, substitute(_LAST_SOFT_HYPHEN, "-", text))
+    text = substitute(_UNCLEAN, _cleaned, substitute(_LAST_SOFT_HYPHEN, "-", text))
     return on_one_line(text) if "  " in text else text
 
 

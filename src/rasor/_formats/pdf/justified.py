@@ -13,18 +13,17 @@ _WIDEST, _WIDEST_IN_PROSE = 9.0, 2.5  # spaces, in letter sizes
 
 def unstretched(runs: list[Run]) -> list[Run]:
     """The runs are in the order of drawing. A stretched line's spaces are all alike, which a table's are not."""
-    runs = _rejoined(runs, _reads_as_prose)
+    if any(run.text[0].islower() and " " not in run.text for run in runs):
+        runs = _rejoined(runs, _reads_as_prose)
     measures = Counter((round(run.left), round(run.right)) for run in runs if run.text.count(" ") > 1)
     usual = [measure for measure, count in measures.most_common(8) if count > 1]
 
     def fills_a_column(words: list[Run]) -> bool:
         first, last = words[0], words[-1]
+        if not any(abs(last.right - right) < 1.5 and -1 < first.left - left < 4 * first.size for left, right in usual):
+            return False
         is_a_pair = len(words) == 2 and (first.text.endswith(":") or (is_amount(last.text) and not _is_narrow(words)))
-        return (
-            any(-1 < first.left - left < 4 * first.size and abs(last.right - right) < 1.5 for left, right in usual)
-            and not is_a_pair
-            and not (len(words) > 2 and all(is_amount(word.text) for word in words[1:]))
-        )
+        return not is_a_pair and not (len(words) > 2 and all(is_amount(word.text) for word in words[1:]))
 
     return _rejoined(runs, fills_a_column) if usual else runs
 

@@ -100,7 +100,7 @@ def is_filled_and_stroked(path: Any) -> tuple[bool, bool]:
 
 def point_of(segment: Any) -> complex:
     _point(segment, *_to_point)
-    return complex(*_point_written)
+    return complex(_point_written[0], _point_written[1])
 
 
 def steps_of(path: Any, count: int) -> Iterator[tuple[int, complex]]:

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 from dataclasses import replace
+from itertools import pairwise
+from operator import attrgetter
 
 from rasor._formats.page import BLANK, Rule, Run, rows_of
 from rasor._formats.pdf.combs import with_combs_joined
@@ -19,13 +21,15 @@ _LONGEST_SCRIPT = 12  # characters
 def runs_of(pieces: list[Run], walls: list[Rule]) -> list[Run]:
     """In the order of drawing."""
     walls = sorted(walls)
-    drawn = _joined(_whole_scripts([piece for piece in pieces if piece.text.strip()]), walls, _WIDEST_SPACE)
+    drawn = _joined(
+        _whole_scripts([piece for piece in pieces if piece.text and not piece.text.isspace()]), walls, _WIDEST_SPACE
+    )
     runs: list[Run] = []
     for row in rows_of(unstretched(drawn)):
-        if len(row) > 1:
-            row = with_combs_joined(_joined(_once(row), walls, _WIDEST_SPACE_OUT_OF_TURN), walls)
-        runs += row
-    return sorted(runs, key=lambda run: run.order)
+        if any(after.left - run.right <= max(run.size, after.size) for run, after in pairwise(row)):
+            row = _joined(_once(row), walls, _WIDEST_SPACE_OUT_OF_TURN)
+        runs += with_combs_joined(row, walls)
+    return sorted(runs, key=attrgetter("order"))
 
 
 def _whole_scripts(pieces: list[Run]) -> list[Run]:
@@ -56,17 +60,22 @@ def _joined(pieces: list[Run], walls: list[Rule], widest: float) -> list[Run]:
     runs: list[Run] = []
     for number, piece in enumerate(pieces, 1):
         run = runs[-1] if runs else None
-        if run and _simply_follows(run, piece) and not (walls and _is_walled_off(run, piece, walls)):
+        if run is None or piece.left - run.right > max(run.size, piece.size):  # as between a table's cells
+            runs.append(_begun_by(piece))
+        elif _simply_follows(run, piece) and not (walls and _is_walled_off(run, piece, walls)):
             run.bold = _is_bold(run, piece)
             spaced = piece.text[0] != " " and piece.left - run.right > _NARROWEST_SPACE * run.size
             run.text, run.right = run.text + " " * spaced + piece.text, piece.right
-        elif run and _touches(runs[-1], piece, walls, widest):
-            _append(runs[-1], piece, pieces[number].text if number < len(pieces) else "")
+        elif _touches(run, piece, walls, widest):
+            _append(run, piece, pieces[number].text if number < len(pieces) else "")
         else:
-            runs.append(
-                Run(piece.text.strip(), piece.left, piece.right, piece.base, piece.size, piece.bold, piece.order)
-            )
+            runs.append(_begun_by(piece))
     return runs
+
+
+def _begun_by(piece: Run) -> Run:
+    piece.text = piece.text.strip()
+    return piece
 
 
 def _simply_follows(run: Run, piece: Run) -> bool:

@@ -1,5 +1,7 @@
 """Text with a line through it."""
 
+from bisect import bisect_left
+
 import numpy as np
 
 from rasor._formats.page import Rule, merged
@@ -9,6 +11,8 @@ from rasor._formats.pdf.typeface import Typeface
 
 _LOWEST, _HIGHEST = 0.15, 0.5  # above the baseline, in letter sizes
 _OVERSHOOT = 0.7  # beyond the first and the last letter, in letter sizes
+_ONE_LINE = 0.5  # points between the heights of its parts
+_MOST_HEIGHTS = 500
 
 
 def struck(
@@ -25,23 +29,21 @@ def struck(
         return is_struck, rules
     left, top, right, bottom = boxes.T
     high, low = top + 0.3 * (bottom - top), top + 0.72 * (bottom - top)
-    heights = np.sort([rule.at for rule in rules])
+    by_height = sorted(rules)
+    heights = np.array([rule.at for rule in by_height])
     first, end = np.searchsorted(heights, high), np.searchsorted(heights, low)
     if not len(crossed := np.flatnonzero(first < end)):
         return is_struck, rules
     middles, high, low = (left + right)[crossed] / 2, high[crossed], low[crossed]
-    typeface, strokes = Typeface(characters.source, frame), []
-    lowest, highest = heights[first[crossed].min()], heights[end[crossed].max() - 1]
-    for rule in merged([rule for rule in rules if lowest <= rule.at <= highest], shortest=0):
-        under = crossed[(high < rule.at) & (rule.at < low) & (rule.start < middles) & (middles < rule.end)]
-        if len(under):
-            base, size, is_upright = typeface.measure(int(characters.indexes[under[0]]), 0.0)
-            overshoot = max(left[under].min() - rule.start, rule.end - right[under].max())
-            if is_upright and _LOWEST < (base - rule.at) / size < _HIGHEST and overshoot < _OVERSHOOT * size:
-                is_struck[under] = True
-                strokes.append(rule)
-    return is_struck, [rule for rule in rules if not any(_is_part(rule, stroke) for stroke in strokes)]
-
-
-def _is_part(rule: Rule, stroke: Rule) -> bool:
-    return 0 <= rule.at - stroke.at < 3 and stroke.start <= rule.start and rule.end <= stroke.end
+    typeface, strokes = Typeface(characters.source, frame), set[Rule]()
+    for at in np.unique(heights[np.r_[first[crossed], end[crossed] - 1]]).tolist()[:_MOST_HEIGHTS]:
+        is_level = (high < at) & (at < low)
+        parts = by_height[bisect_left(by_height, (at - _ONE_LINE,)) : bisect_left(by_height, (at + _ONE_LINE,))]
+        for _, start, stop in merged(parts, shortest=0):
+            if len(under := crossed[is_level & (start < middles) & (middles < stop)]):
+                base, size, is_upright = typeface.measure(int(characters.indexes[under[0]]), 0.0)
+                overshoot = max(left[under].min() - start, stop - right[under].max())
+                if is_upright and _LOWEST < (base - at) / size < _HIGHEST and overshoot < _OVERSHOOT * size:
+                    is_struck[under] = True
+                    strokes.update(part for part in parts if start <= part.start < stop)
+    return is_struck, [rule for rule in rules if rule not in strokes]

@@ -1,6 +1,7 @@
 """Which lines of text make one row of a table, where no drawn line says so."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,7 +24,7 @@ class PageTable:
 
 
 def cell_text(lines: list[Row]) -> str:
-    return join(" ", map(_shown, (run for line in lines for run in line))).strip()
+    return join(" ", [_shown(run) for line in lines for run in line]).strip()
 
 
 def cell_of(lines: list[Row], row: int, column: int, rows: int, columns: int) -> Cell:
@@ -33,7 +34,9 @@ def cell_of(lines: list[Row], row: int, column: int, rows: int, columns: int) ->
 def _shown(run: Run) -> str:
     if run.label:
         return run.label + ": " + run.text
-    return "" if run.text == BLANK else substitute(_LEADER, "", run.text)
+    if run.text.endswith("."):
+        return substitute(_LEADER, "", run.text)
+    return "" if run.text == BLANK else run.text
 
 
 def table_rows(lines: list[Row], places: Places, rules: list[Rule]) -> list[Cell]:
@@ -43,8 +46,11 @@ def table_rows(lines: list[Row], places: Places, rules: list[Rule]) -> list[Cell
         for run in (run for line in row for run in line):
             held[places[run][0]].append(run)
         for column, end in pairwise([*sorted(held), 1_000]):
-            width = min(max(places[run][1] for run in held[column]), end - column)
-            cells.append(cell_of([held[column]], number, column, 1, width))
+            run, *others = runs = held[column]
+            if others:
+                cells.append(cell_of([runs], number, column, 1, min(max(places[run][1] for run in runs), end - column)))
+            else:
+                cells.append(Cell(_shown(run).strip(), number, column, 1, min(places[run][1], end - column), run.bold))
     return cells
 
 
@@ -60,9 +66,9 @@ def _rows(lines: list[Row], places: Places, rules: list[Rule]) -> list[list[Row]
     }
     full_steps = [step for step, line in zip(steps, lines[1:], strict=True) if len(line) >= width]
     usual = median(full_steps or steps or [0])
-    rows = [[lines[0]]]
+    rows, heights = [[lines[0]]], sorted(rule.at for rule in rules)
     for step, (above, line) in zip(steps, pairwise(lines), strict=True):
-        is_ruled_off = any(above[0].base < rule.at < line[0].base - 0.4 * line[0].size for rule in rules)
+        is_ruled_off = bisect_right(heights, above[0].base) < bisect_left(heights, line[0].base - 0.4 * line[0].size)
         is_drawn_with = band_of.get(id(above), -1) == band_of.get(id(line), -2)
         if not is_ruled_off and (is_drawn_with or _wraps(rows[-1], line, places, step, usual, width)):
             rows[-1].append(line)

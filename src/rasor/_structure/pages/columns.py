@@ -67,11 +67,16 @@ def _beside(rows: list[Row], x: float) -> Iterator[list[Row]]:
     """The stretches of rows that are columns to the left and right of x."""
 
     def is_crossed(row: Row) -> bool:
-        return row[0].left < x < row[-1].right and (len(row) == 1 or any(run.left < x < run.right for run in row))
+        if row[0].left < x < row[-1].right:
+            for run in row:
+                if run.left >= x or x < run.right:
+                    return run.left < x
+        return False
 
+    inner = x + 2 * _INSET
     for is_blocked, group in groupby(rows, is_crossed):
         stretch = [] if is_blocked else list(group)
-        if len(stretch) < 2 or sum(x < run.left < x + 2 * _INSET for row in stretch for run in row) < 2:
+        if len(stretch) < 2 or len([run for row in stretch for run in row if x < run.left < inner]) < 2:
             continue
         if not _has_both_sides(stretch, x):
             continue
@@ -81,19 +86,29 @@ def _beside(rows: list[Row], x: float) -> Iterator[list[Row]]:
             yield from (band for band in tall if _are_blocks(*_sides(band, x), is_one_of_many=len(bands) > 2))
             in_bands = {id(row) for band in tall for row in band}
             apart = (part for part in _close_rows(stretch, 4) if in_bands.isdisjoint(map(id, part)))
-            yield from (part for part in apart if all(map(_is_prose, _facing(part, x))))
+            yield from (part for part in apart if _is_prose_on_both_sides(part, x))
         else:
-            yield from (part for part in _close_rows(stretch, 4) if all(map(_is_prose, _facing(part, x))))
+            yield from (part for part in _close_rows(stretch, 4) if _is_prose_on_both_sides(part, x))
 
 
 def _has_both_sides(rows: list[Row], x: float, lines: int = 2) -> bool:
-    return sum(row[0].left < x for row in rows) >= lines and sum(row[-1].left >= x for row in rows) >= lines
+    left = right = 0
+    for row in rows:
+        left, right = left + (row[0].left < x), right + (row[-1].left >= x)
+        if left >= lines and right >= lines:
+            return True
+    return False
 
 
 def _sides(rows: list[Row], x: float) -> tuple[list[Row], list[Row]]:
     left = [[run for run in row if run.left < x] for row in rows]
     right = [[run for run in row if run.left >= x] for row in rows]
     return list(filter(None, left)), list(filter(None, right))
+
+
+def _is_prose_on_both_sides(rows: list[Row], x: float) -> bool:
+    wordy = [run.left < x for row in rows for run in row if run.text.count(" ") > 2]
+    return any(wordy) and not all(wordy) and all(map(_is_prose, _facing(rows, x)))
 
 
 def _facing(rows: list[Row], x: float) -> tuple[list[Run], list[Run]]:

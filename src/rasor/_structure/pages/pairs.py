@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
@@ -47,8 +48,11 @@ def with_colons_paired(runs: list[Run]) -> list[Run]:
 
 def with_words_paired(rows: list[Row]) -> list[Row]:
     """Outside tables, a usual label needs no colon, if a value with a digit in it stands beside or beneath it."""
+    labels = [run for row in rows for run in row if run.label is None and _is_worded_as_a_label(run.text)]
+    if not labels:
+        return rows
     page = _Neighbours([run for row in rows for run in row])
-    labels = [run for run in page.runs if run.label is None and _is_worded_as_a_label(run.text)]
+    labels.sort(key=lambda run: run.base)
     page.labels |= {*labels, *(run for run in page.runs if _label_in(run.text))}
     for run in labels:
         if (value := page.value_beside(run)) and _DIGIT.search(value.text) and page.ends_its_field(value):
@@ -102,7 +106,12 @@ def _is_worded_as_a_label(text: str) -> bool:
         or breaks_off(text)
     ):
         return False
-    return any(is_usual_label(word) or names_a_total(word) or word == "#" for word in (words[0], words[-1]))
+    return _is_a_labels_word(words[0]) or _is_a_labels_word(words[-1])
+
+
+@lru_cache(maxsize=1024)
+def _is_a_labels_word(word: str) -> bool:
+    return is_usual_label(word) or names_a_total(word) or word == "#"
 
 
 class _Neighbours:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import dropwhile, groupby, pairwise
+from itertools import dropwhile, groupby, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -79,14 +79,21 @@ def _lattices(levels: list[Rule], uprights: list[Rule]) -> list[tuple[list[Rule]
         return []
     (y, left, right), (x, top, bottom) = np.array(levels).T[:, :, None], np.array(uprights).T
     crosses = (left - SLACK <= x) & (x <= right + SLACK) & (top - SLACK <= y) & (y <= bottom + SLACK)
-    found, unused = [], crosses.any(axis=1)
-    while unused.any():
-        members = np.arange(len(levels)) == unused.argmax()
-        while (grown := crosses[:, crosses[members].any(axis=0)].any(axis=1)).sum() > members.sum():
-            members = grown
-        unused &= ~members
-        crossing = np.flatnonzero(crosses[members].any(axis=0))
-        found.append(([levels[n] for n in np.flatnonzero(members)], [uprights[n] for n in crossing]))
+    # Each level line's crossings are the bits of one number.
+    masks = [int.from_bytes(row.tobytes(), "little") for row in np.packbits(crosses, axis=1, bitorder="little")]
+    wholes: list[int] = []
+    for mask in filter(None, masks):
+        wholes = [whole for whole in wholes if not whole & mask] + [
+            mask | sum(whole for whole in wholes if whole & mask)
+        ]
+    wholes.sort(key=lambda whole: next(number for number, mask in enumerate(masks) if mask & whole))
+    found = [
+        (
+            [rule for rule, mask in zip(levels, masks, strict=True) if mask & whole],
+            [rule for number, rule in enumerate(uprights) if whole >> number & 1],
+        )
+        for whole in wholes
+    ]
     return sorted(found, key=lambda lattice: max(rule.end - rule.start for rule in lattice[0]))
 
 
@@ -103,7 +110,9 @@ def _middle(run: Run) -> tuple[float, float]:
 
 def _within(runs: list[Run], xs: list[float], ys: list[float]) -> list[Run]:
     left, right, top, bottom = xs[0], xs[-1], ys[0], ys[-1]
-    return [run for run in runs if top < run.base - 0.3 * run.size < bottom and left < _middle(run)[0] < right]
+    return [
+        run for run in runs if top < run.base - 0.3 * run.size < bottom and left < (run.left + run.right) / 2 < right
+    ]
 
 
 def _walls(rules: list[Rule], at: list[float], along: list[float]) -> set[tuple[int, int]]:
@@ -119,7 +128,7 @@ def _walls(rules: list[Rule], at: list[float], along: list[float]) -> set[tuple[
 def _spans(height: int, width: int, tops: set[tuple[int, int]], sides: set[tuple[int, int]]) -> dict[tuple, Span]:
     """The cell that each square of the lattice belongs to."""
     spans: dict[tuple, Span] = {}
-    for row, column in np.ndindex(height, width):
+    for row, column in product(range(height), range(width)):
         if (row, column) in spans:
             continue
         end, bottom = column + 1, row + 1

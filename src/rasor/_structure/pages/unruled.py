@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import itemgetter
 
 from rasor._formats.page import Row, Rule, Run, joined
 from rasor._formats.parts import Cell
@@ -17,6 +18,7 @@ from rasor._text.wording import BULLETS, MARKER, ends_a_sentence, flows, is_amou
 _WIDEST_STEP = 3.3  # between rows, in letter sizes
 _MOST_LONE_LINES = 6  # in a row, within a table
 _MOST_COLUMNS = 60
+_END = itemgetter(1)
 
 Columns = list[tuple[float, float]]
 
@@ -110,7 +112,7 @@ def _ends_the_table(line: Row, model: Row) -> bool:
 
 
 def _bridges(line: Run, row: Row) -> bool:
-    return sum(run.left < line.right and line.left < run.right for run in row) > 1
+    return len([run for run in row if run.left < line.right and line.left < run.right]) > 1
 
 
 def _fits(row: Row, rows: list[Row]) -> bool:
@@ -145,7 +147,8 @@ def _table(rows: list[Row], rules: list[Rule]) -> PageTable | None:
     split = [row for row in rows if len(row) > 1]
     if len(split) < 2 or max(map(len, split)) > _MOST_COLUMNS:
         return None
-    first_full = next(number for number, row in enumerate(rows) if len(row) > 0.6 * max(map(len, rows)))
+    fullest = max(map(len, rows))
+    first_full = next(number for number, row in enumerate(rows) if len(row) > 0.6 * fullest)
     upper = rows[:first_full] if first_full < 4 else []
     columns = _columns(rows[len(upper) :])
     places = {run: _place(run, columns) for row in rows for run in row}
@@ -173,9 +176,12 @@ def _columns(rows: list[Row]) -> Columns:
         if first == end:
             columns.insert(first, (run.left, run.right))
         elif first + 1 == end:
-            columns[first] = min(columns[first][0], run.left), max(columns[first][1], run.right)
+            left, right = columns[first]
+            if run.left < left or right < run.right:
+                columns[first] = min(left, run.left), max(right, run.right)
     # A heading at the left of its column may not reach the short figures at the right of it.
-    used = [{_overlapped(run, columns)[0] for run in row} for row in rows]
+    ends = [end for _, end in columns]
+    used = [{bisect_right(ends, run.left) for run in row} for row in rows]
     for number in range(len(columns) - 1, 1, -1):
         users = [[at for at, each in enumerate(used) if column in each] for column in (number - 1, number)]
         if [0] in users and all(users) and users[0][0] != users[1][0] and len(used[0]) < len(columns):
@@ -185,8 +191,8 @@ def _columns(rows: list[Row]) -> Columns:
 
 
 def _overlapped(run: Run, columns: Columns) -> tuple[int, int]:
-    first = bisect_right(columns, run.left, key=lambda column: column[1])
-    return first, max(first, bisect_left(columns, run.right, key=lambda column: column[0]))
+    first = bisect_right(columns, run.left, key=_END)
+    return first, bisect_left(columns, (run.right,), first)
 
 
 def _place(run: Run, columns: Columns) -> tuple[int, int]:
@@ -202,22 +208,27 @@ def _is_a_table(rows: list[Row], columns: Columns, places: Places) -> bool:
     for run in (run for row in rows for run in row if places[run][1] == 1):
         stacks[places[run][0]].append(run)
     later = [stack for column, stack in stacks.items() if column]
-    aligned = sum(_count_aligned(stack) for stack in later)
     count = sum(len(row) - (places[row[0]][0] == 0) for row in rows)
     gaps = sorted((right[0] - left[1]) / rows[0][0].size for left, right in pairwise(columns))
-    texts = [joined(row).text for row in rows]
-    if len(rows) < 4 and gaps[-1] < 2 and (flows(texts) or any(ends_a_sentence(row[0].text) for row in rows)):
+    if gaps[len(gaps) // 2] <= 0.7:
         return False
+    is_tight = len(rows) < 4 and gaps[-1] < 2
+    if is_tight and (flows([joined(row).text for row in rows]) or any(ends_a_sentence(row[0].text) for row in rows)):
+        return False
+    if sum(map(_count_aligned, later)) >= 0.6 * count:
+        return True
     has_figures = sum(is_amount(run.text) for stack in later for run in stack) >= count / 2
-    is_regular = has_figures and gaps[0] > 1 and sum(map(len, later)) > 0.8 * count
-    return (aligned >= 0.6 * count or is_regular) and gaps[len(gaps) // 2] > 0.7
+    return has_figures and gaps[0] > 1 and sum(map(len, later)) > 0.8 * count
 
 
 def _count_aligned(stack: list[Run]) -> int:
-    return sum(
-        any(_are_aligned(run, other) for other in stack[max(at - 2, 0) : at + 3] if other is not run)
-        for at, run in enumerate(stack)
-    )
+    count = 0
+    for at, run in enumerate(stack):
+        for other in stack[max(at - 2, 0) : at + 3]:
+            if other is not run and _are_aligned(run, other):
+                count += 1
+                break
+    return count
 
 
 def _widen_headings(row: Row, columns: Columns, places: Places) -> None:
