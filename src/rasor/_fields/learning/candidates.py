@@ -71,6 +71,7 @@ def typed_candidates(words: Words, mentions: Sequence[Mention], first: np.ndarra
         joined("from the largest", doubling(from_top + 1)),
         joined("from the first", doubling(number)),
         joined("from the last", doubling(number[::-1])),
+        joined("end of a range", hashed(str(mention.range_end) for mention in mentions)),
         joined("unit", hashed(str(mention.unit) for mention in mentions)),
     ]
     return Candidates(first, last, values, np.column_stack([*_own(words, first, last, values), *typed]))

@@ -19,7 +19,7 @@ class Lesson(NamedTuple):
     taught: np.ndarray  # [options]: any of these may be where the value was taken from
 
 
-def loss(lessons: Sequence[Lesson], counts: np.ndarray, penalty: float, slip: float) -> Objective:
+def loss(lessons: Sequence[Lesson], counts: np.ndarray, penalty: float, slip: float, gone: float = 0) -> Objective:
     """The negative log-likelihood, with a normal prior. `counts` is `[fits, lessons]`: how much each one counts.
 
     A label's chance is that of all its places together, and at least `slip`: the pull of a label that nothing else
@@ -41,10 +41,19 @@ def loss(lessons: Sequence[Lesson], counts: np.ndarray, penalty: float, slip: fl
         chances /= chances.sum(axis=2, keepdims=True)
         right = (chances * taught).sum(axis=2)
         pulls = chances * (right[..., None] - taught) * (counts / (right + slip))[..., None]
+        losses = -np.log(right + slip)
+        if gone:
+            others = chances * ~taught
+            others[..., 0] = chances[..., 0]
+            others /= others.sum(axis=2, keepdims=True)
+            weight = gone * ~taught[..., 0]
+            losses -= weight * np.log(others[..., 0])
+            others[..., 0] -= 1
+            pulls += others * (counts * weight)[..., None]
         gradient = penalty * by_feature
         for own, lesson in zip(pulls, lessons, strict=True):
             gradient[lesson.columns] += lesson.features @ own[:, : len(lesson.offsets)].T
-        value = penalty / 2 * _dot(weights, weights) - (counts * np.log(right + slip)).sum(axis=0)
+        value = penalty / 2 * _dot(weights, weights) + (counts * losses).sum(axis=0)
         return value, np.ascontiguousarray(gradient.T)
 
     return objective

@@ -24,3 +24,12 @@ def sketch_of(words: Words) -> Sketch:
 def resemblance(sketches: np.ndarray, sketch: Sketch) -> np.ndarray:
     """For each of `[documents, size]`, about the share of their pairs of words that both have."""
     return (sketches == np.array(sketch, dtype=sketches.dtype)).mean(axis=1)
+
+
+def familiarity(sketches: np.ndarray, sketch: Sketch) -> float:
+    """From 0, if no sketch has its layout, to 1; it is a half where the nearest is just `ALIKE`."""
+    return float(np.clip(resemblance(sketches, sketch).max(initial=0) / ALIKE - 0.5, 0, 1))
+
+
+def is_known(familiarity: float) -> bool:
+    return familiarity >= 0.5

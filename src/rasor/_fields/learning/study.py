@@ -11,6 +11,7 @@ from rasor._document.passages import whole_parts
 from rasor._fields.learning import features
 from rasor._fields.learning.candidates import Candidates, text_candidates, text_spans, text_values, typed_candidates
 from rasor._fields.learning.hashing import joined
+from rasor._fields.learning.hunches import hunches
 from rasor._fields.learning.resemblance import sketch_of
 from rasor._fields.learning.words import Words, bare
 from rasor._reading.decision import Decision, Span
@@ -22,7 +23,6 @@ PROPOSALS = 8  # of the reader's best answers
 # Of a longer text, only these characters are ranked: its start, its end, and those around the reader's proposals.
 _START, _END, _AROUND = 80_000, 20_000, 500
 _ALIKE = 0.8  # a text that the document does not state is learned from the place that is at least so like it
-_LEAST_CHANCE = 0.01  # the reader tells nothing by how far under this it scores a value
 _BRACKETS = {"(": ")", "[": "]", "“": "”", "«": "»"}
 
 
@@ -52,7 +52,7 @@ class Options(NamedTuple):
     candidates: Candidates
     mentions: list[Mention] | None
     groups: np.ndarray  # [options]: the number of each one's value
-    signals: np.ndarray  # [options, signals]: what the reader says of each, as real numbers
+    hunches: np.ndarray  # [options, hunches]
     proposed: np.ndarray  # the option of each of the reader's spans
     opinion: Opinion
 
@@ -64,15 +64,17 @@ class Study:
         values: DocumentValues,
         types: Mapping[str, ValueType | None],
         opinions: Mapping[str, Opinion],
+        questions: Mapping[str, str] | None = None,
     ) -> None:
         self.document, self.types, self._values = document, dict(types), values
         self._part_starts = [part.start for part in whole_parts(document)]
         proposals = {name: opinions.get(name, Opinion()).spans for name in types}
-        words = Words(document, _stretches(document, [span for spans in proposals.values() for span in spans]))
+        stretches = _stretches(document, [span for spans in proposals.values() for span in spans])
+        words = Words(document, stretches)
         self._starts, self._ends = words.starts, words.ends
         self.sketch = sketch_of(words)
         kinds = list(dict.fromkeys(types.values()))
-        mentions = {of: self._mentions(of) for of in kinds if of}
+        mentions = {of: _within(stretches, values.mentions(of)) for of in kinds if of}
         found = {of: typed_candidates(words, each, *self._words_of(each)) for of, each in mentions.items()}
         if None in kinds:
             proposed = self._words_of([span for name, of in types.items() if not of for span in proposals[name]])
@@ -87,14 +89,14 @@ class Study:
         )
         found = {of: each._replace(features=table) for (of, each), table in zip(found.items(), own, strict=True)}
         self.options = {
-            name: self._options(found[of], mentions.get(of), opinions.get(name, Opinion()))
+            name: self._options(
+                found[of],
+                mentions.get(of),
+                opinions.get(name, Opinion()),
+                hunches(words, found[of], f"{name} {(questions or {}).get(name, '')}"),
+            )
             for name, of in types.items()
         }
-
-    def _mentions(self, of: ValueType) -> list[Mention]:
-        mentions = [mention for found in self._values.mentions(of) for mention in found]
-        first, _ = self._words_of(mentions)
-        return [each for each, start in zip(mentions, self._starts[first], strict=True) if start < each.end + _AROUND]
 
     def _words_of(self, spans: list[Mention] | list[Span]) -> tuple[np.ndarray, np.ndarray]:
         """The first and the last word of each. One that is all punctuation has the word after it."""
@@ -103,28 +105,24 @@ class Study:
         last = np.searchsorted(self._starts[:count], [span.end for span in spans]) - 1
         return first, np.maximum(first, last)
 
-    def _options(self, candidates: Candidates, mentions: list[Mention] | None, opinion: Opinion) -> Options:
+    def _options(
+        self, candidates: Candidates, mentions: list[Mention] | None, opinion: Opinion, hunches: np.ndarray
+    ) -> Options:
         count = len(candidates.first)
         if not count:
             opinion = Opinion(absent=1.0)
         distinct, groups = np.unique(candidates.values, return_inverse=True)
         groups = np.append(groups, len(distinct))
-        first, last = self._words_of(list(opinion.spans))
-        if mentions is None:
-            stride = len(self._starts)
-            proposed = np.searchsorted(candidates.first * stride + candidates.last, first * stride + last)
-        else:
-            proposed = np.searchsorted([each.start for each in mentions], [span.start for span in opinion.spans])
-        proposed = proposed.clip(max=count - 1)
-        chances = np.array([span.probability for span in opinion.spans])
-        opens, closes = candidates.first[:, None], candidates.last[:, None]
-        of_value = np.bincount(groups[proposed], chances, len(distinct) + 1)[groups[:-1]]
-        chances_of = [of_value, (opens == first) @ chances, (closes == last) @ chances]
-        chances_of.append(((opens <= last) & (closes >= first)) @ chances)
-        signals = np.zeros((count + 1, 5), dtype=np.float32)
-        signals[:-1, :4] = _strength(np.column_stack(chances_of))
-        signals[-1, 4] = _strength(np.array(opinion.absent))
-        return Options(candidates, mentions, groups, signals, proposed, opinion)
+        proposed = self._options_of(candidates, mentions, list(opinion.spans))
+        return Options(candidates, mentions, groups, np.pad(hunches, [(0, 1), (0, 0)]), proposed, opinion)
+
+    def _options_of(self, candidates: Candidates, mentions: list[Mention] | None, spans: list[Span]) -> np.ndarray:
+        if mentions is not None:
+            numbers = {(each.start, each.end): number for number, each in enumerate(mentions)}
+            return np.array([numbers[span.mention.start, span.mention.end] for span in spans], dtype=np.int64)
+        first, last = self._words_of(spans)
+        stride = len(self._starts)
+        return np.searchsorted(candidates.first * stride + candidates.last, first * stride + last)
 
     def scores(self, name: str, weights: np.ndarray) -> np.ndarray:
         """`[options]`, without the signals, from a weight for each feature of `vocabulary`."""
@@ -165,9 +163,11 @@ class Study:
                 start -= 1
         return start, end
 
-    def places(self, name: str, typed: Typed) -> list[Span]:
-        """Where the document states a checked value."""
-        return [self.span(name, option, 1.0) for option in np.flatnonzero(self.label(name, typed).right).tolist()]
+    def is_right(self, name: str, answer: Span | None, label: Label) -> bool:
+        if answer is None:
+            return bool(label.right[-1])
+        options = self.options[name]
+        return bool(label.right[self._options_of(options.candidates, options.mentions, [answer])[0]])
 
     def label(self, name: str, typed: Typed | None) -> Label:
         options, of = self.options[name], self.types[name]
@@ -210,10 +210,6 @@ class Study:
         return np.zeros(len(first), dtype=bool) if best is None else candidates.values == candidates.values[best]
 
 
-def _strength(chances: np.ndarray) -> np.ndarray:
-    return np.log1p(chances / _LEAST_CHANCE)
-
-
 def _stretches(document: Document, proposals: list[Span]) -> list[tuple[int, int]]:
     length = len(document.text)
     around = [(span.start - _AROUND, span.end + _AROUND) for span in proposals]
@@ -224,6 +220,11 @@ def _stretches(document: Document, proposals: list[Span]) -> list[tuple[int, int
         else:
             stretches.append((start, min(length, end)))
     return stretches
+
+
+def _within(stretches: list[tuple[int, int]], mentions: list[list[Mention]]) -> list[Mention]:
+    kept = (each for found in mentions for each in found if any(start <= each.start < end for start, end in stretches))
+    return sorted(kept, key=lambda each: each.start)
 
 
 def _numbered(tables: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:

@@ -78,8 +78,8 @@ class Words:
         self.marks = hashed("".join(each.replace("|", "").split())[-3:] for each in between)  # before each word
         self.follows_colon = np.array([":" in each for each in between])
         self.gaps = np.array([_gap(each) for each in between])  # before each word
-        self.gaps[[0, -1]] = Gap.PARAGRAPH
         self.gaps[1:][self.starts[1:] - self.ends[:-1] > _LONGEST_GAP] = Gap.LINE
+        self.gaps[[0, -1]] = Gap.PARAGRAPH
         self._place(document, np.array([sum(len(marks) + 1 for marks in each.split()) for each in between]).clip(max=4))
 
     def _place(self, document: Document, punctuation: np.ndarray) -> None:
