@@ -329,6 +329,17 @@ def test_the_zero_that_stands_in_for_a_formula_s_value_is_left_out():
         assert read(stream.getvalue()).text == "4 | 0 | 8"
 
 
+@pytest.mark.parametrize("stand_in", [None, bytes(8) + b"\2\0"], ids=["empty", "zero"])
+def test_xls_formulas_that_were_never_calculated(stand_in):
+    book = xlwt.Workbook()
+    book.add_sheet("Sheet1").write(0, 0, 4)
+    book.add_sheet("Sheet2").write(2, 1, xlwt.Formula("Sheet1!A1*2"))
+    content, empty = saved(book), b"\3\0\0\0\0\0\xff\xff\0\0"
+    assert content.count(empty) == 1
+    with pytest.warns(RasorWarning, match=r"\(Sheet2!B3\)"):
+        assert read(content.replace(empty, stand_in or empty), "a.xls").text == "4"
+
+
 def test_ods_cells_that_do_not_show_their_value():
     cell = '<table:table-cell office:value-type="float" {}</table:table-cell>'
     row = cell.format('office:value="1234567"><text:p>###</text:p>') + cell.format(

@@ -31,9 +31,9 @@ def counted(parts: Iterable[Part]) -> list[Part]:
     kept: list[Part] = []
     for part in parts:
         match part:
-            case Paragraph(text) if END in text:
+            case Paragraph(text) if END in text or END in part.number:
                 pieces = [_counted_piece(piece) for piece in part.pieces]
-                part = part._replace(text=_counted_text(text).strip(), pieces=pieces)
+                part = part._replace(text=_counted_text(text).strip(), number=_counted_text(part.number), pieces=pieces)
                 if not part.text:
                     continue
             case Field():

@@ -14,6 +14,7 @@ from rasor._formats.flow.lines import Line, Look, Shift
 from rasor._formats.flow.symbols import signs_of
 from rasor._formats.marks import WHITE
 from rasor._formats.spreadsheets.sheet import Allowance, Sheet, Style, number_format
+from rasor._formats.spreadsheets.xls_formulas import uncalculated
 
 _BARE_STARTS = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00", b"\x09\x08\x08\x00", b"\x09\x08\x10\x00")
 _SHIFTS: dict[int, Shift] = {1: "raised", 2: "lowered"}
@@ -34,8 +35,13 @@ def sheets(file: File, allowance: Allowance) -> Iterator[Sheet]:
                 number: Style(number_format(style.format_key, stored), _cell_look(book, style))
                 for number, style in enumerate(book.xf_list)
             }
+            formulas = uncalculated(content)
             for number in range(book.nsheets):
-                yield _sheet(book.sheet_by_index(number), styles, allowance)
+                sheet = _sheet(book.sheet_by_index(number), styles, allowance)
+                sheet.uncomputed = formulas.get(number, [])
+                for place in sheet.uncomputed:
+                    sheet.texts.pop(place, None)
+                yield sheet
                 book.unload_sheet(number)
     except RasorError:
         raise
