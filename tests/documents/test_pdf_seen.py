@@ -4,6 +4,7 @@ import pytest
 from pdf_files import (
     annotation,
     appearance,
+    box,
     drawing,
     fields,
     filled,
@@ -70,6 +71,7 @@ HIDDEN = {
     "layer on the text": f"/OC /Off BDC {text(OTHER, 50, 150)} EMC ",
     "struck": other() + rule(50, 197, 98, 197),
     "struck by a thin box": other() + filled(50, 196.6, 98, 197.2, "1 0 0 rg"),
+    "struck by hand": other() + rule(54, 197, 94, 197),
     "struck twice": other() + rule(50, 196, 98, 196) + rule(50, 198, 98, 198),
 }
 
@@ -125,6 +127,10 @@ SEEN = {
     "layer that shows when another is off": f"/OC /IfOff BDC {other()} EMC ",
     "layer in the place of another": f"/OC /Off BDC {text('Miete: 555', 50, 200)} EMC /OC /On BDC {other()} EMC ",
     "invisible on a small scan": writing(48, 190, 110, 204) + other("3 Tr"),
+    "white on a gradient": "".join(filled(x, 180, x + 1, 210, f"0 0 {x / 200} rg") for x in range(40, 120))
+    + other("1 g"),
+    "printed across a box": other() + box(52, 197, 96, 220),
+    "printed across a short line": other() + rule(88, 197, 101, 197),
     "underlined": other() + rule(50, 201.5, 98, 201.5),
     "printed across a line of the form": other() + rule(30, 197, 400, 197),
 }
@@ -144,6 +150,15 @@ def test_letters_that_no_font_at_hand_can_draw_are_read():
     heading = filled(40, 180, 200, 210, "0 g") + text("<53d17968> Tj", 50, 200, font="S", state="1 g")
     group = stream(heading, f"/Subtype /Form /BBox [0 0 600 800] /Resources << /Font << /S {font} >> >>")
     assert "发票" in read(SHOWN + "/G Do", resources=f"/XObject << /G {group} >>").text
+
+
+@pytest.mark.parametrize(
+    "scan",
+    [writing(40, 130, 200, 160), "".join(writing(0, top, 600, top + 200) for top in range(0, 800, 200))],
+    ids=["a slip", "in strips"],
+)
+def test_a_scans_text_may_lie_beneath_it(scan):
+    assert read(SHOWN + scan).text == RENT
 
 
 def test_a_bar_on_a_scan_hides_the_text_behind_it():
@@ -193,6 +208,10 @@ CORRECTED = text("The rent is $999 $720 a month.", 50, 150)
 )
 def test_a_struck_word_leaves_its_line_whole(stroke, marks):
     assert read(CORRECTED + stroke, annotations=marks).text == RENT
+
+
+def test_a_typeset_line_may_strike_one_digit():
+    assert read(text("The rent is $7920 a month.", 50, 150) + rule(111.1, 147, 116.7, 147)).text == RENT
 
 
 PRICES = [("Item", "Count", "Price"), ("Oak desk", "2", "$410"), ("Steel lamp", "14", "$35"), ("Wool rug", "5", "$89")]

@@ -17,6 +17,7 @@ _mark_count, _mark = map(unchecked, (raw.FPDFPageObj_CountMarks, raw.FPDFPageObj
 _mark_name = unchecked(raw.FPDFPageObjMark_GetName)
 
 _ALIKE = 40  # of 255, between colours
+_NEARLY_ALL = 0.9
 _THINNEST_COVER = 3.0  # points
 _MOST_COVERS, _MOST_CLIP_SEGMENTS, _PAIRS_AT_ONCE = 5000, 64, 1_000_000
 _LAYER = "OC\0".encode("utf-16-le")
@@ -47,13 +48,21 @@ def doubts_of(objects: Objects, frame: Frame, annotations: np.ndarray, groups_ha
     is_white = (colours[:, :3].min(axis=1) == 255) & (objects.modes == raw.FPDF_TEXTRENDERMODE_FILL)
     is_blank = objects.is_unpainted | is_white
 
+    is_pictured, is_beneath = np.zeros((2, len(texts)), bool)
     shares = picture_shares(objects, frame)
     for at, pictures in _overlaps(corners, objects.corners[objects.pictures[:_MOST_COVERS]]):
-        is_blank[at], is_over = False, objects.pictures[pictures] > texts[at]
-        is_doubted[at[is_over]] = is_layer[at[is_over & (shares[pictures] > MOSTLY)]] = True
-    if shares.sum() > MOSTLY and is_layer.mean() > 0.9:  # surely a scan, which would be slow to draw
-        for at, _ in _overlaps(corners, objects.corners[objects.pictures[:_MOST_COVERS]]):
-            is_doubted[at[is_layer[at]]] = False
+        is_over = objects.pictures[pictures] > texts[at]
+        is_pictured[at] = is_beneath[at[is_over]] = is_layer[at[is_over & (shares[pictures] > MOSTLY)]] = True
+    is_doubted |= is_beneath
+    if (is_layer | is_beneath).mean() > _NEARLY_ALL:
+        is_layer |= is_beneath
+        if shares.sum() > MOSTLY:  # surely a scan, which would be slow to draw
+            is_doubted &= ~(is_layer & is_pictured)
+    if (is_blank := is_blank & ~is_pictured).any():
+        sizes = objects.corners[objects.paths, 2:] - objects.corners[objects.paths, :2]
+        strips = objects.paths[sizes.min(axis=1) <= _THINNEST_COVER][:_MOST_COVERS]  # a gradient may be made of them
+        for at, _ in _overlaps(corners, objects.corners[strips]):
+            is_blank[at] = False
 
     fills = _fills(objects)
     grounds = fill_colours(objects.pick(fills))

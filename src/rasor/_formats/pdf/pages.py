@@ -39,7 +39,7 @@ def page_of(
         boxes = frame.boxes(characters.corners)
     level_rules, page.upright_rules = rules_of(objects, frame)
     strokes, marked = annotations.strikes(frame)
-    is_struck, page.level_rules = struck(characters, boxes, frame, level_rules + strokes, marked)
+    is_struck, page.level_rules = struck(characters, boxes, frame, level_rules + strokes, page.upright_rules, marked)
     added = annotations.marks(frame)
     ticks, is_mark = drawn_ticks(objects, characters, boxes, added, frame)
     characters, is_on_a_printed_box = with_printed_boxes_ticked(characters, boxes, added)

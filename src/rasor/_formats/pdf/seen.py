@@ -119,7 +119,7 @@ def _hidden(
         with _left_out(objects.pick(objects.texts)):
             ground = view.draw()
         is_seen[unsure] = [shows_writing(ground[window]) for window in view.windows(places)]
-    is_hidden[tested] = _by_the_word(characters, indexes, owners, is_seen)
+    is_hidden[tested] = _by_the_word(characters, indexes, owners, is_seen, is_layer)
     return is_hidden
 
 
@@ -131,7 +131,9 @@ def _cores(inks: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return inks + np.c_[tips, -tips]
 
 
-def _by_the_word(characters: Characters, indexes: np.ndarray, owners: np.ndarray, is_seen: np.ndarray) -> np.ndarray:
+def _by_the_word(
+    characters: Characters, indexes: np.ndarray, owners: np.ndarray, is_seen: np.ndarray, is_layer: np.ndarray
+) -> np.ndarray:
     """Which are hidden. A word or a number goes whole or stays whole, since a part of one would be a wrong value."""
     is_hidden = np.zeros(len(indexes), bool)
     if is_seen.all():
@@ -139,6 +141,9 @@ def _by_the_word(characters: Characters, indexes: np.ndarray, owners: np.ndarray
     edges = np.flatnonzero((np.diff(indexes) > 1) | (np.diff(owners) != 0)) + 1
     text = characters.text
     for stretch in np.split(np.arange(len(indexes)), edges):
+        if is_layer[owners[stretch[0]]]:  # its letters lie only roughly on the scan's
+            is_hidden[stretch] = is_seen[stretch].mean() < 0.25
+            continue
         start = indexes[stretch[0]]
         for word in _WORD.finditer(text[start : start + len(stretch)]):
             letters = stretch[word.start() : word.end()]
