@@ -6,7 +6,7 @@ import docx
 import pytest
 from pdf_files import box, fields, lines, read, rows, rule, text
 
-from rasor import Document
+from rasor import Document, Reader
 from rasor._document.passages import whole_parts
 from rasor._document.read import extract
 from rasor._document.views import view_of
@@ -119,6 +119,20 @@ def test_options_listed_under_a_label_are_a_choice():
 )
 def test_a_field_with_two_labels_and_two_values_is_read_as_two(line, read_as):
     assert read_as in view(Document(f"Tuner: Oda Brill\n{line}\nRoom: Hall"))
+
+
+@pytest.mark.parametrize("dates", [("01.05.2031", "09.05.2031"), ("May 1, 2031", "May 9, 2031")])
+def test_each_end_of_a_range_of_dates_can_be_asked_for(dates):
+    form = f"Tuner: Oda Brill\nHire period: {' - '.join(dates)}\nBooked: 2 April 2031"
+    questions = ["When does the hire start?", "When does the hire end?", "What is the hire period?"]
+    assert [Reader.load().answer(question, form)[0].text for question in questions] == [*dates, " - ".join(dates)]
+
+
+def test_fields_beside_an_address_are_no_part_of_it():
+    address, form = ["Brill and Sons", "2 Mill Row", "Eastholm"], {"Job": "J-208", "Day": "4.5.2031", "Room": "Hall"}
+    document = read(rows(*zip(address, map(": ".join, form.items()), strict=True), xs=(50, 350), step=12))
+    assert fields(document) == form
+    assert "\n".join(address) in document.text
 
 
 def test_a_title_is_not_the_value_of_a_label():

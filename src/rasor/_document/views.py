@@ -17,6 +17,9 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOTE_MARK = re.compile(r"(?<=[\d%.,;:”])(?:\[[\w*†‡,]{1,5}\])+")  # after a letter it may be an index, as in argv[0]
 _SIDE_OF_A_LABEL = re.compile(r"([^/]{1,40}?) ?/ ?([^\W\d][^/]{0,40})")
 _SIDE_OF_A_VALUE = re.compile(r"((?:(?! / ).){1,60}?) +/(?: +|$)((?:(?! / ).){0,60})")
+_MONTH = r"[^\W\d]{3,10}\.?"
+_DATE = rf"\d{{1,4}}[./-]\w{{1,3}}[./-]\d{{1,4}}|(?:\d\d?\w{{0,2}}\.? {_MONTH}|{_MONTH} \d\d?\w{{0,2}}),? \d{{4}}"
+_RANGE = re.compile(rf"({_DATE}) ?[-–—~] ?({_DATE})")
 _NO_NAME = re.compile(r"\W*\d[\d\W]*[.,]\d+\W*")  # an amount, unlike a rank, is not what its row is about
 _FIRST_OF_A_GROUP = ("name", "full name", "first name", "by")
 _DEEPEST_INDENT = 200
@@ -170,11 +173,24 @@ def _write_field(writer: _Writer, field: list[Block], following: Block | None) -
         else:
             writer.quote_block(block)
             writer.context(": " * (block.kind == "label"))
+    if field[-1].kind == "value":
+        _name_the_ends(writer, field[-1])
     if field[-1].kind == "label":
         if following and _introduces(passage, field[0], following):
             return
         writer.blank()
     writer.context(".\n")
+
+
+def _name_the_ends(writer: _Writer, value: Block) -> None:
+    """A model reads a dash as no more than a gap, so it cannot tell where "1 May 2031 - 9 May 2031" ends."""
+    passage = writer.passage
+    start = max(0, value.start - passage.start)
+    if dates := _RANGE.fullmatch(passage.text, start, value.end - passage.start):
+        for words, end in ((" (start: ", 1), (", end: ", 2)):
+            writer.context(words)
+            writer.quote(passage.start + dates.start(end), passage.start + dates.end(end))
+        writer.context(")")
 
 
 def _halves(passage: Passage, field: list[Block]) -> list[list[Block]]:
@@ -214,7 +230,7 @@ def _write_row(writer: _Writer, row: list[Block]) -> None:
     if _is_a_sum(filled):
         return _write_field(writer, [replace(filled[0], kind="label"), replace(filled[1], kind="value")], None)
     for cell in row:
-        name, column = " ".join(cell.row_headings), " ".join(cell.column_headings)
+        name, column = " ".join(cell.row_headings).rstrip(":"), " ".join(cell.column_headings)
         times = " ".join(heading for heading in cell.column_headings if _YEAR.search(heading))
         rest = " ".join(heading for heading in cell.column_headings if not _YEAR.search(heading))
         is_named = bool(name) and not _NO_NAME.fullmatch(name)

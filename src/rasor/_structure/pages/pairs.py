@@ -184,11 +184,19 @@ class _Neighbours:
         """And not in a column of prose, or in a table's row."""
         level = self._level(run)
         others = [other for other in level if self._is_free(other)]
-        if len(others) == len(level) or len(run.text) > 2 * _LONGEST_LINE or self._is_in_prose(run):
+        is_alone = len(others) == len(level) and not (len(level) == 1 and self._is_in_a_stack_of_labels(run, level[0]))
+        if is_alone or len(run.text) > 2 * _LONGEST_LINE or self._is_in_prose(run):
             return False
         below = self._beneath(run, run.left - run.size, _NEXT_LINE)
         is_a_sentence = below is not None and run.text.count(" ") > 4 and runs_on(run.text, below.text)
         return not is_a_sentence and sum(is_amount(other.text) for other in others) < 2
+
+    def _is_in_a_stack_of_labels(self, run: Run, beside: Run) -> bool:
+        """As an invoice's number and date are, beside an address."""
+        near = self._between(run.base - _UNDER_A_LABEL * run.size, run.base + _UNDER_A_LABEL * run.size)
+        labels = (other for other in near if other in self.labels and other is not run)
+        is_stacked = any(min(abs(run.left - other.left), abs(run.right - other.right)) < run.size for other in labels)
+        return is_stacked and not is_amount(beside.text)
 
     def value_beside(self, label: Run) -> Run | None:
         after = self._after(label)
