@@ -25,6 +25,14 @@ def test_addresses_side_by_side_stay_apart():
     assert fields(read(page)) == {"Sold to": "Oda Brill\n2 Mill Row", "Deliver to": "Harbour School\n9 Quay Street"}
 
 
+@pytest.mark.parametrize("towns", [("4021 Weirdorf", "1012AB Kade"), ("Weir, DE 19901", "Eastholm EH4 2PL")])
+def test_addresses_with_no_titles_stay_apart(towns):
+    document = read(
+        rows(["Oda Brill", "Harbour School"], ["2 Mill Row", "9 Quay Street"], towns, xs=(50, 300), step=12)
+    )
+    assert document.text == f"Oda Brill\n2 Mill Row\n{towns[0]}\n\nHarbour School\n9 Quay Street\n{towns[1]}"
+
+
 def test_a_row_of_labels_stands_above_its_values():
     page = rows(["Job number:", "Booked on:", "Tuner:"], ["J-208", "4 May 2031", "Oda Brill"], step=13)
     assert fields(read(page)) == {"Job number": "J-208", "Booked on": "4 May 2031", "Tuner": "Oda Brill"}

@@ -13,6 +13,11 @@ from rasor._text.wording import label_and_value
 _MOST_CELLS = 2000
 _MOST_FIELDS_IN_A_ROW = 4
 _LONGEST_SHORT_VALUE = 100  # characters
+_MOST_LINES_OF_AN_ADDRESS = 8
+_TOWN = re.compile(
+    r"\A(?:[A-Z]{1,2}-)?\d{4,5}(?:-\d{3}| ?[A-Z]{2})? [^\W\d]{3}"  # 75011 Paris
+    r"|[a-zA-Z],? (?:[A-Z]{2,3},? \d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})\Z"  # Dover, DE 19901
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -31,17 +36,24 @@ def form_of(cells: list[Cell]) -> list[Labelled]:
 
 
 def _addresses(rows: list[Row]) -> list[Labelled]:
-    """Each stands under its title, such as "Bill to", and has nothing to do with the one beside it."""
-    titles, lines = rows[0], [cell for row in rows[1:] for cell in row]
-    if len(titles) < 2 or not all(names_an_addressee(title.text) for title in titles):
+    """Each has nothing to do with the one beside it. A title, such as "Bill to", or a postcode tells what they are."""
+    stacks = [[cell for row in rows for cell in row if cell.column == top.column] for top in rows[0]]
+    if len(stacks) < 2 or sum(map(len, stacks)) < sum(map(len, rows)):
         return []
-    if not {line.column for line in lines} <= {title.column for title in titles}:
+    if not (all(names_an_addressee(top.text) for top in rows[0]) or all(map(_is_an_address, stacks))):
         return []
-    stacks = ([line for line in lines if line.column == title.column] for title in titles)
-    return [
-        Labelled(title, stack[0]._replace(text=join("\n", (line.text for line in stack))) if stack else None)
-        for title, stack in zip(titles, stacks, strict=True)
-    ]
+    fields = []
+    for top, *lines in stacks:
+        is_title = names_an_addressee(top.text) or top.text.endswith(":") or (top.is_heading and " " not in top.text)
+        lines = lines if is_title else [top, *lines]
+        address = lines[0]._replace(text=join("\n", (line.text for line in lines))) if lines else None
+        fields.append(Labelled(top if is_title else None, address))
+    return fields
+
+
+def _is_an_address(lines: list[Cell]) -> bool:
+    towns = [number for number, line in enumerate(lines) if _TOWN.search(line.text)]
+    return len(lines) <= _MOST_LINES_OF_AN_ADDRESS and 0 < len(towns) < 3 and towns[-1] > 1
 
 
 def _pairs(rows: list[Row]) -> list[Labelled]:
