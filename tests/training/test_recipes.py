@@ -28,7 +28,7 @@ def another_value(key):
     usual = Recipe().flat()[key]
     chosen = {"objective": "bio-crf", "question_parts": "aligned", "schedule": "linear", "precision": "int8"}
     chosen |= {"keep_tokens": [[3, 96]], "keep_merit": 0.25, "layout": True, "skimmer": True, "least_lift": 0.2}
-    chosen |= {"sources": [{"kind": "forms", "weight": 2.0}]}
+    chosen |= {"sources": [{"kind": "forms", "weight": 2.0}], "languages": ["de"]}
     by_type = {bool: not usual, str: "other", float: 0.125, int: 17}
     return chosen[key] if key in chosen else by_type[type(usual)]
 

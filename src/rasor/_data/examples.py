@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 
+from rasor._document.document import Document
 from rasor._formats.cell_formats import shown
 
 
@@ -38,6 +39,12 @@ class Example:
     article: int  # paragraphs of one article share a number
     title: str = ""
     marked: tuple[Reference, ...] = ()  # where MRQA marks an answer that the passage words otherwise; never scored
+    printed: Document | None = None  # the context with the structure that its page gave it
+
+    @property
+    def document(self) -> Document:
+        """An excerpt of a printed context is plain text again."""
+        return self.printed if self.printed and self.printed.text == self.context else Document(self.context)
 
     @property
     def spans(self) -> list[Reference]:

@@ -5,7 +5,6 @@ from itertools import tee
 
 from rasor._data.examples import Example
 from rasor._data.prediction_files import Prediction
-from rasor._document.document import Document
 from rasor._errors import warn_user
 from rasor._progress import track
 from rasor._reading.candidates import Scorer, Search, all_evidence
@@ -28,10 +27,7 @@ def predict_with_guesses(
         warn_user("this model was not trained to abstain, so it always answers")
     ahead, behind = tee(examples)
     # The scorer refuses an empty question, so such a row keeps its turn as a question about no text.
-    pairs = (
-        (row.question, all_evidence([Document(row.context)])) if has_words(row.question) else ("what", [])
-        for row in ahead
-    )
+    pairs = ((row.question, all_evidence([row.document])) if has_words(row.question) else ("what", []) for row in ahead)
     empty, first = 0, ""
     for decision, example in zip(decide(scorer, pairs, Search(1, scorer.config.max_answer_words)), behind, strict=True):
         if not has_words(example.question) or not has_words(example.context):

@@ -162,7 +162,9 @@ def _finish(
         before = scores_of(open_scorer(find_model(first_model)), compared)
         after = scores_of(ModelScorer(config, start.splitter, span_network(graph, precision)), compared)
         comparison = Comparison(before, after, split.held_out_as, len(validations) > 1)
-    if _knows_only_english(first_model, split.training):
+    if recipe.output.languages:
+        config = msgspec.structs.replace(config, language=recipe.output.languages)
+    elif _knows_only_english(first_model, split.training):
         config = msgspec.structs.replace(config, language="en")
     card = model_card(
         recipe, ", ".join(Path(part.name).name for part in split.parts), questions, validations, comparison

@@ -87,7 +87,7 @@ class NoAnswerSettings(msgspec.Struct, frozen=True, kw_only=True):
 
 FileKind = Literal["questions", "cuad", "tables"]
 GeneratedKind = Literal[
-    "forms", "invoices", "receipts", "statements", "letters", "emails", "notices", "agreements", "settings"
+    "forms", "invoices", "receipts", "statements", "letters", "emails", "notices", "agreements", "settings", "pages"
 ]
 SOURCE_KINDS = (*get_args(FileKind), *get_args(GeneratedKind))
 
@@ -149,6 +149,7 @@ class OutputSettings(msgspec.Struct, frozen=True, kw_only=True):
     checkpoint_seconds: Amount = 120.0
     calibrate: bool = False
     precision: Precision = "float16"
+    languages: tuple[str, ...] = ()
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True):
@@ -192,4 +193,4 @@ TYPE_OF = {"auto": Recipe.__annotations__["auto"]} | {
 }
 
 # These do not change the weights, so they may differ when a run is resumed.
-FREE_KEYS = frozenset({"checkpoint_seconds", "calibrate", "precision", "workers", "least_lift"})
+FREE_KEYS = frozenset({"checkpoint_seconds", "calibrate", "precision", "languages", "workers", "least_lift"})

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._data.examples import Example
-from rasor._document.document import Document
 from rasor._progress import track
 from rasor._reading.candidates import Candidates, Evidence, Search, all_evidence, as_evidence
 from rasor._reading.decision import views_of
@@ -65,7 +64,7 @@ def long_trials(scorer: ModelScorer, parts: Sequence[Part]) -> list[Trial]:
 
 
 def _on_its_text(example: Example, source: int) -> Trial:
-    return Trial(example, all_evidence([Document(example.context)]), source)
+    return Trial(example, all_evidence([example.document]), source)
 
 
 def _among_negatives(scorer: ModelScorer, parts: Sequence[Part]) -> Iterator[Trial]:

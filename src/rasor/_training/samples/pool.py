@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rasor._data.examples import Example, Reference
-from rasor._document.document import Document
 from rasor._document.passages import whole_parts
 from rasor._document.views import View, view_of
 from rasor._progress import track
@@ -143,7 +142,7 @@ class SamplePool:
         """The window that holds the first usable answer, or the reason why there is none."""
         question = self._splitter.split(example.question.strip())[: self._config.max_question_tokens]
         if example.context not in self._views:
-            self._views[example.context] = view_of(*whole_parts(Document(example.context)))
+            self._views[example.context] = view_of(*whole_parts(example.document))
         view = self._views[example.context]
         windows = self._windows(question, view.text)
         if not question.opens.any() or not windows:

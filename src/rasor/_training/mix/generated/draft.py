@@ -52,8 +52,14 @@ class Draft:
 
     def questions(self, count: int, chance: Random) -> Iterator[tuple[str, str, tuple[Reference, ...]]]:
         """Up to `count` of (question, text, answers)."""
-        text, answers = self._written(chance)
-        given = [key for key in self.wordings if key in answers]
+        text, answers = self.written(chance)
+        return ((question, text, found) for question, found in self.asked(count, answers, chance))
+
+    def asked(
+        self, count: int, answers: dict[str, list[Reference]], chance: Random
+    ) -> Iterator[tuple[str, tuple[Reference, ...]]]:
+        """A key that is in `answers` with no place is not asked about."""
+        given = [key for key in self.wordings if answers.get(key)]
         absent = [key for key in self.wordings if not any(_are_kin(key, other) for other in answers)]
         asked = set()
         for _ in range(count):
@@ -61,13 +67,13 @@ class Draft:
             keys = keys + 3 * [key for key in self.favoured if key in keys]
             if keys and (key := chance.choice(keys)) not in asked:
                 asked.add(key)
-                yield chance.choice(self.wordings[key]), text, tuple(answers.get(key, ()))
+                yield chance.choice(self.wordings[key]), tuple(answers.get(key, ()))
 
     def each_question(self, chance: Random) -> Iterator[tuple[str, str, tuple[Reference, ...]]]:
-        text, answers = self._written(chance)
+        text, answers = self.written(chance)
         return ((chance.choice(asked), text, tuple(answers.get(key, ()))) for key, asked in self.wordings.items())
 
-    def _written(self, chance: Random) -> tuple[str, dict[str, list[Reference]]]:
+    def written(self, chance: Random) -> tuple[str, dict[str, list[Reference]]]:
         def scanned(piece: str) -> str:
             piece = piece.upper() if self.capitals else piece
             return "".join(_MISREAD.get(each, each) if chance.random() < self.noise else each for each in piece)

@@ -9,6 +9,9 @@ from rasor._progress import Progress
 from rasor._training.mix.generated.bills import invoice, receipt
 from rasor._training.mix.generated.draft import Draft
 from rasor._training.mix.generated.forms import form
+from rasor._training.mix.generated.pages import papers
+from rasor._training.mix.generated.pages.paper import Paper
+from rasor._training.mix.generated.pages.printing import printed
 from rasor._training.mix.generated.prose import agreement, email, letter, notice
 from rasor._training.mix.generated.settings_files import settings_file
 from rasor._training.mix.generated.statements import statement
@@ -26,6 +29,7 @@ GENERATORS: dict[str, Callable[[Values], Draft]] = {
     "agreements": agreement,
     "settings": settings_file,
 }
+PAPERS = {papers.bill: 72, papers.statement: 4, papers.form: 7, papers.letter: 5, papers.agreement: 12}
 
 
 def generate(kind: str, questions: int, seed: str) -> list[Example]:
@@ -34,9 +38,18 @@ def generate(kind: str, questions: int, seed: str) -> list[Example]:
     with Progress(f"writing {kind}", questions) as bar:
         for document in count():
             chance = Random(f"{kind} {seed} {document}")
-            for question, text, answers in GENERATORS[kind](Values(chance)).questions(_QUESTIONS_A_DOCUMENT, chance):
+            page = None
+            if kind == "pages":
+                draft = chance.choices(list(PAPERS), list(PAPERS.values()))[0](Paper(chance))
+                page, marks = printed(*draft.written(chance), chance)
+                text = page.text
+            else:
+                draft = GENERATORS[kind](Values(chance))
+                text, marks = draft.written(chance)
+            for question, answers in draft.asked(_QUESTIONS_A_DOCUMENT, marks, chance):
                 if len(examples) < questions:
-                    examples.append(Example(f"{kind}-{seed}-{len(examples)}", question, text, answers, document))
+                    name = f"{kind}-{seed}-{len(examples)}"
+                    examples.append(Example(name, question, text, answers, document, printed=page))
                     bar.advance()
             if len(examples) == questions:
                 break
