@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from rasor._compat.pipeline import pipeline
     from rasor._document.document import Document
     from rasor._document.read import read_document
-    from rasor._fields.extraction import extract
     from rasor._fields.records import Record
+    from rasor._fields.running import extract
     from rasor._reading.answers import Answer, Hit
     from rasor._reading.reader import Reader
     from rasor._search.index import Index
@@ -55,7 +55,7 @@ _HOMES = {
     "Reader": "rasor._reading.reader",
     "Record": "rasor._fields.records",
     "Tagger": "rasor._tagger",
-    "extract": "rasor._fields.extraction",
+    "extract": "rasor._fields.running",
     "finetune": "rasor._training.finetuning",
     "pipeline": "rasor._compat.pipeline",
     "read_document": "rasor._document.read",

@@ -2,7 +2,9 @@
 
 import csv
 import json
+import os
 import pickle
+import sys
 from datetime import date, datetime
 from pathlib import Path
 
@@ -10,11 +12,15 @@ import openpyxl
 import pytest
 from document_files import write_text
 from pyarrow import parquet
+from saved_tables import edit_rows, save_rows, table_rows, xlsx_rows
 
-from rasor import RasorWarning
+from rasor import Answer, RasorError, RasorWarning, Record
 from rasor._data.labelled import read_examples
 from rasor._document import read
+from rasor._fields.fields import read_fields
 from rasor._fields.journal import journal_path
+from rasor._fields.schema import Schema
+from rasor._fields.writers import writer_for
 
 FIELDS = """
 tenant = "Who is the tenant?"
@@ -44,14 +50,8 @@ def run(rasor):
     return lambda out, *flags: rasor("extract", "fields.toml", "in", "--out", out, *flags)
 
 
-def csv_rows(path):
-    with Path(path).open(encoding="utf-8-sig", newline="") as stream:
-        return list(csv.DictReader(stream))
-
-
-def xlsx_rows(book):
-    header, *rows = book.active.iter_rows()
-    return [{name.value: cell for name, cell in zip(header, row, strict=True)} for row in rows]
+def mark_all(path):
+    edit_rows(path, lambda row: {"checked": "x"})
 
 
 def labels(path):
@@ -65,7 +65,7 @@ def test_csv_has_a_value_a_quote_a_score_and_a_place_for_each_field(run):
     outcome = run("t.csv")
     assert (outcome.status, outcome.out) == (0, "")
     assert "wrote 3 rows" in outcome.err
-    a, b, c = csv_rows("t.csv")
+    a, b, c = table_rows("t.csv")
     assert (a["rent"], a["rent_quote"], a["ends"]) == ("1850", "$1,850", "2030-03-31")
     assert a["rent_place"] == "line 1, characters 38..44"
     assert 0.5 < float(a["rent_score"]) <= 1
@@ -96,18 +96,18 @@ def test_no_cell_is_a_formula(rasor):
     write_text(Path("=sum.txt"), "The code is =cmd|_x0041_\x01 today")
     for out in ("t.csv", "t.xlsx"):
         assert rasor("extract", "fields.toml", "=sum.txt", "--out", out).status == 0
-    [row] = csv_rows("t.csv")
+    [row] = table_rows("t.csv")
     assert row["'=name"].startswith("'=cmd")
     assert not any(text.startswith("=") for pair in row.items() for text in pair)
     cells = [cell for row in openpyxl.load_workbook("t.xlsx").active.iter_rows() for cell in row]
     assert {cell.data_type for cell in cells if str(cell.value).startswith("=")} == {"s"}
+    mark_all("t.csv"), mark_all("t.xlsx")
     assert [each.references[0].start for out in ("t.csv", "t.xlsx") for each in read_examples(out)] == [12, 12]
 
 
 def test_an_interrupted_run_goes_on_and_gives_the_same_table(run, monkeypatch):
     for number in range(20):
         write_text(Path("in", f"d{number:02}.txt"), f"The rent is ${number + 100}.")
-    run("whole.csv")
     read_content, opened, stops_at = read.read_content, [], ["d15.txt"]
 
     def watched(path, encoding):
@@ -120,16 +120,19 @@ def test_an_interrupted_run_goes_on_and_gives_the_same_table(run, monkeypatch):
     assert run("t.csv").status == 130
     with journal_path(Path("t.csv")).open("ab") as journal:
         journal.write(pickle.dumps(("key", "half a record"))[:-9])
-    write_text(Path("in", "a.txt"), LEASES["a.txt"] + " ")
+    was = Path("in", "a.txt").stat()
+    write_text(Path("in", "a.txt"), LEASES["a.txt"].replace("2,000", "3,000"))
+    os.utime(Path("in", "a.txt"), ns=(was.st_atime_ns, was.st_mtime_ns))
     opened.clear(), stops_at.clear()
     assert "going on after the 14 documents" in run("t.csv").err
     assert opened == ["a.txt", "c.pdf", *(f"d{number}.txt" for number in range(13, 20))]
-    assert csv_rows("t.csv") == csv_rows("whole.csv")
+    run("whole.csv")
+    assert table_rows("t.csv") == table_rows("whole.csv")
 
 
 def test_an_edited_table_is_replaced_only_by_force(run):
     assert run("in/t.csv").status == run("in/t.csv").status == 0
-    assert len(csv_rows("in/t.csv")) == 3
+    assert len(table_rows("in/t.csv")) == 3
     Path("in/t.csv").write_bytes(edited := Path("in/t.csv").read_bytes().replace(b"1850", b"1900"))
     assert run("in/t.csv").refused("--force")
     assert Path("in/t.csv").read_bytes() == edited
@@ -149,6 +152,8 @@ def test_mistakes_get_one_line(rasor, run):
 @pytest.mark.parametrize("out", ["t.csv", "t.xlsx", "t.jsonl", "t.parquet"])
 def test_a_table_reads_back_as_its_quotes_from_another_folder(run, rasor, out, monkeypatch):
     run(out)
+    assert rasor("evaluate", out).refused("marked as checked")
+    mark_all(out)
     monkeypatch.chdir("in")
     found = labels(f"../{out}")
     assert (found["a.txt:rent"], found["a.txt:ends"], found["b.txt:rent"]) == (["$1,850"], ["31 March 2030"], [])
@@ -162,6 +167,7 @@ def test_corrections_in_a_workbook_become_labels(run):
     a["rent"].value, a["ends"].value, a["tenant"].value, a["keys"].value = 2000, date(2029, 5, 1), None, "ann holt"
     b["ends"].value = date(2030, 4, 3)
     book.save("t.xlsx")
+    mark_all("t.xlsx")
     found = labels("t.xlsx")
     assert [found[f"a.txt:{name}"] for name in ("rent", "ends", "tenant")] == [["$2,000"], ["1 May 2029"], []]
     assert (found["a.txt:keys"], found["b.txt:ends"]) == (["Ann Holt"], ["03/04/2030"])
@@ -169,7 +175,7 @@ def test_corrections_in_a_workbook_become_labels(run):
 
 def test_a_csv_file_as_a_spreadsheet_saves_it_again(run):
     run("t.csv")
-    rows = csv_rows("t.csv")
+    rows = [row | {"checked": "WAHR"} for row in table_rows("t.csv")]
     rows[0] |= {"rent": "2000,00", "ends": "31.03.2030"}
     with Path("t.csv").open("w", encoding="cp1252", newline="") as stream:
         stream.write("Checked leases\r\n\r\n")
@@ -180,5 +186,75 @@ def test_a_csv_file_as_a_spreadsheet_saves_it_again(run):
 
 def test_a_document_that_has_gone_is_named(run, rasor):
     run("t.csv")
+    mark_all("t.csv")
     Path("in/b.txt").unlink()
     assert "cannot read in" in rasor("check", "t.csv").out
+
+
+def test_only_marked_rows_and_named_fields_are_labels(run):
+    run("t.csv")
+    a, b, c = table_rows("t.csv")
+    save_rows("t.csv", [a | {"checked": "Rent, ends"}, b | {"checked": "no"}, c])
+    assert [Path(each.id).name for each in read_examples("t.csv")] == ["a.txt:rent", "a.txt:ends"]
+    save_rows("t.csv", [a | {"checked": "later"}, b, c])
+    with pytest.raises(RasorError, match='holds "later"'):
+        read_examples("t.csv")
+
+
+def test_a_table_written_into_its_own_folder_is_no_row_of_the_next(run):
+    assert run("in/first.csv").status == run("in/second.xlsx").status == run("third.csv").status == 0
+    assert len(table_rows("third.csv")) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("out", ["t.csv", "t.xlsx", "t.jsonl"])
+def test_odd_file_names_are_read_back(rasor, out):
+    names = [" spaced.txt", "=a.txt", os.fsdecode(b"caf\xe9.txt"), os.fsdecode(b"caf\xe8.txt")]
+    for number, name in enumerate(names):
+        write_text(Path(name), f"The rent is ${number + 1}.")
+    write_text(Path("fields.toml"), 'rent = "What is the rent?"')
+    assert rasor("extract", "fields.toml", *names, "--out", out).status == 0
+    mark_all(out)
+    assert [each.context for each in read_examples(out)] == [f"The rent is ${number}." for number in (1, 2, 3, 4)]
+
+
+def test_a_text_too_long_for_a_workbooks_cell_is_cut_with_a_message(tmp_path):
+    fields, text = read_fields({"terms": "What are the terms?"}), "clause 😀 " * 4000
+    record = Record(_answers={"terms": Answer(text=text, start=0, end=len(text), score=1, sentence="")}, source="a")
+    with pytest.warns(RasorWarning, match="holds 32,767"):
+        writer_for(tmp_path / "t.xlsx", 1)(tmp_path / "t.xlsx", Schema(fields, ""), [record])
+    [row] = table_rows(tmp_path / "t.xlsx")
+    assert row["terms"].endswith("holds no more)")
+    assert len(row["terms"].encode("utf-16-le")) <= 2 * 32_767
+
+
+def test_a_full_disk_is_one_line_and_the_run_goes_on_later(run):
+    resource = pytest.importorskip("resource")
+    run("whole.csv")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (400, limits[1]))
+    try:
+        outcome = run("t.csv")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert outcome.refused("cannot write t.csv")
+    assert run("t.csv").status == 0
+    assert table_rows("t.csv") == table_rows("whole.csv")
+
+
+def test_a_journal_that_someone_left_runs_no_code(run):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, ("trapped",)
+
+    journal_path(Path("t.csv")).write_bytes(pickle.dumps(("key", Trap())))
+    assert run("t.csv").status == 0
+    assert not Path("trapped").exists()
+
+
+def test_a_field_may_be_named_checked(run):
+    write_text(Path("fields.toml"), 'checked = "Who is the tenant?"')
+    run("t.csv")
+    a, *others = table_rows("t.csv")
+    save_rows("t.csv", [a | {"row_checked": "x"}, *others])
+    assert [each.references[0].text for each in read_examples("t.csv")] == ["Mara Keane"]

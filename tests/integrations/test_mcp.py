@@ -123,3 +123,25 @@ async def test_a_given_text_is_read_and_mistakes_are_explained(reader):
 
 def test_a_missing_folder_is_refused_at_the_start(rasor, tmp_path):
     assert rasor("mcp", tmp_path / "nowhere").refused("no file or folder")
+
+
+async def test_examples_teach_and_are_found_only_in_its_folders(reader, tmp_path):
+    for number in range(6):
+        write_text(
+            tmp_path / "slips" / f"{number}.txt", f"Harbour slip\nFee: ${number + 100}.00\nDues: ${number + 700}.50"
+        )
+    table = "source,fee\n" + "".join(f"{number}.txt,{number + 700}.50\n" for number in range(5))
+    write_text(tmp_path / "slips" / "checked.csv", table)
+    private = write_text(tmp_path / "private.csv", table)
+    server, fields = (
+        create_server(tmp_path / "slips", reader=reader),
+        {"fee": {"question": "What is the fee?", "type": "money"}},
+    )
+    rows = [{"source": f"{number}.txt", "fee": number + 700.5} for number in range(5)]
+    for examples in (rows, "checked.csv"):
+        reply = await call(server, "extract", fields=fields, path="*.txt", examples=examples)
+        assert (reply["rows"][0]["checked"], reply["rows"][5]["fields"]["fee"]["value"]) == (["fee"], "705.50")
+        assert "5 of 5" in reply["report"]
+    for outside in (str(private), "../private.csv"):
+        assert "no table" in await call(server, "extract", fields=fields, examples=outside)
+    assert "cannot find" in await call(server, "extract", fields=fields, examples=[{"source": str(private), "fee": 1}])

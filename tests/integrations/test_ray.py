@@ -22,7 +22,7 @@ import psutil
 import pyarrow.parquet
 import ray
 
-from rasor import RasorError, Reader, Tagger, _cores
+from rasor import Document, RasorError, Reader, Tagger, _cores
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import read_fields
 from rasor._fields.journal import journal_path
@@ -95,6 +95,28 @@ def test_stages_in_a_row_give_what_the_library_does_and_a_bad_row_its_error(join
     assert "question is empty" in unasked["error"]
 
 
+def test_a_document_that_kills_its_worker_gets_an_error_and_the_examples_teach_the_rest(joined, monkeypatch):
+    class Deadly(_ray_work.Opener):
+        def _document(self, column, given, path, warn):
+            if given == "deadly":
+                os.abort()
+            return super()._document(column, given, path, warn)
+
+    def slip(number):
+        return f"Harbour slip\nFee: ${number + 100}.00\nDues: ${number + 700}.50"
+
+    monkeypatch.setattr(stages, "pickle", ray.cloudpickle)
+    monkeypatch.setattr(_ray_work, "Opener", Deadly)
+    texts, fields = [slip(8), "deadly", slip(0)], {"fee": {"question": "What is the fee?", "type": "money"}}
+    examples = [{"source": Document(slip(number)), "fee": number + 700.5} for number in range(5)]
+    dataset = ray.data.from_items([{"text": text} for text in texts], override_num_blocks=1)
+    dataset = stages.extract(dataset, fields, examples=examples, workers=1)
+    assert dataset.context.execution_no_progress_timeout_s == -1
+    new, deadly, old = dataset.take_all()
+    assert (new["fee"], new["checked"], old["fee"], old["checked"]) == (708.5, None, 700.5, "yes")
+    assert (deadly["fee"], "crashes" in deadly["error"]) == (None, True)
+
+
 def test_the_docs_page_runs(joined, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "contracts").mkdir()
@@ -109,7 +131,7 @@ def test_the_docs_page_runs(joined, tmp_path, monkeypatch):
 def test_a_worker_keeps_to_its_share_of_the_cores(monkeypatch):
     monkeypatch.setattr(_cores, "_shares", [])
     monkeypatch.setenv("RAYON_NUM_THREADS", "9")
-    worker = _ray_work.Worker(pickle.dumps(Reader.load()), 1)
+    worker = _ray_work.Worker(pickle.dumps(Reader.load()), 1, None)
     assert worker._work._scorer.network._threads == 1
 
 

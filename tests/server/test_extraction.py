@@ -1,5 +1,6 @@
 """The routes for fields and lists."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -88,3 +89,38 @@ def test_a_corrected_cell_gets_its_value_from_its_words(address, name, answer, s
     answer = {"text": "$1,200.50 a month", "start": 0, "end": 17, "score": 1, "sentence": ""} | answer
     reply = httpx.post(f"{address}/table", json={"fields": FIELDS, "records": [{"id": "a", "fields": {name: answer}}]})
     assert (reply.status_code, shown in reply.text) == (status, True)
+
+
+def slip(number):
+    return f"Harbour slip\nFee: ${number + 100}.00\nDues: ${number + 700}.50"
+
+
+FEE = {"fee": {"question": "What is the fee?", "type": "money"}}
+EXAMPLES = [{"document": {"text": slip(n), "id": n}, "fields": {"fee": f"{n + 700}.50"}} for n in range(5)]
+
+
+def test_examples_teach_one_request_and_stay_checked_in_its_table(address):
+    file = {"name": "new.txt", "content": base64.b64encode(slip(9).encode()).decode()}
+    body = {"fields": FEE, "documents": [EXAMPLES[0]["document"], file], "examples": EXAMPLES, "max_error": 0.01}
+    reply = httpx.post(f"{address}/extract", json=body, timeout=120).json()
+    old, new = reply["records"]
+    assert (old["checked"], old["check"], new["fields"]["fee"]["value"]) == (["fee"], {}, "709.50")
+    assert (reply["report"]["accuracy"]["fee"]["right"], reply["report"]["accuracy"]["fee"]["threshold"]) == (5, None)
+    table = httpx.post(f"{address}/table", json={"fields": FEE, "records": reply["records"]}).text
+    assert ("0,700.50,,yes," in table, "new.txt,709.50,fee: the checked documents" in table) == (True, True)
+
+
+def test_lessons_grow_serve_many_requests_and_hold_only_for_their_fields(address):
+    def post(route, **body):
+        return httpx.post(f"{address}/{route}", json=body, timeout=120).json()
+
+    first = post("learn", fields=FEE, examples=EXAMPLES[:3])["lessons"]
+    learned = post("learn", fields=FEE, examples=[*EXAMPLES[3:], EXAMPLES[0] | {"fields": {}}], lessons=first)
+    assert learned["report"]["accuracy"]["fee"]["checked"] == 4
+    query = {"name": "new.txt", "fields": json.dumps(FEE), "lessons": learned["lessons"]}
+    [record] = httpx.post(f"{address}/extract/file", params=query, content=slip(9), timeout=120).json()["records"]
+    assert record["fields"]["fee"]["value"] == "709.50"
+    post("extract", fields=FEE, documents=[{"text": "It may be $3 or $4.", "id": "odd"}], lessons=learned["lessons"])
+    assert "odd" in post("learn/report", lessons=learned["lessons"])["report"]["check_next"]
+    assert "other fields" in post("extract", fields=FIELDS, documents=[LEASE], lessons=first)["error"]
+    assert "/learn again" in post("extract", fields=FEE, documents=[LEASE], lessons="gone")["error"]

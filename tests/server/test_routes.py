@@ -229,13 +229,16 @@ def test_an_indexed_name_need_not_be_utf8(client, start_server, tmp_path):
 
 
 def test_every_example_of_the_reference_runs(client, start_server, index):
-    address = start_server(index, tagger=Tagger.train(PAIRS))
+    address, replies = start_server(index, tagger=Tagger.train(PAIRS)), {}
     for path, methods in client.get("/openapi.json").json()["paths"].items():
         if route := methods.get("post"):
             query = {each["name"]: each["example"] for each in route.get("parameters", []) if "example" in each}
             [body] = [each["example"] for each in route["requestBody"]["content"].values() if "example" in each]
             sent = {"content": body} if isinstance(body, str) else {"json": body}
-            assert client.post(address + path, params=query, **sent).status_code == 200, path
+            if path == "/learn/report":  # it takes what the route before it gave
+                body["lessons"] = replies["/learn"].json()["lessons"]
+            replies[path] = client.post(address + path, params=query, **sent)
+            assert replies[path].status_code == 200, path
 
 
 def test_the_command_serves_until_ctrl_c(client, rasor):

@@ -20,6 +20,14 @@ def extract(
         list[Path], Argument(metavar="PATH", help="Folders and files. Each file is a row.", readable=False)
     ],
     out: Annotated[Path, Option(metavar="TABLE", help="A .csv, .xlsx, .jsonl or .parquet file.")],
+    examples: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="Learn from its checked rows. It may be the --out table, which keeps your edits."),
+    ] = None,
+    max_error: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="With --examples: flag cells until at most this share of the others is wrong."),
+    ] = None,
     encoding: Encoding = None,
     ocr: Ocr = False,
     model: Model = None,
@@ -36,17 +44,18 @@ def extract(
     from rasor._document.read import require_settings
     from rasor._fields.extraction import Extractor
     from rasor._fields.fields import read_fields
+    from rasor._fields.report import report_of
     from rasor._fields.tabulating import Tabulation, records_made_here
+    from rasor._fields.teaching import require_max_error, taught
     from rasor._reading.reader import Reader
 
     checked, least = read_fields(fields), require_probability("--min-score", min_score)
     require_settings(encoding, ocr)
-    files = find_files(expanded(paths), without=[fields, out])
+    require_max_error("--max-error", max_error, examples is not None)
+    files = find_files(expanded(paths), without=[fields, out, *filter(None, [examples])])
     if not files:
         raise RasorError(f"there is no document in {', '.join(map(str, paths))}; name a folder that has files")
-    tabulation = Tabulation(checked, files, out, encoding, ocr)
-    if not force:
-        tabulation.require_replaceable()
+    tabulation = Tabulation(checked, files, out, examples, encoding, ocr, force)
     extractor = Extractor(checked, Reader.load(model, int8=int8, read_all=read_all), least, encoding, ocr)
     with ExitStack() as stack:
         make_records = records_made_here
@@ -55,6 +64,10 @@ def extract(
 
             stack.enter_context(connected(ray))
             make_records = records_from_cluster
-        counts = tabulation.run(extractor, make_records, force)
-    summary = f"{counted(counts['to check'], 'cell')} to check, {counted(counts['failed'], 'document')} not read"
-    echo(printable(f"wrote {counted(counts['rows'], 'row')} to {out}: {summary}"), err=True)
+        if tabulation.examples:
+            extractor = taught(extractor, tabulation.examples, max_error)
+        tally = tabulation.run(extractor, make_records)
+    if report := report_of(extractor, tally.outlooks):
+        echo(str(report), err=True)
+    summary = f"{counted(tally.to_check, 'cell')} to check, {counted(tally.failed, 'document')} not read"
+    echo(printable(f"wrote {counted(tally.rows, 'row')} to {out}: {summary}"), err=True)

@@ -9,6 +9,8 @@ from rasor._document.folders import Skipped
 from rasor._errors import warn_user
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Field, Settings
+from rasor._fields.reading import Reading
+from rasor._reading.answers import found_in
 from rasor._reading.candidates import Search
 from rasor._reading.decision import views_of
 from rasor._reading.queries import Query
@@ -19,14 +21,15 @@ from rasor._search.collection import Collection, Options
 def ask_each_file(
     questions: Sequence[str], documents: Iterable[Document | Skipped], reader: Reader, options: Options
 ) -> Iterator[Result]:
-    fields = [Field(question, Settings(question, many=options.every_item), None) for question in questions]
+    fields = [Field(str(n), Settings(each, many=options.every_item), None) for n, each in enumerate(questions)]
     extractor, matched = _WithOptions(fields, reader, options.min_score, options=options), False
     wanted = (each for each in documents if isinstance(each, Skipped) or Collection([each]).has_any(options.where))
     for reading in extractor.readings(wanted if options.where else documents):
         matched = matched or not reading.error
-        for number, question in enumerate(questions):
-            found = extractor.found(reading, number, options.allow_no_answer)
-            yield Result(question, reading.document.source, found, skipped=reading.error)
+        for of in fields:
+            spans = extractor.spans(reading, of, options.allow_no_answer)
+            found = [found_in(reading.queries[of.name].evidence[span.document], span) for span in spans]
+            yield Result(of.settings.question, reading.document.source, found, skipped=reading.error)
     if options.where and not matched:
         warn_user("no document matches --where")
 
@@ -37,15 +40,15 @@ class _WithOptions(Extractor):
 
     options: Options = field(kw_only=True)
 
-    def _queries(self, document: Document) -> list[Query]:
-        collection, queries = Collection([document]), []
-        for query in super()._queries(document):
+    def _add_queries(self, reading: Reading) -> None:
+        super()._add_queries(reading)
+        collection = Collection([reading.document])
+        for name, query in reading.queries.items():
             question = collection.as_read(query.question, self.options, warn_user)
+            reading.queries[name] = query._replace(question=question)
             if self.options.passages:
                 evidence = collection._evidence(question, self.options.passages)
-                query = Query(question, evidence, views_of(evidence))
-            queries.append(query._replace(question=question))
-        return queries
+                reading.queries[name] = Query(question, evidence, views_of(evidence))
 
     def _search(self, of: Field) -> Search:
         search, options = super()._search(of), self.options

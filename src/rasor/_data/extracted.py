@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -19,6 +19,12 @@ from rasor._values.types import FINDERS, NUMERIC
 
 SOURCE, CHECK, ERROR, READ_WITH = "source", "check", "error", "read_with"
 FOUND_PARTS, CONSTANT_PARTS = ("quote", "score", "place"), ("question", "type")
+AS_READ = "as_read"  # a value's twin, which shows whether a person has edited it
+
+_YES = {"x", "yes", "y", "true", "1", "ok", "checked", "done", "✓", "✔", "☑", "☒", "✅", "×"}
+_YES |= {"ja", "j", "oui", "si", "sí", "sì", "sim", "wahr", "waar", "vrai", "vero", "verdadero", "verdadeiro"}
+_NO = {"", "no", "n", "false", "0", "-", "☐", "nein", "nee", "non", "não", "falsch", "onwaar", "faux", "falso"}
+_ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 _TYPED = ("date", *NUMERIC)
 _OFFSETS = re.compile(r"characters (\d{1,12})\.\.(\d{1,12})$")
@@ -37,7 +43,7 @@ class Cell(NamedTuple):
 
 
 def reading_flags(encoding: str | None, ocr: bool) -> str:
-    return " ".join([f"--encoding {encoding}"] * bool(encoding) + ["--ocr"] * ocr)
+    return " ".join(filter(None, [encoding and f"--encoding {encoding}", "--ocr" if ocr else None]))
 
 
 def field_names(names: Iterable[object]) -> list[str]:
@@ -46,45 +52,104 @@ def field_names(names: Iterable[object]) -> list[str]:
     return [name for key, name in plain.items() if key and f"{key}question" in plain] if SOURCE in plain else []
 
 
+def by_plain_name(record: Mapping[Any, Any]) -> dict[str, Any]:
+    return {plain_name(unguarded(str(name))): value for name, value in record.items()}
+
+
+def mark_column(fields: Iterable[str]) -> str:
+    return "row_checked" if "checked" in map(plain_name, fields) else "checked"
+
+
+def mark_for(checked: Sequence[str], fields: Sequence[str]) -> str:
+    if not checked:
+        return ""
+    return "yes" if len(checked) == len(fields) else f"only {'; '.join(checked)}"
+
+
+def checked_among(row: Mapping[str, Any], fields: Sequence[str]) -> list[str]:
+    """The fields of a row that a person vouches for. Without a column of marks, those are all that it has."""
+    present, column = [name for name in fields if plain_name(name) in row], plain_name(mark_column(fields))
+    mark = cell_text(row.get(column, "yes")).casefold().rstrip("\ufe0f")
+    if mark in _YES | _NO:
+        return present if mark in _YES else []
+    named = _name_parts(mark.removeprefix("only "))
+    if not named or not named <= {part for name in row for part in _name_parts(name)}:
+        cure = "write x if the row is checked, or the names of its checked fields, or nothing"
+        raise ShapeError(f'its column checked holds "{mark[:60]}"; {cure}')
+    return [name for name in present if _name_parts(name) <= named]
+
+
+def _name_parts(names: str) -> set[str]:
+    return set(map(plain_name, re.split(r"[;,\n]", names))) - {""}
+
+
+def none_marked(table: str) -> str:
+    return f"no row of {table} is marked as checked; put an x in the column checked of each row that you have checked"
+
+
+def written_source(source: str) -> str:
+    """A byte of a file's name that is not UTF-8 is written as \\xe9."""
+    return re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", source)
+
+
+def spellings(source: str) -> list[str]:
+    """The paths that a cell may mean, the most literal first."""
+    restored = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), unguarded(source))
+    tidy = restored.strip().strip('"')
+    return list(dict.fromkeys([source, unguarded(source), restored, tidy, tidy.replace("\\", "/")]))
+
+
+def source_folders(table: Path) -> list[Path]:
+    """A relative path counts from where `rasor extract` ran: beside the table, here, or above the table."""
+    return [table.parent, Path(), *table.absolute().parents[1:]]
+
+
+def find_source(source: str, folders: Sequence[Path]) -> Path | None:
+    return next(filter(os.path.isfile, (folder / each for each in spellings(source) for folder in folders)), None)
+
+
 def read_cells(record: Mapping[str, Any], table: str) -> Iterator[Cell]:
-    row = {plain_name(unguarded(str(name))): value for name, value in record.items()}
-    source, flags = _text(row[SOURCE]), _text(row.get(plain_name(READ_WITH)))
-    names, is_parquet = field_names(record), format_suffix(Path(table)) == ".parquet"
-    if _text(row.get(ERROR)) and not any(_listed(row[plain_name(name)]) for name in names):
+    """Those that a person has checked."""
+    row, is_parquet = by_plain_name(record), format_suffix(Path(table)) == ".parquet"
+    source, flags = cell_text(row[SOURCE]), cell_text(row.get(plain_name(READ_WITH)))
+    try:
+        names = checked_among(row, field_names(record)) if source else []
+    except ShapeError as error:
+        raise RasorError(f"{table}, the row of {source}: {error}") from None
+    if not names:
+        return
+    if cell_text(row.get(ERROR)) and not any(_listed(row[plain_name(name)]) for name in names):
         warn_user(f"{table}: the row of {source} is left out, since it holds an error")
         return
+    path = find_source(str(row[SOURCE]), source_folders(Path(table))) or source
     encoding, context, fault = _ENCODING.search(flags), "", ""
     try:
-        context = read_document(_path(source, table), encoding=encoding and encoding[1], ocr="--ocr" in flags).text
+        context = read_document(path, encoding=encoding and encoding[1], ocr="--ocr" in flags).text
     except RasorError as error:
         fault = str(error)
     for name in names:
         parts = {part: row.get(plain_name(name) + part) for part in ("", *FOUND_PARTS, *CONSTANT_PARTS)}
         try:
-            yield Cell(name, source, _text(parts["question"]), context, _references(parts, context, is_parquet), fault)
+            yield Cell(
+                name, source, cell_text(parts["question"]), context, _references(parts, context, is_parquet), fault
+            )
         except ShapeError as error:
             yield Cell(name, source, "", "", (), str(error))
 
 
-def _text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     return unguarded(as_text(cell, "cell")).strip()
 
 
 def _listed(cell: Any) -> list[Any]:
     items = unguarded(cell).splitlines() if isinstance(cell, str) else cell if isinstance(cell, list) else [cell]
-    return [item for item in items if _text(item)]
-
-
-def _path(source: str, table: str) -> Path:
-    """A relative path counts from where `rasor extract` ran: here, or at or above the table."""
-    places = [folder / source for folder in (Path(), *Path(table).absolute().parents)]
-    return next(filter(os.path.isfile, places), places[0])
+    return [item for item in items if cell_text(item)]
 
 
 def _references(parts: dict[str, Any], context: str, has_nulls_for_flags: bool) -> tuple[Reference, ...]:
     """The value is what counts. Its quote and place only say where it stands, as long as they still agree with it."""
-    kind = _text(parts["type"]).lower()
-    offsets = [_OFFSETS.search(_text(place)) for place in _listed(parts["place"])]
+    kind = cell_text(parts["type"]).lower()
+    offsets = [_OFFSETS.search(cell_text(place)) for place in _listed(parts["place"])]
     places = [(int(match[1]), int(match[2])) for match in offsets if match]
     values = _listed(parts[""])
     if has_nulls_for_flags:
@@ -93,7 +158,7 @@ def _references(parts: dict[str, Any], context: str, has_nulls_for_flags: bool) 
 
 
 def _reference(cell: Any, kind: str, places: list[tuple[int, int]], context: str) -> Reference:
-    text, values = " ".join(_text(cell).split()), _values(cell, kind)
+    text, values = " ".join(cell_text(cell).split()), _values(cell, kind)
     for start, end in places:
         quoted = context[start:end]
         if one_line(quoted).casefold() == text.casefold() or values & _values(quoted, kind):
@@ -114,4 +179,4 @@ def _values(cell: Any, kind: str) -> set[Value]:
     if isinstance(held, int | float) and not isinstance(held, bool) and kind != "phone":
         is_fraction = isinstance(cell, TypedValue) and cell.number_format.endswith("%")  # typed in as 12%
         return {Decimal(str(held)) * (100 if is_fraction else 1)}
-    return {value for mention in FINDERS[kind](_text(cell)) for value in mention.readings.values()}
+    return {value for mention in FINDERS[kind](cell_text(cell)) for value in mention.readings.values()}

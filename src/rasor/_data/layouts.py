@@ -48,6 +48,8 @@ def read_rows(records: Iterable[Record], name: str, columns: Columns) -> Iterato
         top.append(row)
         if not row.fault:
             return chain(top, rows)
+    if not top and walk.is_extracted:
+        raise RasorError(extracted.none_marked(name))
     if not top:
         raise RasorError(f"{name} holds no questions; give data with at least one")
     raise RasorError(f"{', '.join(filter(None, [name, top[0].place]))}: {top[0].fault}")
@@ -57,6 +59,7 @@ class _Walk:
     def __init__(self, columns: Columns, name: str) -> None:
         self._columns, self._name = columns, name
         self._articles = count()
+        self.is_extracted = False
 
     def rows(self, value: Any, place: str, depth: int) -> Iterator[Row]:
         if depth > _DEEPEST:
@@ -67,6 +70,7 @@ class _Walk:
         elif not isinstance(value, Mapping):
             yield Row(place, fault=f"a value of type {type(value).__name__} stands where a record should")
         elif self._columns.is_extracted(tuple(value)):
+            self.is_extracted = True
             for cell in extracted.read_cells(value, self._name):
                 asked = cell.question, cell.context, cell.references
                 yield Row(

@@ -45,6 +45,11 @@ class Field(NamedTuple):
     def type_name(self) -> str:
         return self.type.name if self.type else "text"
 
+    @property
+    def is_one_span(self) -> bool:
+        """Only such a field is taught by examples. Of any other they measure how often it is right."""
+        return not self.settings.many
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Its type holds compiled finders, so another process makes it again."""
         return _field, (self.name, msgspec.to_builtins(self.settings))

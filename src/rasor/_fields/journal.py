@@ -13,9 +13,11 @@ import filelock
 
 from rasor._errors import RasorError
 from rasor._fields.records import Record
-from rasor._files import state_of
+from rasor._files import digest_of, writing_to
+from rasor._text.files import MAX_FILE_BYTES
 
-_PARTS_OF_A_RECORD = ("Record", "Answer", "Box", "Decimal", "date")
+_PARTS_OF_A_RECORD = ("Record", "Answer", "Box", "Outlook", "Decimal", "date")
+_NO_LINK = getattr(os, "O_NOFOLLOW", 0)  # or the file that a link leads to would be cut short
 
 
 class _RecordUnpickler(pickle.Unpickler):
@@ -35,7 +37,7 @@ class Journal:
     """A record is found by a key of its file and the run's settings, so one that either has outdated is not."""
 
     def __init__(self, stream: IO[bytes], settings: str) -> None:
-        self._stream, self._settings = stream, settings
+        self._stream, self._settings = stream, hashlib.sha256(ascii(settings).encode()).digest()
         self._offsets: dict[str, int] = {}
         offset = 0
         with suppress(Exception):  # at its end, where a killed run may have left half a record
@@ -47,7 +49,8 @@ class Journal:
         stream.truncate(offset)
 
     def key(self, path: Path) -> str:
-        return hashlib.sha256(ascii((self._settings, str(path), state_of(path))).encode()).hexdigest()[:32]
+        is_read = os.path.isfile(path) and path.stat().st_size <= MAX_FILE_BYTES  # noqa: PTH113 (it never raises)
+        return hashlib.sha256(ascii((self._settings, str(path), is_read and digest_of(path))).encode()).hexdigest()[:32]
 
     def __contains__(self, key: str) -> bool:
         return key in self._offsets
@@ -71,11 +74,11 @@ def open_journal(table: Path, settings: str) -> Iterator[Journal]:
     path = journal_path(table)
     lock = filelock.FileLock(path.with_name(f"{path.name}.lock"), blocking=False)
     try:
-        stream = open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+        stream = open(path, "a+b", opener=lambda name, flags: os.open(name, flags | _NO_LINK, 0o600))  # noqa: SIM115
     except OSError as error:
         raise RasorError(f"cannot write {table}: {error.strerror}; name a file in a writable folder") from error
     try:
-        with stream, lock:
+        with writing_to(table), stream, lock:
             yield Journal(stream, settings)
     except filelock.Timeout:
         raise RasorError(f"another run is writing {table}; wait for it, or name another table") from None

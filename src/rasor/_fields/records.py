@@ -1,21 +1,20 @@
 """One document's fields."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from rasor._fields.learning.next_checks import Outlook
 from rasor._reading.answers import Answer
 
 Filled = Answer | list[Answer] | None
-
-SURE = 0.7  # a cell with a lower score is marked for checking
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record(Mapping[str, Filled]):
     """`record[name]` is a field's `Answer`, or None if the document has none. With `many` it is a list.
 
-    If the document could not be read, `error` says why and every field is empty.
+    If the document could not be read, `error` says why, and every field that nobody checked is empty.
     """
 
     _answers: Mapping[str, Filled]
@@ -24,6 +23,9 @@ class Record(Mapping[str, Filled]):
     metadata: Mapping[str, Any] | None = None
     error: str | None = None
     warnings: tuple[str, ...] = ()  # such as pages that were left out
+    check: Mapping[str, str] = field(default_factory=dict)  # the fields that need a look, each with the reason
+    checked: tuple[str, ...] = ()  # the fields that were copied from the examples
+    _outlook: Outlook | None = field(default=None, repr=False, compare=False)  # what checking it would teach
 
     def __getitem__(self, name: str) -> Filled:
         return self._answers[name]
@@ -39,13 +41,3 @@ def listed(filled: Filled) -> list[Answer]:
     if filled is None:
         return []
     return filled if isinstance(filled, list) else [filled]
-
-
-def doubts(record: Record) -> dict[str, str]:
-    """The fields that need a look, each with the reason."""
-    return {
-        name: answer.flag or "low score"
-        for name, filled in record.items()
-        for answer in listed(filled)
-        if answer.flag or round(answer.score, 3) < SURE
-    }

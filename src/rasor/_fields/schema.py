@@ -1,16 +1,18 @@
 """A table's columns, and what a record puts in each. Every format shares them."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from rasor._data import extracted
 from rasor._data.cells import one_line, plain_name
 from rasor._errors import RasorError
 from rasor._fields.fields import Field
-from rasor._fields.records import Record, doubts, listed
+from rasor._fields.records import Record, listed
 from rasor._reading.answers import Answer, place_of
-from rasor._text.words import encodable
 from rasor._values.mentions import Value
+
+Cell = list[Value | float]  # nothing, one thing, or with `many` several
 
 
 class Column(NamedTuple):
@@ -22,19 +24,35 @@ class Column(NamedTuple):
     def is_list(self) -> bool:
         return bool(self.field and self.field.settings.many and self.part not in extracted.CONSTANT_PARTS)
 
+    @property
+    def type_name(self) -> str:
+        if self.field and self.part in ("value", extracted.AS_READ):
+            return self.field.type_name
+        return "number" if self.part == "score" else "text"
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 class Schema:
     """The values come first, side by side, and what they were taken from comes after."""
 
     def __init__(self, fields: Sequence[Field], read_with: str) -> None:
-        self._read_with = read_with
+        self.fields, self._read_with = fields, read_with
+        self.mark = Column(extracted.mark_column([of.name for of in fields]), "checked")
+
+        def of_each_field(*parts: str) -> list[Column]:
+            return [Column(f"{of.name}_{part}", part, of) for of in fields for part in parts]
+
         self.columns = [
             Column(extracted.SOURCE, "source"),
-            *(Column(field.name, "value", field) for field in fields),
+            *(Column(of.name, "value", of) for of in fields),
             Column(extracted.CHECK, "check"),
+            self.mark,
             Column(extracted.ERROR, "error"),
-            *(Column(f"{field.name}_{part}", part, field) for field in fields for part in extracted.FOUND_PARTS),
-            *(Column(f"{field.name}_{part}", part, field) for field in fields for part in extracted.CONSTANT_PARTS),
+            *of_each_field(*extracted.FOUND_PARTS),
+            *of_each_field(*extracted.CONSTANT_PARTS),
+            *of_each_field(extracted.AS_READ),
             Column(extracted.READ_WITH, "read_with"),
         ]
         seen: dict[str, Column] = {}
@@ -43,11 +61,11 @@ class Schema:
                 name = (first if first.part == "value" else column).name
                 raise RasorError(f"the table would have two columns named {column.name}; rename the field {name}")
 
-    def cells(self, record: Record) -> Iterator[list[Value | float]]:
-        """What each column holds: nothing, one thing, or with `many` several."""
+    def cells(self, record: Record) -> Iterator[Cell]:
         own = {
-            "source": encodable(record.source or ""),
-            "check": one_line("; ".join([*map(": ".join, doubts(record).items()), *record.warnings])),
+            "source": extracted.written_source(record.source or ""),
+            "check": one_line("; ".join([*map(": ".join, record.check.items()), *record.warnings])),
+            "checked": extracted.mark_for(record.checked, [of.name for of in self.fields]),
             "error": one_line(record.error or ""),
             "read_with": self._read_with,
         }
@@ -56,6 +74,8 @@ class Schema:
                 yield [own[part]] if own[part] else []
             elif part in extracted.CONSTANT_PARTS:
                 yield [one_line(field.settings.question) if part == "question" else field.type_name]
+            elif part == extracted.AS_READ and field.name in record.checked:
+                yield []
             else:
                 yield [_part_of(answer, part) for answer in listed(record[field.name])]
 
@@ -63,8 +83,15 @@ class Schema:
 def _part_of(answer: Answer, part: str) -> Value | float:
     if part == "score":
         return round(answer.score, 3)
+    if part in ("quote", "place") and answer.start == answer.end:  # a checked value that its document does not state
+        return ""
     if part == "place":
         return one_line(place_of(answer))
     if part == "quote" or answer.value is None:
         return one_line(answer.text)
     return one_line(answer.value) if isinstance(answer.value, str) else answer.value
+
+
+def as_lines(cell: Cell) -> str:
+    """A list's items each have a line."""
+    return "\n".join(f"{each:f}" if isinstance(each, Decimal) else str(each) for each in cell)

@@ -1,9 +1,7 @@
 """A table as CSV, XLSX, JSON Lines or Parquet, written a row at a time."""
 
 import csv
-import re
-from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -11,18 +9,15 @@ from typing import Any
 
 import msgspec
 
-from rasor._data import extracted
 from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, require_extra
-from rasor._fields.records import Record, doubts
-from rasor._fields.schema import Column, Schema
+from rasor._fields.records import Record
+from rasor._fields.schema import Cell, Column, Schema, as_lines
 from rasor._values.types import NUMERIC
 
 Writer = Callable[[Path, Schema, Iterable[Record]], None]
 
-_MOST_XLSX_ROWS, _MOST_XLSX_DIGITS = 2**20 - 1, 15
-_FIRST_XLSX_DATE = date(1900, 3, 1)
-_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_MOST_XLSX_ROWS = 2**20 - 1
 _PARQUET_ROWS_AT_A_TIME = 1000
 
 
@@ -37,32 +32,32 @@ def writer_for(table: Path, rows: int) -> Writer:
     return _WRITERS[suffix]
 
 
-def _text(things: Sequence[Any]) -> str:
-    """A list's items each have a line of the cell."""
-    return "\n".join(f"{each:f}" if isinstance(each, Decimal) else str(each) for each in things)
+def csv_text(cell: Cell) -> str:
+    is_number = len(cell) == 1 and isinstance(cell[0], Decimal)
+    return as_lines(cell) if is_number else spreadsheet_text(as_lines(cell))
 
 
 def _write_csv(path: Path, schema: Schema, records: Iterable[Record]) -> None:
-    def cell(things: Sequence[Any]) -> str:
-        is_number = len(things) == 1 and isinstance(things[0], Decimal)
-        return _text(things) if is_number else spreadsheet_text(_text(things))
-
     # Without the byte-order mark, Excel reads a CSV file in the machine's own code page.
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow(spreadsheet_text(column.name) for column in schema.columns)
-        writer.writerows(map(cell, schema.cells(record)) for record in records)
+        writer.writerows(map(csv_text, schema.cells(record)) for record in records)
 
 
-def _by_name(schema: Schema, record: Record) -> dict[str, Any]:
-    cells = zip(schema.columns, schema.cells(record), strict=True)
-    return {column.name: things if column.is_list else next(iter(things), None) for column, things in cells}
+def json_value(column: Column, cell: Cell) -> Any:
+    return cell if column.is_list else next(iter(cell), None)
 
 
-def _write_json_lines(path: Path, schema: Schema, records: Iterable[Record]) -> None:
+def _objects(schema: Schema, records: Iterable[Record], stored: Callable[[Column, Cell], Any]) -> Iterator[Any]:
+    for record in records:
+        yield {each.name: stored(each, cell) for each, cell in zip(schema.columns, schema.cells(record), strict=True)}
+
+
+def write_json_lines(path: Path, rows: Iterable[Any]) -> None:
     encoder = msgspec.json.Encoder(decimal_format="number")
     with path.open("wb") as stream:
-        stream.writelines(encoder.encode(_by_name(schema, record)) + b"\n" for record in records)
+        stream.writelines(encoder.encode(row) + b"\n" for row in rows)
 
 
 def _write_parquet(path: Path, schema: Schema, records: Iterable[Record]) -> None:
@@ -74,82 +69,55 @@ def _write_parquet(path: Path, schema: Schema, records: Iterable[Record]) -> Non
             writer.write_table(arrow_table(schema, batch))
 
 
+def arrow_value(column: Column, cell: Cell) -> Any:
+    """A column has one type, so a date or amount with no value is null there, and its text is in the quote."""
+    if column.type_name in ("date", *NUMERIC):
+        floats = [float(each) if isinstance(each, Decimal) else each for each in cell]
+        return json_value(column, [None if isinstance(each, str) else each for each in floats])  # type: ignore[misc]
+    return json_value(column, cell)
+
+
 def arrow_table(schema: Schema, records: Iterable[Record]) -> Any:
-    """A column has one type, so a flagged date or amount is null there, and its text is in the quote."""
     import pyarrow
 
     def kind(column: Column) -> Any:
-        name = column.field.type_name if column.field and column.part == "value" else column.part
-        one = pyarrow.date32() if name == "date" else pyarrow.float64() if name in (*NUMERIC, "score") else None
-        return one or pyarrow.string()
+        kinds = {"date": pyarrow.date32()} | dict.fromkeys(NUMERIC, pyarrow.float64())
+        one = kinds.get(column.type_name, pyarrow.string())
+        return pyarrow.list_(one) if column.is_list else one
 
-    def stored(thing: Any, kind: Any) -> Any:
-        if isinstance(thing, list):
-            return [stored(each, kind) for each in thing]
-        is_flagged = isinstance(thing, str) and kind != pyarrow.string()
-        return None if is_flagged else float(thing) if isinstance(thing, Decimal) else thing
-
-    kinds = {column.name: kind(column) for column in schema.columns}
-    lists = {column.name: pyarrow.list_(kind(column)) for column in schema.columns if column.is_list}
-    rows = [{name: stored(thing, kinds[name]) for name, thing in _by_name(schema, each).items()} for each in records]
-    return pyarrow.Table.from_pylist(rows, pyarrow.schema(kinds | lists))
+    kinds = pyarrow.schema({column.name: kind(column) for column in schema.columns})
+    return pyarrow.Table.from_pylist(list(_objects(schema, records, arrow_value)), kinds)
 
 
 def _write_xlsx(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter
+
+    from rasor._fields import sheets
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("fields")
-    unsure, failed = PatternFill("solid", fgColor="FFFFE699"), PatternFill("solid", fgColor="FFF8CBAD")
-
-    def cell(things: Sequence[Any], type_name: str = "") -> Any:
-        if len(things) == 1 and (number_format := _number_format(things[0], type_name)):
-            made = WriteOnlyCell(sheet, things[0])
-            made.number_format = number_format
-        elif things:
-            made = WriteOnlyCell(sheet, _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", _text(things)))
-            made.data_type, made.quotePrefix = "s", True  # never a formula, even after an edit
-            made.alignment = Alignment(wrap_text=len(things) > 1)
-        else:
-            made = WriteOnlyCell(sheet)
-        return made
-
     sheet.freeze_panes = "B2"
-    for number, column in enumerate(schema.columns, 1):
-        shown = sheet.column_dimensions[get_column_letter(number)]
-        shown.width = 10 if column.part == "score" else 24
-        shown.hidden = column.part in (*extracted.CONSTANT_PARTS, "read_with")
-    header = [cell([column.name]) for column in schema.columns]
-    for each in header:
-        each.font = Font(bold=True)
+    header = [WriteOnlyCell(sheet) for _ in schema.columns]
+    for position, (target, column) in enumerate(zip(header, schema.columns, strict=True), 1):
+        sheets.put_heading(sheet, target, position, column)
     sheet.append(header)
-    written = 0
-    for written, record in enumerate(records, 1):  # noqa: B007
-        cells, doubted = [], doubts(record)
-        for (_, part, field), things in zip(schema.columns, schema.cells(record), strict=True):
-            cells.append(cell(things, field.type_name if field and part == "value" else ""))
-            if (field and part == "value" and field.name in doubted) or (record.error and part in ("source", "error")):
-                cells[-1].fill = failed if record.error else unsure
-        sheet.append(cells)
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(schema.columns))}{written + 1}"
+    rows = 1
+    for record in records:
+        targets = [WriteOnlyCell(sheet) for _ in schema.columns]
+        for target, column, cell in zip(targets, schema.columns, schema.cells(record), strict=True):
+            sheets.put(target, column, cell)
+            sheets.colour(target, column, record)
+        sheet.append(targets)
+        rows += 1
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(schema.columns))}{rows}"
     book.save(path)
-
-
-def _number_format(thing: Any, type_name: str) -> str | None:
-    """None for what a spreadsheet can hold only as text."""
-    if isinstance(thing, date):
-        return "yyyy-mm-dd" if thing >= _FIRST_XLSX_DATE else None
-    if isinstance(thing, Decimal) and len(thing.normalize().as_tuple().digits) <= _MOST_XLSX_DIGITS:
-        return {"money": "#,##0.00####", "percent": 'General"%"'}.get(type_name, "General")
-    return "0.00" if isinstance(thing, float) else None
 
 
 _WRITERS: dict[str, Writer] = {
     ".csv": _write_csv,
     ".xlsx": _write_xlsx,
-    ".jsonl": _write_json_lines,
+    ".jsonl": lambda path, schema, records: write_json_lines(path, _objects(schema, records, json_value)),
     ".parquet": _write_parquet,
 }

@@ -11,8 +11,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from rasor._errors import RasorError
+from rasor._fields.doubts import SURE
 from rasor._fields.fields import TYPES
-from rasor._fields.records import SURE
 from rasor._search.following import FollowedIndex
 from rasor._search.index import Index
 from rasor._search.store import DamagedIndex

@@ -1,11 +1,12 @@
 """Documents on their way in and out: from a request, and as a page needs them to show one."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rasor._document.document import Document
 from rasor._document.read import extract
 from rasor._errors import RasorError
+from rasor._fields.reading import Reading
 from rasor._formats.file import File
 from rasor._server.replies import ShownBlock, ShownDocument
 from rasor._server.requests import Context, Given, GivenDocument, GivenFile
@@ -14,6 +15,8 @@ from rasor._text.words import encodable
 
 _MOST_UNPACKED_BYTES = 100 * 2**20
 _MOST_CHARACTERS = 100_000_000  # of all the files of a request
+_MOST_CHARACTERS_EXTRACTED = 10_000_000  # times the number of fields
+_CHARACTERS_A_WINDOW = 100  # what even the shortest document costs
 _MOST_BLOCKS_SHOWN = 20_000
 
 
@@ -30,6 +33,29 @@ def sent_document(content: bytes, name: str, ocr: bool, warnings: list[str]) -> 
     if name.lower().endswith(".gz"):
         raise RasorError(f"{name} is gzipped; unpack it first")
     return extract(File(content, name, ocr=ocr, warn=warnings.append, limit=_MOST_UNPACKED_BYTES))
+
+
+def opened(given: Given, ocr: bool) -> Reading:
+    """A file that cannot be read has its error."""
+    if not isinstance(given, GivenFile):
+        return Reading(given_document(given))
+    warnings: list[str] = []
+    try:
+        return Reading(sent_document(given.content, given.name, ocr, warnings), warnings)
+    except RasorError as error:
+        return Reading(Document("", given.name), warnings, str(error))
+
+
+def within_limit(fields: int, readings: Iterable[Reading]) -> list[Reading]:
+    """No file is opened after the one that passes the limit."""
+    kept, characters = [], 0
+    for reading in readings:
+        characters += _CHARACTERS_A_WINDOW + len(reading.document.text)
+        if fields * characters > _MOST_CHARACTERS_EXTRACTED:
+            limit = f"{_MOST_CHARACTERS_EXTRACTED:,}"
+            raise TooLarge(f"the characters times the fields come to over {limit}; send fewer documents or fields")
+        kept.append(reading)
+    return kept
 
 
 def documents_of(context: Context, ocr: bool, warnings: list[str]) -> Iterator[Document]:

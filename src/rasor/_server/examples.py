@@ -22,6 +22,8 @@ EXAMPLES = {
     "/search": Example({"query": "end of lease", "context": _DOCUMENTS, "where": {"client": "acme"}}),
     "/extract": Example({"fields": _FIELDS, "documents": [_LEASE]}),
     "/extract/file": Example(_LEASE, {"name": "lease.txt", "fields": json.dumps(_FIELDS)}),
+    "/learn": Example({"fields": _FIELDS, "examples": [{"document": _LEASE, "fields": {"rent": "1850"}}]}),
+    "/learn/report": Example({"lessons": "what /learn gave"}),
     "/fields": Example('tenant = "Who is the tenant?"\nrent = { question = "What is the rent?", type = "money" }'),
     "/table": Example({"fields": _FIELDS, "records": [{"source": "lease.txt", "fields": {"rent": _RENT}}]}),
     "/tag": Example({"text": _LEASE}),

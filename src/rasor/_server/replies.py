@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from rasor._fields.report import Report
 from rasor._reading.answers import Answer, Hit
 from rasor._tagging.entities import TextEntity
 from rasor._text.words import encodable
@@ -18,7 +19,7 @@ Corrected = Annotated[str | None, Field(description="The question as it was read
 SHARED_DESCRIPTIONS = {
     "text": "The document's own words, from start to end.",
     "type": "The kind of entity, as the training data named it.",
-    "confidence": "The probability of exactly this span and type.",
+    "confidence": "An entity's: the probability of exactly this span and type. A report's: that of its figures.",
     "start": "Where it begins in the document, in Unicode code points.",
     "end": "Where it ends. The character at this offset is not part of it.",
     "score": "From 0 to 1. An answer's is the chance that it is right. A passage's is its share of the match.",
@@ -36,6 +37,16 @@ SHARED_DESCRIPTIONS = {
     "id": "The document's, as you gave it.",
     "metadata": "The document's, as you gave it.",
     "value": "What a typed field's text means. A date or an amount is a text, such as 2030-03-31 or 1850.50.",
+    "accuracy": "By field. It is null for one with no checked cell.",
+    "check_next": "The documents whose checking would teach the most, each with the reason.",
+    "max_error": "The largest share of the filled, unflagged cells that may be wrong.",
+    "checked": "How many of the field's cells were checked.",
+    "right": "How many of them the other examples teach rasor to fill rightly.",
+    "right_untaught": "How many of them it fills rightly without examples.",
+    "low": "The lower end of the interval of the share that is right.",
+    "high": "Its upper end.",
+    "threshold": "The least score that keeps max_error. It is null if nothing is promised.",
+    "more_needed": "About how many more checked documents would prove max_error, if more can.",
     "flag": "Why a typed field's text has no value, as when a date can be read in two ways.",
 }
 
@@ -71,10 +82,22 @@ class FilledRecord(BaseModel):
     error: str | None = Field(None, description="Why the document could not be read.")
     warnings: Warnings = []
     fields: dict[str, Answer | list[Answer] | None] = Field(description="By name. A field with many has a list.")
+    check: dict[str, str] | None = Field(
+        None, description="The fields that need a look, each with the reason. Without it, /table goes by the scores."
+    )
+    checked: list[str] = Field([], description="The fields that a person has checked.")
 
 
 class Records(BaseModel):
     records: list[FilledRecord] = Field(description="One for each document, in order.")
+    report: Report | None = Field(None, description="What the request's examples say of each field.")
+    warnings: list[str] = Field([], description="About the request's examples.")
+
+
+class Learned(BaseModel):
+    lessons: str = Field(description="Give this to /extract or /extract/file, with the same fields.")
+    report: Report | None = Field(description="What the examples say of each field.")
+    warnings: list[str] = Field(description="About the examples, such as a value that its document does not state.")
 
 
 class CheckedFields(BaseModel):

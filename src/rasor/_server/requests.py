@@ -2,7 +2,17 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, StrictInt, StrictStr, model_validator
+from pydantic import (
+    Base64Bytes,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    model_validator,
+)
 
 from rasor._server.replies import FilledRecord
 
@@ -23,6 +33,11 @@ Fields = Annotated[
     Field(description="Each name with its question, or with an object that has the keys question, type and many."),
 ]
 FieldMinScore = Annotated[float | None, Field(ge=0, le=1, description="Leave a field empty under this score.")]
+MaxError = Annotated[
+    float | None, Field(gt=0, lt=1, description="Flag cells until at most this share of the others is wrong.")
+]
+LessonsName = Annotated[str | None, Field(description="What /learn gave, for the same fields.")]
+Typed = Annotated[StrictStr, Field(max_length=100_000)] | StrictInt | StrictFloat | StrictBool
 Near = Annotated[int, Field(ge=0, description="Of a very long document, give the blocks around this offset.")]
 
 
@@ -116,16 +131,47 @@ class ReadIndex(_Request):
     near: Near = 0
 
 
+class GivenExample(_Request):
+    document: Given = Field(description="A document that a person has checked.")
+    fields: dict[str, Typed | list[Typed] | None] = Field(
+        description="Each checked field with its value, in any spelling, or null if the document has none."
+    )
+
+
+Examples = Annotated[list[GivenExample], Field(max_length=MOST_DOCUMENTS)]
+
+
+class Learn(_Request):
+    fields: Fields
+    examples: Examples = Field(description="The checked documents. One with no fields withdraws an earlier one.")
+    max_error: MaxError = None
+    lessons: str | None = Field(None, description="From an earlier /learn, whose examples count too.")
+
+
+class Lessons(_Request):
+    lessons: str = Field(description="What /learn gave.")
+
+
 class Extract(_Request):
     fields: Fields
-    documents: list[Text | GivenDocument] = Field(max_length=MOST_DOCUMENTS, description="Each gives a record.")
+    documents: list[Given] = Field(max_length=MOST_DOCUMENTS, description="Each gives a record.")
     min_score: FieldMinScore = None
+    examples: Examples | None = Field(None, description="Checked documents to learn from, for this request only.")
+    max_error: MaxError = None
+    lessons: LessonsName = None
+
+    @model_validator(mode="after")
+    def _has_one_teacher(self) -> Self:
+        if self.examples is not None and self.lessons:
+            raise ValueError("lessons take the place of examples; leave one out, or add the examples with /learn")
+        return self
 
 
 class ExtractFile(_Request):
     fields: str = Field(description="The JSON object that /extract takes as its fields.")
     name: FileName
     min_score: FieldMinScore = None
+    lessons: LessonsName = None
 
 
 class Table(_Request):

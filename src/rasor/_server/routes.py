@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from rasor._search.following import FollowedIndex, stored_document
 from rasor._search.store import Store
 from rasor._server import documents, replies, requests, service, tables, tagging
+from rasor._server.learning import Courses
 from rasor._server.workers import Workers
 from rasor._tagging.labeller import Labeller
 
@@ -26,7 +27,7 @@ def working_routes(workers: Workers, index: FollowedIndex | None, ocr: bool, tag
     refusals: dict[int | str, Any] = {
         code: {"model": replies.Refusal, "description": why} for code, why in _REFUSALS.items()
     }
-    router = APIRouter(responses=refusals)
+    router, courses = APIRouter(responses=refusals), Courses()
 
     def require_index() -> Callable[[], Store]:
         if index is None:
@@ -63,14 +64,24 @@ def working_routes(workers: Workers, index: FollowedIndex | None, ocr: bool, tag
 
     @router.post("/extract")
     async def extract_texts(body: requests.Extract) -> replies.Records:
-        """Fill the same fields from each of the given texts."""
-        return await workers.run(lambda reader: tables.extract_texts(reader, body))
+        """Fill the same fields from each of the given texts or files."""
+        return await workers.run(lambda reader: tables.extract_texts(reader, body, ocr, courses))
 
     @router.post("/extract/file", openapi_extra=_FILE_BODY)
     async def extract_file(request: Request, query: Annotated[requests.ExtractFile, Query()]) -> replies.Records:
         """Fill fields from the file that is the request's body."""
         content = await request.body()
-        return await workers.run(lambda reader: tables.extract_file(reader, content, query, ocr))
+        return await workers.run(lambda reader: tables.extract_file(reader, content, query, ocr, courses))
+
+    @router.post("/learn")
+    async def learn(body: requests.Learn) -> replies.Learned:
+        """Learn from checked documents, once for many requests. The server keeps its last eight lessons in memory."""
+        return await workers.run(lambda reader: tables.learned(reader, body, ocr, courses))
+
+    @router.post("/learn/report")
+    async def report(body: requests.Lessons) -> replies.Learned:
+        """The report again, with what to check next among the documents that these lessons have filled."""
+        return await workers.run(lambda _: tables.reported(body.lessons, courses))
 
     @router.post("/fields", openapi_extra=_FILE_BODY)
     async def check_fields(request: Request) -> replies.CheckedFields:

@@ -14,51 +14,75 @@ import msgspec
 from rasor._data.extracted import reading_flags
 from rasor._document.document import Document
 from rasor._errors import RasorError, first_line
-from rasor._fields.extraction import Extractor, Reading
+from rasor._fields.doubts import Grounds, doubt
+from rasor._fields.extraction import Extractor
 from rasor._fields.fields import LARGEST_FILE, Field, parse_toml, read_fields
-from rasor._fields.records import Filled, Record, listed
+from rasor._fields.reading import Reading
+from rasor._fields.records import Record, listed
 from rasor._fields.schema import Schema
+from rasor._fields.teaching import require_max_error
 from rasor._fields.writers import writer_for
 from rasor._formats.file import File
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader
-from rasor._server.documents import TooLarge, given_document, sent_document
-from rasor._server.replies import CheckedFields, FilledRecord, Records
-from rasor._server.requests import Extract, ExtractFile, Table
+from rasor._server.documents import TooLarge, opened, sent_document, within_limit
+from rasor._server.learning import Course, Courses, learn
+from rasor._server.replies import CheckedFields, FilledRecord, Learned, Records
+from rasor._server.requests import Extract, ExtractFile, Learn, Table
 from rasor._values.document import DocumentValues
 from rasor._values.mentions import Value
 from rasor._values.types import NUMERIC
 
-_MOST_CHARACTERS_EXTRACTED = 10_000_000  # times the number of fields
-_CHARACTERS_A_WINDOW = 100  # what even the shortest document costs
 _MOST_CELLS = 500_000  # records times fields
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
-def extract_texts(reader: Reader, request: Extract) -> Records:
-    documents = [Reading(given_document(each)) for each in request.documents]
-    return _records(reader, read_fields(request.fields), documents, request.min_score)
+def learned(reader: Reader, request: Learn, ocr: bool, courses: Courses) -> Learned:
+    earlier = courses.get(request.lessons).rows if request.lessons else []
+    extractor = Extractor(read_fields(request.fields), reader, ocr=ocr, warn=None)
+    course = learn(extractor, request.examples, request.max_error, earlier)
+    return reported(courses.keep(course), courses)
 
 
-def extract_file(reader: Reader, content: bytes, request: ExtractFile, ocr: bool) -> Records:
+def reported(lessons: str, courses: Courses) -> Learned:
+    course = courses.get(lessons)
+    return Learned(lessons=lessons, report=course.report(), warnings=list(course.extractor.lessons.warnings))
+
+
+def extract_texts(reader: Reader, request: Extract, ocr: bool, courses: Courses) -> Records:
+    extractor = Extractor(read_fields(request.fields), reader, request.min_score, ocr=ocr, warn=None)
+    require_max_error("max_error", request.max_error, request.examples is not None)
+    readings = within_limit(len(extractor.fields), (opened(each, ocr) for each in request.documents))
+    if request.examples is None:
+        return _records(extractor, readings, courses.get(request.lessons) if request.lessons else None)
+    course = learn(extractor, request.examples, request.max_error)
+    records = _records(extractor, readings, course).records
+    return Records(records=records, report=course.report(), warnings=list(course.extractor.lessons.warnings))
+
+
+def extract_file(reader: Reader, content: bytes, request: ExtractFile, ocr: bool, courses: Courses) -> Records:
     try:
         fields = read_fields(msgspec.json.decode(request.fields, type=dict[str, Any]))
     except (msgspec.DecodeError, RecursionError) as error:
         raise RasorError(f"fields is not a JSON object ({first_line(error)}); send it as for /extract") from error
-    warnings: list[str] = []
-    reading = Reading(sent_document(content, request.name, ocr, warnings), warnings)
-    return _records(reader, fields, [reading], request.min_score)
+    course, warnings = courses.get(request.lessons) if request.lessons else None, list[str]()
+    readings = within_limit(len(fields), [Reading(sent_document(content, request.name, ocr, warnings), warnings)])
+    return _records(Extractor(fields, reader, request.min_score, warn=None), readings, course)
 
 
-def _records(reader: Reader, fields: list[Field], given: list[Reading], min_score: float | None) -> Records:
-    if len(fields) * sum(len(each.document.text) + _CHARACTERS_A_WINDOW for each in given) > _MOST_CHARACTERS_EXTRACTED:
-        limit = f"{_MOST_CHARACTERS_EXTRACTED:,}"
-        raise TooLarge(f"the characters times the fields come to over {limit}; send fewer documents or fields at once")
-    return Records(records=list(map(_filled, Extractor(fields, reader, min_score, warn=None).records(given))))
+def _records(extractor: Extractor, readings: list[Reading], course: Course | None) -> Records:
+    if course:
+        if [of[:2] for of in extractor.fields] != [of[:2] for of in course.extractor.fields]:
+            raise RasorError("these lessons were learned for other fields; send the new fields to /learn")
+        extractor = replace(extractor, lessons=course.extractor.lessons)
+    records = list(extractor.records(readings))
+    if course:
+        course.note(records)
+    return Records(records=list(map(_filled, records)))
 
 
 def _filled(record: Record) -> FilledRecord:
-    about = {name: getattr(record, name) for name in ("source", "id", "metadata", "error", "warnings")}
+    about = {name: getattr(record, name) for name in FilledRecord.model_fields if name != "fields"}
     return FilledRecord(**about, fields=dict(record))
 
 
@@ -87,24 +111,35 @@ def table_file(request: Table, ocr: bool) -> bytes:
 def _record(record: FilledRecord, fields: list[Field]) -> Record:
     if unknown := record.fields.keys() - {field.name for field in fields}:
         raise RasorError(f"a record has the field {min(unknown)[:60]}, which is not among the fields; add it there")
-    answers: dict[str, Filled] = {}
-    for field in fields:
-        answers[field.name] = [_with_value(each, field) for each in listed(record.fields.get(field.name))]
-    source = record.source if record.source or record.id is None else str(record.id)
-    return Record(_answers=answers, source=source, error=record.error, warnings=tuple(record.warnings))
+    answers = {
+        of.name: [_with_value(each, of, of.name in record.checked) for each in listed(record.fields.get(of.name))]
+        for of in fields
+    }
+    check = {}
+    for name, found in answers.items():
+        is_judged = record.check is not None and name not in record.checked
+        check[name] = (record.check or {}).get(name) if is_judged else doubt(found, Grounds())
+    return Record(
+        _answers=answers,
+        source=record.source if record.source or record.id is None else str(record.id),
+        error=record.error,
+        warnings=tuple(record.warnings),
+        check={name: reason for name, reason in check.items() if reason},
+        checked=tuple(name for name in answers if name in record.checked),
+    )
 
 
-def _with_value(answer: Answer, field: Field) -> Answer:
+def _with_value(answer: Answer, field: Field, is_checked: bool) -> Answer:
     """A corrected answer brings only its words."""
     if field.type and answer.value is None and answer.flag is None:
         [mentions] = DocumentValues.of(Document(answer.text)).mentions(field.type)
         if len(mentions) != 1:
             return replace(answer, flag=f"not one {field.type_name}")
         return replace(answer, value=mentions[0].value, flag=mentions[0].flag)
-    return answer if answer.value is None else replace(answer, value=_from_json(str(answer.value), field))
+    return answer if answer.value is None else replace(answer, value=_from_json(str(answer.value), field, is_checked))
 
 
-def _from_json(value: str, field: Field) -> Value:
+def _from_json(value: str, field: Field, is_checked: bool) -> Value:
     """JSON carries a date or an amount as a text."""
     if field.type_name not in ("date", *NUMERIC):
         return value
@@ -113,4 +148,6 @@ def _from_json(value: str, field: Field) -> Value:
     if field.type_name == "date":
         with suppress(ValueError):
             return date.fromisoformat(value)
+    if is_checked:  # it is copied as it was typed
+        return value
     raise RasorError(f"{value[:60]!r} is no value for the field {field.name}; leave the value out")

@@ -32,7 +32,7 @@ class Quote(Passage):
     score: float = Field(description="The chance that this answer is right, from 0 to 1.")
     sentence: str = Field(description="The sentence, or the table's row, that holds the quote.")
     value: str | None = Field(description="Of a typed field: an ISO date, a plain number, or the choice.")
-    flag: str | None = Field(description="Why a typed field has no value, such as a date with two readings.")
+    flag: str | None = Field(description="Why its value is in doubt, such as a date with two readings.")
 
     @classmethod
     def of_answer(cls, answer: Answer) -> Self:
@@ -57,6 +57,8 @@ class Row(BaseModel):
     fields: dict[str, Quote | list[Quote] | None] = Field(description="A field is null if the document lacks it.")
     error: str | None = Field(description="Why the document could not be read.")
     warnings: list[str]
+    check: dict[str, str] = Field(description="The fields that a person should look at, each with the reason.")
+    checked: list[str] = Field(description="The fields that were copied from the examples.")
 
     @classmethod
     def of(cls, record: Record) -> Self:
@@ -66,10 +68,13 @@ class Row(BaseModel):
                 fields[name] = list(map(Quote.of_answer, each)) if isinstance(each, list) else Quote.of_answer(each)
         source = record.source if record.source or record.id is None else str(record.id)
         error, warnings = record.error and encodable(record.error), list(map(encodable, record.warnings))
-        return cls(source=source and encodable(source), fields=fields, error=error, warnings=warnings)
+        marks = {"check": {name: encodable(why) for name, why in record.check.items()}, "checked": record.checked}
+        return cls(source=source and encodable(source), fields=fields, error=error, warnings=warnings, **marks)
 
 
 class Table(BaseModel):
     rows: list[Row]
     documents: int = Field(description="How many documents there are in all.")
     next_start: int | None = Field(description="Call again with this as start, for the documents that are left.")
+    report: str | None = Field(description="With examples: how often each field is right, and what to check next.")
+    warnings: list[str] = Field(description="About the examples.")

@@ -92,8 +92,9 @@ def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) 
         raise RasorError(f"the cluster failed: {cause}; each node needs this rasor, the model and the files") from error
 
 
-def _records(extractor: Extractor, home: Path | None, batch: pa.Table) -> pa.Table:
+def _records(extractor: Extractor, home: Path | None, batch: pa.Table, failure: str | None) -> pa.Table:
     if home:
         os.chdir(home)  # so a relative path means, and is written as, what it would be in a local run
-    records = extractor.records(Path(os.fsdecode(path)) for path in batch["path"].to_pylist())
+    paths = [Path(os.fsdecode(path)) for path in batch["path"].to_pylist()]
+    records = extractor.records(Skipped(path, f"{path}: {failure}") if failure else path for path in paths)
     return pa.table({"number": batch["number"], "record": list(map(pickle.dumps, records))})

@@ -1,19 +1,22 @@
 """What a Ray worker does with a batch of rows. Nothing here knows of Ray."""
 
+import hashlib
 import os
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 
 from rasor._cores import keep_to_cores
+from rasor._data.extracted import AS_READ, CONSTANT_PARTS
 from rasor._document import read
 from rasor._document.document import Document
 from rasor._errors import RasorError
-from rasor._fields.extraction import Extractor, Reading, why_unread
+from rasor._fields.extraction import Extractor, why_unread
+from rasor._fields.reading import Reading
 from rasor._fields.schema import Schema
 from rasor._fields.writers import arrow_table
 from rasor._formats.file import File
@@ -27,17 +30,52 @@ _OFFSETS = {"start": pa.int64(), "end": pa.int64()}
 _ANSWER = {"text": pa.string(), **_OFFSETS, "score": pa.float64(), "place": pa.string()}
 _ENTITY = pa.struct({"text": pa.string(), **_OFFSETS, "type": pa.string(), "confidence": pa.float64()})
 _NOTES = ("error", "check")
+_TEXTS = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+_MOST_CRASHES = 2  # one may be the fault of the node
+
+Work = Callable[[pa.Table, str | None], pa.Table]  # given an error, it reads nothing, and puts that in each row
+
+
+class Attempts(Protocol):
+    """Counts the attempts at a piece of work that began and never ended. It outlives the workers."""
+
+    def begin(self, key: Hashable) -> int: ...
+
+    def end(self, key: Hashable) -> None: ...
 
 
 class Worker:
     """Its work comes pickled, so that the models in it are opened after its share of the cores is set."""
 
-    def __init__(self, pickled_work: bytes, threads: int) -> None:
+    def __init__(self, pickled_work: bytes, threads: int, attempts: Attempts) -> None:
         keep_to_cores(threads)
-        self._work: Callable[[pa.Table], pa.Table] = pickle.loads(pickled_work)
+        self._work: Work = pickle.loads(pickled_work)
+        self._attempts = attempts
 
     def __call__(self, batch: pa.Table) -> pa.Table:
-        return self._work(batch)
+        """A batch on which a worker died is done a row at a time, until it is plain which document kills them."""
+        key = _digest(batch)
+        if self._attempts.begin(key):
+            return pa.concat_tables(self._alone(batch.slice(row, 1), (key, row)) for row in range(len(batch)))
+        done = self._work(batch, None)
+        self._attempts.end(key)
+        return done
+
+    def _alone(self, row: pa.Table, key: Hashable) -> pa.Table:
+        if self._attempts.begin(key) >= _MOST_CRASHES:
+            return self._work(row, "this document crashes the worker that reads it, or needs too much memory")
+        done = self._work(row, None)
+        self._attempts.end(key)
+        return done
+
+
+def _digest(batch: pa.Table) -> bytes:
+    """The same whenever Ray sends this batch again."""
+    digest = hashlib.sha256()
+    for column in batch.columns:
+        if pa.types.is_integer(column.type) or column.type in _TEXTS:
+            digest.update(pickle.dumps(column.to_pylist()))
+    return digest.digest()
 
 
 @dataclass(frozen=True)
@@ -46,7 +84,10 @@ class Opener:
     encoding: str | None
     ocr: bool
 
-    def __call__(self, batch: pa.Table) -> Iterator[Reading]:
+    def __call__(self, batch: pa.Table, failure: str | None = None) -> Iterator[Reading]:
+        if failure:
+            yield from (Reading(Document(""), error=failure) for _ in range(len(batch)))
+            return
         wanted = (self.column,) if self.column else _DOCUMENT_COLUMNS
         column = next((name for name in wanted if name in batch.column_names), None)
         if column is None:
@@ -69,18 +110,24 @@ class Opener:
         return read.extract(File(content, os.fsdecode(path or "the file"), self.encoding, self.ocr, warn))
 
 
-def extracted(opener: Opener, extractor: Extractor, batch: pa.Table) -> pa.Table:
+def extracted(opener: Opener, extractor: Extractor, batch: pa.Table, failure: str | None = None) -> pa.Table:
     schema = Schema(extractor.fields, "")
-    own = [column.name for column in schema.columns if column.part not in ("source", "read_with", "question", "type")]
-    return _joined(batch, arrow_table(schema, extractor.records(opener(batch))).select(own))
+    left_out = ["source", "read_with", AS_READ, *CONSTANT_PARTS, *([] if extractor.lessons.cells else ["checked"])]
+    own = [column.name for column in schema.columns if column.part not in left_out]
+    return _joined(batch, arrow_table(schema, extractor.records(opener(batch, failure))).select(own))
 
 
 def answered(
-    opener: Opener, reader: Reader, allow_no_answer: bool, min_score: float | None, batch: pa.Table
+    opener: Opener,
+    reader: Reader,
+    allow_no_answer: bool,
+    min_score: float | None,
+    batch: pa.Table,
+    failure: str | None = None,
 ) -> pa.Table:
     if "question" not in batch.column_names:
         raise RasorError("the dataset has no column question; add or rename one")
-    opened, answers = list(opener(batch)), []
+    opened, answers = list(opener(batch, failure)), []
     search = reader._search(1, None, False, min_score)
     for each, question in zip(opened, batch["question"].to_pylist(), strict=True):
         found = []
@@ -95,8 +142,8 @@ def answered(
     return _joined(batch, pa.table(columns | _notes(opened)))
 
 
-def tagged(opener: Opener, tagger: Tagger, batch: pa.Table) -> pa.Table:
-    opened = list(opener(batch))
+def tagged(opener: Opener, tagger: Tagger, batch: pa.Table, failure: str | None = None) -> pa.Table:
+    opened = list(opener(batch, failure))
     found = [[_fit(asdict(entity)) for entity in own] for own in tagger.tag_many([each.document for each in opened])]
     return _joined(batch, pa.table({"entities": pa.array(found, pa.list_(_ENTITY)), **_notes(opened)}))
 

@@ -1,18 +1,26 @@
 """The server behind `rasor mcp`. The tools' docstrings are what a client's model reads."""
 
+import glob
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import rasor
+from rasor._data.extracted import spellings
 from rasor._document.document import Document
 from rasor._document.read import require_settings
 from rasor._errors import RasorError, require_extra
+from rasor._fields.examples import read_examples
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import TYPES, read_fields
+from rasor._fields.locating import Locator
+from rasor._fields.reading import Input, identity
+from rasor._fields.running import Extraction
+from rasor._fields.teaching import require_max_error, taught
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options, Warn
 from rasor._search.filters import Where
@@ -35,9 +43,14 @@ __all__ = ["create_server"]
 _MOST_CHARACTERS, _MOST_RESULTS, _MOST_ROWS, _MOST_WARNINGS = 10_000_000, 50, 200, 20
 _FIELDS_HELP = (
     'Each name with its question, such as {"tenant": "Who is the tenant?", "rent": {"question": "What is the rent?", '
-    f'"type": "money"}}}}. The types are {", ".join(TYPES)}. The last two need the key "choices" or "pattern". '
+    f'"type": "money"}}}}. The types are {", ".join(TYPES)}. choice and pattern need the key "choices" or "pattern". '
     'Add "many": true for a list.'
 )
+_EXAMPLES_HELP = (
+    'Checked documents to learn from, as rows like [{"source": "a.pdf", "rent": "$900", "tenant": null}], where null '
+    "means that the document has no such value. Or the path of a table of them, within the server's folders."
+)
+_MAX_ERROR_HELP = "With examples: flag cells until at most this share of the others is wrong."
 
 _Text = Annotated[str | None, Field(max_length=_MOST_CHARACTERS, description="Read this instead of the documents.")]
 _Path = Annotated[str | None, Field(description="Keep to a file, a folder, or a pattern such as *.pdf.")]
@@ -46,9 +59,25 @@ _TopK = Annotated[int, Field(ge=1, le=_MOST_RESULTS)]
 _MinScore = Annotated[float | None, Field(ge=0, le=1, description="Withhold answers that score less. 0 keeps all.")]
 
 
+class _ShelfLocator(Locator):
+    def __init__(self, shelf: Shelf) -> None:
+        super().__init__([])
+        self._shelf = shelf
+
+    def find(self, sources: Iterable[str]) -> dict[str, Input | str]:
+        sources = list(sources)
+        known = {}
+        for source in sources:
+            name = glob.escape(spellings(source)[-1].rpartition("/")[2])
+            for path, where in ((name, None), (None, {"id": source})):
+                with suppress(RasorError):  # nothing matches
+                    known |= {identity(each): each for each in self._shelf.sources(path, where, slice(_MOST_ROWS))[1]}
+        return Locator(known.values()).find(sources)
+
+
 class _Tools:
-    def __init__(self, shelf: Shelf, reader: Reader) -> None:
-        self._shelf, self._reader = shelf, reader
+    def __init__(self, folders: list[Path], shelf: Shelf, reader: Reader) -> None:
+        self._folders, self._shelf, self._reader = folders, shelf, reader
 
     def ask(
         self,
@@ -87,19 +116,44 @@ class _Tools:
         path: _Path = None,
         where: _Where = None,
         min_score: _MinScore = None,
+        examples: Annotated[str | list[dict[str, Any]] | None, Field(description=_EXAMPLES_HELP)] = None,
+        max_error: Annotated[float | None, Field(gt=0, lt=1, description=_MAX_ERROR_HELP)] = None,
         start: Annotated[int, Field(ge=0, description="How many documents to pass over.")] = 0,
         limit: Annotated[int, Field(ge=1, le=_MOST_ROWS, description="The most documents to read.")] = 25,
     ) -> Table:
         """Ask the same questions of each document, and give a row for each, with a quote for every field."""
         shelf, given = self._shelf, _given(text, path, where)
         extractor = Extractor(read_fields(fields), self._reader, min_score, shelf.encoding, shelf.ocr, warn=None)
+        require_max_error("max_error", max_error, examples is not None)
+        if examples is not None:
+            extractor = self._taught(extractor, examples, max_error)
         wanted, rows = slice(start, start + limit), []
         count, sources = (1, [given][wanted]) if given else shelf.sources(path, where, wanted)
-        for record in extractor.records(sources):
+        records = Extraction(extractor, extractor.records(sources))
+        for record in records:
             rows.append(Row.of(record))
             anyio.from_thread.check_cancelled()
             anyio.from_thread.run(context.report_progress, len(rows), min(limit, count - start))
-        return Table(rows=rows, documents=count, next_start=wanted.stop if wanted.stop < count else None)
+        return Table(
+            rows=rows,
+            documents=count,
+            next_start=wanted.stop if wanted.stop < count else None,
+            report=None if examples is None else encodable(str(records.report)),
+            warnings=_shortened(list(extractor.lessons.warnings)),
+        )
+
+    def _taught(self, extractor: Extractor, examples: str | list[dict[str, Any]], max_error: float | None) -> Extractor:
+        """The table, and the documents that it names, are found only among the server's own."""
+        table = self._table(examples) if isinstance(examples, str) else examples
+        return taught(extractor, read_examples(table, extractor.fields, _ShelfLocator(self._shelf)), max_error)
+
+    def _table(self, name: str) -> Path:
+        for folder in map(os.path.realpath, self._folders):
+            table = Path(os.path.realpath(Path(folder, name.replace("\0", ""))))
+            is_inside = table.is_relative_to(folder) and os.path.isfile(table)  # noqa: PTH113 (it never raises)
+            if is_inside and not any(part.startswith(".") for part in table.relative_to(folder).parts):
+                return table
+        raise RasorError(f"there is no table {name[:200]} in this server's folders; name one there, or give its rows")
 
     def _collection(
         self, text: str | None, path: str | None, where: Where | None, warn: Warn
@@ -145,7 +199,7 @@ def create_server(
     require_settings(encoding, ocr)
     folders = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
     opened = index if isinstance(index, Index | None) else Index.open(index)
-    tools = _Tools(Shelf(folders, opened, encoding, ocr), reader or Reader.load())
+    tools = _Tools(folders, Shelf(folders, opened, encoding, ocr), reader or Reader.load())
     server = MCPServer(
         "rasor", instructions=_instructions(folders, opened), version=rasor.__version__, log_level="WARNING"
     )

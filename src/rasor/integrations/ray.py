@@ -6,15 +6,17 @@ as there is work and room for.
 """
 
 import pickle
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from rasor._document.read import require_settings
 from rasor._errors import require_count, require_extra, require_probability
+from rasor._fields.examples import GivenExamples, folders_of, read_examples
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Fields, read_fields
+from rasor._fields.locating import Locator
 from rasor._fields.schema import Schema
+from rasor._fields.teaching import require_max_error, taught
 from rasor._reading.reader import Reader
 from rasor._tagger import Place, Tagger
 
@@ -23,10 +25,12 @@ require_extra("ray", "ray", "pandas", "pyarrow")
 from ray.data import ActorPoolStrategy, Dataset
 
 from rasor.integrations import _ray_work
+from rasor.integrations._ray_attempts import SharedAttempts
 
 __all__ = ["answer", "extract", "tag"]
 
 _ROWS_A_BATCH = 16
+_RAYS_OWN_PATIENCE = 30 * 60  # seconds without a finished block, after which Ray stops a run
 
 
 def extract(
@@ -34,6 +38,8 @@ def extract(
     fields: Fields,
     model: Reader | Place | None = None,
     *,
+    examples: GivenExamples | None = None,
+    max_error: float | None = None,
     min_score: float | None = None,
     column: str | None = None,
     encoding: str | None = None,
@@ -41,10 +47,17 @@ def extract(
     workers: int | None = None,
     threads: int = 1,
 ) -> Dataset:
-    """Adds each field's value, quote, score and place, as in the Parquet table of `rasor extract`."""
+    """Adds each field's value, quote, score and place, as in the Parquet table of `rasor extract`.
+
+    `examples` are read and learned from here, and only what they teach is sent to the workers.
+    """
     Schema(checked := read_fields(fields), "")  # refuses names that clash
-    extractor = Extractor(checked, _reader(model), require_probability("min_score", min_score), warn=None)
-    work = partial(_ray_work.extracted, _opener(column, encoding, ocr), extractor)
+    require_max_error("max_error", max_error, examples is not None)
+    opener, least = _opener(column, encoding, ocr), require_probability("min_score", min_score)
+    extractor = Extractor(checked, _reader(model), least, encoding, ocr)
+    if examples is not None:
+        extractor = taught(extractor, read_examples(examples, checked, Locator([], folders_of(examples))), max_error)
+    work = partial(_ray_work.extracted, opener, replace(extractor, warn=None))
     return _mapped(dataset, work, _pool(workers), threads)
 
 
@@ -96,12 +109,15 @@ def _pool(workers: int | None) -> ActorPoolStrategy:
     return ActorPoolStrategy() if workers is None else ActorPoolStrategy(size=require_count("workers", workers))
 
 
-def _mapped(dataset: Dataset, work: Callable[[Any], Any], pool: ActorPoolStrategy, threads: int) -> Dataset:
-    return dataset.map_batches(
+def _mapped(dataset: Dataset, work: _ray_work.Work, pool: ActorPoolStrategy, threads: int) -> Dataset:
+    mapped = dataset.map_batches(
         _ray_work.Worker,
-        fn_constructor_args=(pickle.dumps(work), require_count("threads", threads)),
+        fn_constructor_args=(pickle.dumps(work), require_count("threads", threads), SharedAttempts()),
         batch_size=_ROWS_A_BATCH,
         batch_format="pyarrow",
         compute=pool,
         num_cpus=threads,
     )
+    if mapped.context.execution_no_progress_timeout_s == _RAYS_OWN_PATIENCE:
+        mapped.context.execution_no_progress_timeout_s = -1  # a few long scans can take longer
+    return mapped

@@ -1,0 +1,43 @@
+"""Why a cell needs a person's look. Every way of filling a table takes its `check` from here."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rasor._document.document import Document
+from rasor._reading.answers import Answer
+from rasor._text.decoding import encoding_doubt
+
+SURE = 0.7  # a cell with a lower score is marked for checking, unless `max_error` sets another threshold
+
+
+class Grounds(NamedTuple):
+    """What bears on a cell, apart from its answers."""
+
+    document: Document | None = None
+    threshold: float = SURE
+    absent: float | None = None  # the chance that an empty cell is right; it is known only if examples taught the field
+    unread_language: str | None = None  # the document's, if the cell rests on a model that does not read it
+
+
+def doubt(answers: Sequence[Answer], grounds: Grounds) -> str:
+    """It is empty if there is none."""
+    return ", and ".join(dict.fromkeys(_reasons(answers, grounds)))
+
+
+def _reasons(answers: Sequence[Answer], grounds: Grounds) -> Iterator[str]:
+    if grounds.threshold == math.inf:
+        yield "the checked documents do not yet prove the error rate"
+    elif any(answer.score < grounds.threshold for answer in answers):
+        yield "low score"
+    elif not answers and grounds.absent is not None and grounds.absent < grounds.threshold:
+        yield "the document may have a value"
+    if grounds.unread_language:
+        yield f"the model does not read the document's language ({grounds.unread_language})"
+    for answer in answers:
+        if answer.flag:
+            yield answer.flag
+        if answer.aside:
+            yield f"it is not from the document's own text ({answer.aside})"
+        if grounds.document and (guess := encoding_doubt(grounds.document.guessed_encoding, answer.text)):
+            yield guess

@@ -1,0 +1,33 @@
+"""What checked documents have taught. It holds no document, so it is small enough to send to other processes."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from rasor._fields.copying import Typed
+from rasor._fields.doubts import SURE
+from rasor._fields.learning.figures import Figures
+from rasor._fields.learning.learned import Learned
+from rasor._fields.reading import Reading, identity
+
+Cells = Mapping[str, Sequence[Typed]]  # what a person vouches for, by field. A field with nothing is "not there"
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    ranked: frozenset[str] = frozenset()  # the fields that the ranker fills, with the reader's help
+    learned: Learned | None = None
+    figures: Mapping[str, Figures] = field(default_factory=dict)
+    max_error: float | None = None
+    cells: Mapping[str, Cells] = field(default_factory=dict)  # by each document's identity
+    warnings: tuple[str, ...] = ()  # about the examples
+
+    def checked_in(self, reading: Reading) -> Cells:
+        return self.cells.get(identity(reading), {}) if self.cells else {}
+
+    def threshold(self, name: str) -> float:
+        """A cell with a lower score needs a look."""
+        if self.max_error is None:
+            return SURE
+        proved = self.figures[name].threshold if name in self.figures else None
+        return math.inf if proved is None else proved

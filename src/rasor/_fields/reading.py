@@ -1,0 +1,55 @@
+"""A document on its way to a record."""
+
+import hashlib
+import os
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from rasor._document.document import Document
+from rasor._document.folders import Skipped
+from rasor._reading.answers import Answer, found_in
+from rasor._reading.candidates import Evidence
+from rasor._reading.decision import Decision
+from rasor._reading.queries import Query
+from rasor._reading.softmax import Span
+from rasor._values.document import DocumentValues
+
+
+@dataclass
+class Reading:
+    """Unless it fails, it gets its values, and then a query and the reader's decision for each field, by name."""
+
+    document: Document
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+    path: Path | None = None  # if it was read from this machine's disk
+    evidence: list[Evidence] = field(default_factory=list)
+    values: DocumentValues = field(default_factory=lambda: DocumentValues([], []))
+    queries: dict[str, Query] = field(default_factory=dict)
+    decisions: dict[str, Decision] = field(default_factory=dict)
+
+    def answer(self, span: Span) -> Answer:
+        part = bisect_right(self.evidence, span.start, key=lambda each: each.passage.start) - 1
+        return found_in(self.evidence[part], span).answer
+
+
+Input = Document | Path | Skipped | Reading
+
+
+def name_of(given: Input) -> str:
+    """What a table's `source` column calls it."""
+    if isinstance(given, Path | Skipped):
+        return str(given.path if isinstance(given, Skipped) else given)
+    document = given.document if isinstance(given, Reading) else given
+    return document.source or ("" if document.id is None else str(document.id))
+
+
+def identity(given: Input) -> str:
+    """The same for one file by any path, or for one text under one name."""
+    if isinstance(given, Reading):
+        return identity(given.path or given.document)
+    if isinstance(given, Document):
+        named = ascii(PurePath(name_of(given)).name) + given.text
+        return hashlib.sha256(named.encode(errors="surrogatepass")).hexdigest()
+    return os.path.realpath(name_of(given))

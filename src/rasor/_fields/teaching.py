@@ -1,0 +1,102 @@
+"""From checked documents to an extractor that has learned from them."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from rasor._errors import RasorError, require_probability
+from rasor._fields.copying import meant, places
+from rasor._fields.examples import CheckedRow, Examples
+from rasor._fields.extraction import Extractor
+from rasor._fields.fields import Field
+from rasor._fields.learning.figures import Figures, judge
+from rasor._fields.learning.learned import Example, learn
+from rasor._fields.lessons import Lessons
+from rasor._fields.reading import Reading, identity, name_of
+from rasor._progress import track
+from rasor._text.words import has_words
+from rasor._values.mentions import Value
+
+MOST_LEARNED_FROM = 500
+
+
+class _Read(NamedTuple):
+    row: CheckedRow
+    reading: Reading
+    values: dict[str, list[Value]]  # what the person means by each checked cell
+
+
+def require_max_error(name: str, max_error: float | None, has_examples: bool) -> None:
+    if require_probability(name, max_error) in (0, 1):
+        raise RasorError(f"{name} is {max_error}; give a share between 0 and 1, such as 0.05")
+    if max_error is not None and not has_examples:
+        raise RasorError(f"{name} is proved on documents that you have checked; give them as examples")
+
+
+def taught(extractor: Extractor, examples: Examples, max_error: float | None = None) -> Extractor:
+    rows, warnings = examples.rows, list(examples.warnings)
+    cells = {identity(row.document): row.cells for row in rows}
+    if len(rows) > MOST_LEARNED_FROM:
+        warnings.append(f"of the {len(rows):,} checked documents, a sample of {MOST_LEARNED_FROM} is learned from")
+        rows = random.Random(0).sample(rows, MOST_LEARNED_FROM)
+    ranked = frozenset(of.name for of in extractor.fields if of.is_one_span and any(of.name in r.cells for r in rows))
+    pupil = replace(extractor, warn=None, lessons=Lessons(ranked))
+    readings = pupil.readings(row.document for row in rows)
+    read: dict[str, _Read] = {}  # by text, since a copy would vouch for its original when that is left out
+    for row, reading in zip(rows, track(readings, "examples", len(rows)) if extractor.warn else readings, strict=True):
+        cells[identity(reading.document)] = row.cells
+        if reading.error or not has_words(reading.document.text):
+            warnings.append(f"{row.place} teaches nothing: {reading.error or 'its document has no text'}")
+        else:
+            read.setdefault(reading.document.text, _read(row, reading, extractor.fields))
+    if not read:
+        raise RasorError(f"no checked document can be read; {warnings[-1]}")
+    lessons = _lessons(pupil, list(read.values()), max_error)
+    lessons = replace(lessons, cells=cells, warnings=(*warnings, *lessons.warnings))
+    if extractor.warn:
+        for message in lessons.warnings:
+            extractor.warn(message)
+    return replace(extractor, lessons=lessons)
+
+
+def _read(row: CheckedRow, reading: Reading, fields: Sequence[Field]) -> _Read:
+    meanings = {
+        of.name: [meant(reading, of, each) for each in row.cells[of.name]] for of in fields if of.name in row.cells
+    }
+    return _Read(row, reading, {name: [each for each in own if each is not None] for name, own in meanings.items()})
+
+
+def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None) -> Lessons:
+    ranked = frozenset(name for each in read for name in each.values if name in pupil.lessons.ranked)
+    learned, figures, warnings = None, {}, []
+    if ranked:
+        cells = [{name: next(iter(own), None) for name, own in each.values.items() if name in ranked} for each in read]
+        learned = learn(
+            [Example(pupil.study(each.reading), own) for each, own in zip(read, cells, strict=True)], max_error
+        )
+    for of in pupil.fields:
+        checked = [each for each in read if of.name in each.values]
+        if learned and of.name in ranked:
+            figures[of.name] = learned.figures[of.name]
+        elif checked:
+            figures[of.name] = _readers_figures(pupil, of, checked, max_error)
+        for each in checked:
+            if unstated := [value for value in each.values[of.name] if not places(each.reading, of, value)]:
+                name = name_of(each.reading) or "its document"
+                cause = f'{name} does not state the {of.name} "{str(unstated[0])[:100]}"'
+                warnings.append(f"{each.row.place}: {cause}; the cell is kept, but look whether it is mistyped")
+            elif any(read[number] is each for number in figures[of.name].doubted):
+                warnings.append(f"{each.row.place}: the other examples point to another {of.name}; look at it again")
+    return Lessons(ranked, learned, figures, max_error, warnings=tuple(warnings))
+
+
+def _readers_figures(pupil: Extractor, of: Field, checked: list[_Read], max_error: float | None) -> Figures:
+    """Examples do not change a list, but they show how often it is right: with every item, and no other."""
+    scores, rights = [], []
+    for _, reading, values in checked:
+        spans, wanted = pupil.spans(reading, of), [places(reading, of, value) for value in values[of.name]]
+        found = {(span.start, span.end) for span in spans}
+        scores.append(min((span.probability for span in spans), default=None))
+        rights.append(len(found) == len(wanted) and all(found.intersection(each) for each in wanted))
+    return judge(scores, rights, max_error)

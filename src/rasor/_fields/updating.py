@@ -1,0 +1,235 @@
+"""New results, put into the table that a person has been working in. What they typed stays, and stays where it is."""
+
+import csv
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from rasor._data import extracted
+from rasor._data.answers import ShapeError
+from rasor._data.cells import plain_name, spreadsheet_text, unguarded
+from rasor._data.sources import read_records
+from rasor._errors import RasorError
+from rasor._fields.examples import Header
+from rasor._fields.locating import Locator
+from rasor._fields.reading import identity
+from rasor._fields.records import Record
+from rasor._fields.schema import Cell, Column, Schema
+from rasor._fields.writers import arrow_table, arrow_value, csv_text, json_value, write_json_lines
+from rasor._text.files import read_lines
+
+Row = dict[str, Any]  # by plain name
+Changes = dict[Column, Cell]
+
+_HEADER_WITHIN_ROWS = 100
+_READ_WITH = plain_name(extracted.READ_WITH)
+
+
+def is_rasors(table: Path, schema: Schema) -> bool:
+    """Whether it has the columns of a table that `rasor extract` wrote."""
+    first = next(read_records(table, Header(schema.fields)), None)
+    return bool(first and isinstance(first.value, Mapping) and _READ_WITH in extracted.by_plain_name(first.value))
+
+
+class Update:
+    """Decides each cell. The formats only fetch rows and store changes."""
+
+    def __init__(self, schema: Schema, records: Iterable[Record], locator: Locator) -> None:
+        self.schema, self._locator = schema, locator
+        self._records = {identity(Path(record.source or "")): record for record in records}
+        self._have_rows: set[str] = set()
+
+    def of_rows(self, rows: Sequence[Row]) -> Iterator[tuple[Changes, Record | None]]:
+        sources = ["" if row.get(extracted.SOURCE) is None else str(row[extracted.SOURCE]) for row in rows]
+        found = self._locator.find(filter(str.strip, sources))
+        for row, source in zip(rows, sources, strict=True):
+            document = found.get(source, "")
+            key = "" if isinstance(document, str) else identity(document)
+            self._have_rows.add(key)
+            record = self._records.get(key)
+            try:
+                yield self._changes(row, record) if source.strip() else {}, record
+            except ShapeError as error:  # it was edited during the run
+                raise RasorError(f"the row of {source}: {error}") from None
+
+    def new_rows(self) -> list[tuple[Changes, Record]]:
+        left = [record for key, record in self._records.items() if key not in self._have_rows]
+        return [(dict(zip(self.schema.columns, self.schema.cells(each), strict=True)), each) for each in left]
+
+    def missing(self, header: Iterable[object]) -> list[Column]:
+        names = extracted.by_plain_name(dict.fromkeys(header))
+        return [column for column in self.schema.columns if plain_name(column.name) not in names]
+
+    def _changes(self, row: Row, record: Record | None) -> Changes:
+        names = [of.name for of in self.schema.fields]
+        checked, mark = extracted.checked_among(row, names), self.schema.mark
+        changes: Changes = {}
+        # A field that is new to the table has been checked by nobody, so the row's mark must not vouch for it.
+        if checked and any(plain_name(name) not in row for name in [mark.name, *names]):
+            changes[mark] = [extracted.mark_for(checked, names)]
+        if record is None:
+            return changes
+        edited = [name for name in names if name not in checked and _is_edited(row, name)]
+        record = replace(record, check={**record.check, **dict.fromkeys(edited, "typed in, but not marked as checked")})
+        for column, cell in zip(self.schema.columns, self.schema.cells(record), strict=True):
+            if column.field and column.field.name in (*checked, *edited):
+                has_new_quote = column.part in extracted.FOUND_PARTS and column.field.name in record.checked
+                is_rasors_cell = has_new_quote or column.part in extracted.CONSTANT_PARTS
+            else:
+                is_rasors_cell = column.part not in ("source", "checked")
+            if is_rasors_cell:
+                changes[column] = cell
+        return changes
+
+
+def _is_edited(row: Row, name: str) -> bool:
+    """A spreadsheet that saves a value in another spelling does the same to its twin."""
+    value, as_read = (row.get(plain_name(name + ending)) for ending in ("", extracted.AS_READ))
+    return value != as_read and not (value in (None, "", []) and as_read in (None, "", []))
+
+
+def _header_among(rows: Iterable[Sequence[Any]], schema: Schema) -> int | None:
+    header = Header(schema.fields)
+    return next((number for number, row in enumerate(rows) if header.lacking(tuple(row)) is None), None)
+
+
+def _positions(header: Sequence[object]) -> dict[str, int]:
+    return {plain_name(unguarded(str(name))): number for number, name in enumerate(header)}
+
+
+def _update_csv(old: Path, new: Path, update: Update) -> None:
+    lines = list(read_lines(old))
+    for separator in ",;\t|":
+        rows = list(csv.reader(lines, delimiter=separator))
+        if (top := _header_among(rows[:_HEADER_WITHIN_ROWS], update.schema)) is not None:
+            break
+    else:
+        raise RasorError(f"{old} has lost its header; put it back, or name another table")
+    header, below = rows[top], [row for row in rows[top + 1 :] if row != rows[top]]
+    saved = [extracted.by_plain_name(dict(zip(header, row + [""] * len(header), strict=False))) for row in below]
+    header += [spreadsheet_text(column.name) for column in update.missing(header)]
+    changed, positions = [*update.of_rows(saved), *update.new_rows()], _positions(header)
+    added: list[list[str]] = [[] for _ in changed[len(below) :]]
+    for row, (changes, _) in zip(below + added, changed, strict=True):
+        row += [""] * (len(header) - len(row))
+        for column, cell in changes.items():
+            row[positions[plain_name(column.name)]] = csv_text(cell)
+    with new.open("w", encoding="utf-8-sig", newline="") as stream:
+        csv.writer(stream, delimiter=separator).writerows(rows + added)
+
+
+def _updated_objects(rows: list[dict[str, Any]], update: Update, stored: Callable[[Column, Cell], Any]) -> list[Any]:
+    """For the formats in which each row names its own columns."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    spelling = {plain_name(name): name for name in names}
+    changed = list(update.of_rows([extracted.by_plain_name(names | row) for row in rows]))
+    added = update.new_rows()
+    return [
+        row | {spelling.get(plain_name(each.name), each.name): stored(each, cell) for each, cell in changes.items()}
+        for row, (changes, _) in zip(rows + [{}] * len(added), changed + added, strict=True)
+    ]
+
+
+def _update_json_lines(old: Path, new: Path, update: Update) -> None:
+    decoder = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal)
+    try:
+        rows = [decoder.decode(line) for line in read_lines(old) if line.strip()]
+    except msgspec.DecodeError as error:
+        raise RasorError(f"{old} does not have one JSON object a line ({error}); name another table") from error
+    write_json_lines(new, _updated_objects(rows, update, json_value))
+
+
+def _update_parquet(old: Path, new: Path, update: Update) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    saved = parquet.read_table(old)
+    kinds = {each.name: [each.type] for each in saved.schema}
+    for each in arrow_table(update.schema, []).schema:
+        name = next((name for name in kinds if plain_name(name) == plain_name(each.name)), each.name)
+        kinds[name] = [each.type, *kinds.get(name, [])]
+    rows = _updated_objects(saved.to_pylist(), update, arrow_value)
+
+    def array(name: str) -> Any:
+        """A person's program may have given a column another type."""
+        values = [row.get(name) for row in rows]
+        for kind in kinds[name]:
+            with suppress(pyarrow.ArrowException):
+                return pyarrow.array(values, kind)
+        return pyarrow.array([None if each is None else str(each) for each in values])
+
+    parquet.write_table(pyarrow.table({name: array(name) for name in kinds}), new)
+
+
+def _update_xlsx(old: Path, new: Path, update: Update) -> None:
+    """Its other sheets, formulas, comments and formats stay too."""
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings(action="ignore"):  # of styles and extensions
+        book, results = load_workbook(old, rich_text=True), load_workbook(old, data_only=True)
+    tops = {
+        each.title: top + 1
+        for each in results.worksheets
+        if (top := _header_among(islice(each.values, _HEADER_WITHIN_ROWS), update.schema)) is not None
+    }
+    ours = [name for name, top in tops.items() if _READ_WITH in _positions([each.value for each in results[name][top]])]
+    if not tops:
+        raise RasorError(f"{old} has lost its header; put it back, or name another table")
+    titles = ours or list(tops)[:1]
+    for title in titles:
+        _update_sheet(book[title], results[title], tops[title], update, title == titles[-1])
+    book.save(new)
+
+
+def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_rows: bool) -> None:
+    """`results` is the same sheet, with each formula's last result in its place."""
+    from openpyxl.comments import Comment
+    from openpyxl.utils.escape import unescape
+
+    from rasor._fields import sheets
+
+    header, *below = (
+        [unescape(each) if isinstance(each, str) else each for each in row]
+        for row in results.iter_rows(min_row=top, values_only=True)
+    )
+    saved = [extracted.by_plain_name(dict(zip(header, row, strict=True))) for row in below]
+    last = max(cell.row for row in sheet.iter_rows() for cell in row if cell.value is not None)
+    for column in update.missing(header):
+        header.append(column.name)
+        sheets.put_heading(sheet, sheet.cell(top, len(header)), len(header), column)
+    by_name = _positions(header)
+    positions = {column: by_name[plain_name(column.name)] + 1 for column in update.schema.columns}
+    rows = list(enumerate(update.of_rows(saved), top + 1))
+    added = list(enumerate(update.new_rows() if takes_new_rows else [], last + 1))
+    for number, (changes, record) in rows + added:
+        for column, position in positions.items():
+            cell = sheet.cell(number, position)
+            if column in changes:
+                sheets.put(cell, column, changes[column])
+            elif cell.data_type == "f" and changes and (result := results.cell(number, position).value) is not None:
+                # Saving drops a formula's result until a spreadsheet calculates it again, and the next run needs it.
+                cell.comment = Comment(
+                    f"{cell.comment.text if cell.comment else ''}\nwas {cell.value}".strip(), "rasor"
+                )
+                cell.value = result
+                if isinstance(result, str):
+                    sheets.put_text(cell, result)
+            if record:
+                sheets.colour(cell, column, record)
+    if sheet.auto_filter.ref:
+        sheet.auto_filter.ref = f"A{top}:{sheet.cell(last + len(added), len(header)).coordinate}"
+
+
+UPDATERS: dict[str, Callable[[Path, Path, Update], None]] = {
+    ".csv": _update_csv,
+    ".xlsx": _update_xlsx,
+    ".jsonl": _update_json_lines,
+    ".parquet": _update_parquet,
+}
