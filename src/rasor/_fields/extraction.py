@@ -78,7 +78,8 @@ class Extractor:
     def study(self, reading: Reading) -> Study:
         types = {of.name: of.type for of in self.fields if of.name in self.lessons.ranked}
         opinions = {name: Opinion.of(reading.decisions[name]) for name in types}
-        return Study(reading.document, reading.values, types, opinions)
+        questions = {of.name: of.settings.question for of in self.fields}
+        return Study(reading.document, reading.values, types, opinions, questions)
 
     def _opened(self, source: Input) -> Reading:
         if isinstance(source, Skipped):

@@ -11,7 +11,7 @@ from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.learning.mixing import Shortlist, Trial, mix, shortlist
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.learning.ranker import Ranker, fit
-from rasor._fields.learning.resemblance import familiarity, is_known, resemblance
+from rasor._fields.learning.resemblance import ALIKE, familiarity, is_known, resemblance
 from rasor._fields.learning.study import Label, Study
 from rasor._reading.decision import Span
 from rasor._values.document import Typed
@@ -19,8 +19,6 @@ from rasor._values.document import Typed
 MOST_FOLDS = 40  # more examples than this are left out a few at a time
 _LEAST_ANSWER = 0.05  # a less likely value is not worth a person's time to delete
 _CONTRADICTED = 0.9  # the chance of another value, at which a checked one is put in doubt
-_FEWEST_TRIALS = 2
-_MARGIN = 0
 
 
 class Example(NamedTuple):
@@ -124,10 +122,9 @@ def _judged(
     known = np.array([is_known(cell.trial.shortlist.familiarity) for cell in cells])
     gains = mixed_right.astype(int) - read_right
     # Examples of one layout say nothing of any other.
-    helps = (
-        bool((~known).sum() >= _FEWEST_TRIALS and gains[~known].sum() >= -_MARGIN),
-        bool(gains[known].sum() >= -_MARGIN),
-    )
+    sketches = np.array([cell.study.sketch for cell in cells])
+    is_varied = any((resemblance(sketches, cell.study.sketch) < ALIKE).any() for cell in cells)
+    helps = is_varied and not _loses(gains[~known]), not _loses(gains[known])
     is_mixed = np.where(known, helps[1], helps[0])
     answers = [(mixed if is_used else read)[number].answer for number, is_used in enumerate(is_mixed)]
     scores = [answer.probability if answer else None for answer in answers]
@@ -142,3 +139,8 @@ def _judged(
     return helps, msgspec.structs.replace(
         figures, reader_right=int(read_right.sum()), unstated=unstated, doubted=doubted
     )
+
+
+def _loses(gains: np.ndarray) -> bool:
+    """By more than a standard error: one cell proves nothing, since it may be a person's slip."""
+    return bool(gains.sum() < -np.sqrt(np.abs(gains).sum()))

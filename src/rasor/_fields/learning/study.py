@@ -64,7 +64,7 @@ class Study:
         values: DocumentValues,
         types: Mapping[str, ValueType | None],
         opinions: Mapping[str, Opinion],
-        questions: Mapping[str, str] | None = None,
+        questions: Mapping[str, str],
     ) -> None:
         self.document, self.types, self._values = document, dict(types), values
         self._part_starts = [part.start for part in whole_parts(document)]
@@ -93,7 +93,7 @@ class Study:
                 found[of],
                 mentions.get(of),
                 opinions.get(name, Opinion()),
-                hunches(words, found[of], f"{name} {(questions or {}).get(name, '')}"),
+                hunches(words, found[of], f"{name} {questions[name]}"),
             )
             for name, of in types.items()
         }
