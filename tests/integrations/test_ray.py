@@ -97,10 +97,10 @@ def test_stages_in_a_row_give_what_the_library_does_and_a_bad_row_its_error(join
 
 def test_a_document_that_kills_its_worker_gets_an_error_and_the_examples_teach_the_rest(joined, monkeypatch):
     class Deadly(_ray_work.Opener):
-        def _document(self, column, given, path, warn):
+        def _reading(self, column, given, path):
             if given == "deadly":
                 os.abort()
-            return super()._document(column, given, path, warn)
+            return super()._reading(column, given, path)
 
     def slip(number):
         return f"Harbour slip\nFee: ${number + 100}.00\nDues: ${number + 700}.50"

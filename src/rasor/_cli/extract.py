@@ -1,5 +1,6 @@
 """`rasor extract`"""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +15,11 @@ from rasor._errors import RasorError, printable, require_probability
 
 def extract(
     fields: Annotated[
-        Path, Argument(metavar="FIELDS", help='A TOML file with lines such as: total = "What is the total?"')
+        Path,
+        Argument(
+            metavar="FIELDS",
+            help='invoice, receipt, contract, or a TOML file with lines such as: total = "What is the total?"',
+        ),
     ],
     paths: Annotated[
         list[Path], Argument(metavar="PATH", help="Folders and files. Each file is a row.", readable=False)
@@ -28,6 +33,7 @@ def extract(
         float | None,
         Option(metavar="SHARE", help="With --examples: flag cells until at most this share of the others is wrong."),
     ] = None,
+    split: Annotated[bool, Option("--split", help="Give a row to each document of a PDF that holds several.")] = False,
     encoding: Encoding = None,
     ocr: Ocr = False,
     model: Model = None,
@@ -52,11 +58,12 @@ def extract(
     checked, least = read_fields(fields), require_probability("--min-score", min_score)
     require_settings(encoding, ocr)
     require_max_error("--max-error", max_error, examples is not None)
-    files = find_files(expanded(paths), without=[fields, out, *filter(None, [examples])])
+    files = find_files(expanded(paths), without=[out, *filter(os.path.isfile, [fields, examples or out])])
     if not files:
         raise RasorError(f"there is no document in {', '.join(map(str, paths))}; name a folder that has files")
-    tabulation = Tabulation(checked, files, out, examples, encoding, ocr, force)
-    extractor = Extractor(checked, Reader.load(model, int8=int8, read_all=read_all), least, encoding, ocr)
+    tabulation = Tabulation(checked, files, out, examples, encoding, ocr, split, force)
+    reader = Reader.load(model, int8=int8, read_all=read_all)
+    extractor = Extractor(checked, reader, least, encoding, ocr, split=split)
     with ExitStack() as stack:
         make_records = records_made_here
         if ray is not None:

@@ -15,6 +15,7 @@ from rasor._cli.check import check
 from rasor._cli.evaluate import evaluate
 from rasor._cli.explain import explain
 from rasor._cli.extract import extract
+from rasor._cli.fields import fields
 from rasor._cli.index import index
 from rasor._cli.mcp import mcp
 from rasor._cli.predict import predict
@@ -28,7 +29,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (ask, extract, index, serve, mcp, predict, evaluate, explain, check, train):
+for command in (ask, extract, fields, index, serve, mcp, predict, evaluate, explain, check, train):
     app.command()(command)
 app.add_typer(crf.app, name="crf")
 

@@ -11,8 +11,11 @@ from typing import Any, NamedTuple
 from rasor._data.answers import ShapeError, as_text
 from rasor._data.cells import one_line, plain_name, unguarded
 from rasor._data.examples import Reference, TypedValue
-from rasor._document.read import read_document
+from rasor._document.read import document_of, read_content
+from rasor._document.splitting import only, pages_of, typed_pages
 from rasor._errors import RasorError, warn_user
+from rasor._formats.file import File
+from rasor._formats.formats import read_file
 from rasor._text.files import format_suffix
 from rasor._values.mentions import Value
 from rasor._values.types import FINDERS, NUMERIC
@@ -20,6 +23,8 @@ from rasor._values.types import FINDERS, NUMERIC
 SOURCE, CHECK, ERROR, READ_WITH = "source", "check", "error", "read_with"
 FOUND_PARTS, CONSTANT_PARTS = ("quote", "score", "place"), ("question", "type")
 AS_READ = "as_read"  # a value's twin, which shows whether a person has edited it
+
+PAGES, SPLIT = "pages", "--split"
 
 _YES = {"x", "yes", "y", "true", "1", "ok", "checked", "done", "✓", "✔", "☑", "☒", "✅", "×"}
 _YES |= {"ja", "j", "oui", "si", "sí", "sì", "sim", "wahr", "waar", "vrai", "vero", "verdadero", "verdadeiro"}
@@ -42,8 +47,20 @@ class Cell(NamedTuple):
     fault: str = ""
 
 
-def reading_flags(encoding: str | None, ocr: bool) -> str:
-    return " ".join(filter(None, [encoding and f"--encoding {encoding}", "--ocr" if ocr else None]))
+def reading_flags(encoding: str | None, ocr: bool, split: bool = False) -> str:
+    flags = {f"--encoding {encoding}": encoding, "--ocr": ocr, SPLIT: split}
+    return " ".join(flag for flag, is_given in flags.items() if is_given)
+
+
+def was_split(row: Mapping[str, Any]) -> bool:
+    return SPLIT in cell_text(row.get(plain_name(READ_WITH)))
+
+
+def pages_in(row: Mapping[str, Any]) -> range | None:
+    text = cell_text(row.get(PAGES))
+    if text and not typed_pages(text):
+        raise ShapeError(f'its column pages holds "{text[:60]}"; write one page, or such as "3 to 5"')
+    return typed_pages(text)
 
 
 def field_names(names: Iterable[object]) -> list[str]:
@@ -124,8 +141,10 @@ def read_cells(record: Mapping[str, Any], table: str) -> Iterator[Cell]:
     path = find_source(str(row[SOURCE]), source_folders(Path(table))) or source
     encoding, context, fault = _ENCODING.search(flags), "", ""
     try:
-        context = read_document(path, encoding=encoding and encoding[1], ocr="--ocr" in flags).text
-    except RasorError as error:
+        context = _text_of(
+            Path(path), encoding and encoding[1], "--ocr" in flags, pages_in(row) if was_split(row) else None
+        )
+    except (RasorError, ShapeError) as error:
         fault = str(error)
     for name in names:
         parts = {part: row.get(plain_name(name) + part) for part in ("", *FOUND_PARTS, *CONSTANT_PARTS)}
@@ -135,6 +154,11 @@ def read_cells(record: Mapping[str, Any], table: str) -> Iterator[Cell]:
             )
         except ShapeError as error:
             yield Cell(name, source, "", "", (), str(error))
+
+
+def _text_of(path: Path, encoding: str | None, ocr: bool, pages: range | None) -> str:
+    content = read_file(file := File(read_content(path, encoding), str(path), encoding, ocr))
+    return document_of(only(pages_of(content), pages) if pages else content, file).text
 
 
 def cell_text(cell: Any) -> str:

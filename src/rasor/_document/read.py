@@ -7,7 +7,7 @@ from rasor._document.document import Document
 from rasor._errors import RasorError
 from rasor._formats.file import File
 from rasor._formats.formats import BYTES_TO_TELL_KIND, extractor_for, read_file
-from rasor._formats.parts import Verbatim
+from rasor._formats.parts import Content, Verbatim
 from rasor._structure.content import structure_of
 from rasor._text.files import (
     MAX_FILE_BYTES,
@@ -40,7 +40,10 @@ def read_content(path: Path, encoding: str | None = None) -> bytes:
 
 
 def extract(file: File) -> Document:
-    content = read_file(file)
+    return document_of(read_file(file), file)
+
+
+def document_of(content: Content | Verbatim, file: File) -> Document:
     found, is_the_file = structure_of(content), isinstance(content, Verbatim)
     if not (found.text or is_the_file):
         raise RasorError(f"{file.name} is empty: it shows nothing to read; check that it is the right file")

@@ -18,6 +18,7 @@ class Grounds(NamedTuple):
     threshold: float = SURE
     absent: float | None = None  # the chance that an empty cell is right; it is known only if examples taught the field
     unread_language: str | None = None  # the document's, if the cell rests on a model that does not read it
+    holds_several: bool = False  # the file's documents were read as one
 
 
 def doubt(answers: Sequence[Answer], grounds: Grounds) -> str:
@@ -32,6 +33,8 @@ def _reasons(answers: Sequence[Answer], grounds: Grounds) -> Iterator[str]:
         yield "low score"
     elif not answers and grounds.absent is not None and grounds.absent < grounds.threshold:
         yield "the document may have a value"
+    if grounds.holds_several:
+        yield "the file holds several documents"
     if grounds.unread_language:
         yield f"the model does not read the document's language ({grounds.unread_language})"
     for answer in answers:

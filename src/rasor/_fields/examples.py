@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,11 @@ class CheckedRow(NamedTuple):
     document: Input
     cells: Cells
     place: str  # in its table, for messages
+    pages: range | None = None
+
+    @property
+    def identity(self) -> str:
+        return identity(self.document, self.pages)
 
 
 class Examples(NamedTuple):
@@ -63,7 +69,7 @@ def folders_of(given: GivenExamples) -> list[Path]:
     return extracted.source_folders(Path(given)) if isinstance(given, str | os.PathLike) else [Path()]
 
 
-def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locator) -> Examples:
+def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locator, split: bool = False) -> Examples:
     if isinstance(given, Mapping) or not isinstance(given, os.PathLike | Iterable):
         raise RasorError(f"the examples are a {type(given).__name__}; give a table's path, or a list of its rows")
     name = os.fspath(given) if isinstance(given, str | os.PathLike) else "the examples"
@@ -78,6 +84,9 @@ def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locato
     for place, row in rows.items():
         try:
             cells = _checked_cells({mark: None} | row if has_marks else row, fields)
+            if not split and extracted.was_split(row):
+                raise ShapeError("the table has a row for each document of a file; add --split, as when it was written")
+            pages = extracted.pages_in(row) if split and cells else None
         except ShapeError as error:
             raise RasorError(f"{place}: {error}") from None
         source = row[extracted.SOURCE]
@@ -85,7 +94,8 @@ def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locato
         if cells and isinstance(document, str):
             missing.append(f"{place}: {document}")
         elif cells:
-            _merge(merged, CheckedRow(document, cells, place))
+            _merge(merged, CheckedRow(document, cells, place, pages))
+    _require_apart(merged.values())
     if not merged:
         raise RasorError(missing[0] if missing else extracted.none_marked(name) if has_marks else f"{name} has no rows")
     return Examples(list(merged.values()), warnings + [f"{each}; until then the row is left out" for each in missing])
@@ -159,9 +169,16 @@ def _typed(cell: Any, of: Field) -> Typed:
     return " ".join(extracted.cell_text(held if is_long_number else cell).split())
 
 
+def _require_apart(rows: Iterable[CheckedRow]) -> None:
+    parts = sorted((identity(row.document), row.pages.start, row.pages.stop, row.place) for row in rows if row.pages)
+    for (file, _, end, place), (next_file, start, _, next_place) in pairwise(parts):
+        if file == next_file and start < end:
+            raise RasorError(f"{next_place} shares a page with {place}; give each page to one checked row")
+
+
 def _merge(merged: dict[str, CheckedRow], row: CheckedRow) -> None:
     """A document that counted twice would vouch for itself when it is left out."""
-    first = merged.setdefault(identity(row.document), row)
+    first = merged.setdefault(row.identity, row)
     if differing := [name for name, typed in row.cells.items() if first.cells.get(name, typed) != typed]:
         raise RasorError(f"{row.place} gives another {differing[0]} for the document of {first.place}; keep one row")
-    merged[identity(row.document)] = first._replace(cells={**first.cells, **row.cells})
+    merged[row.identity] = first._replace(cells={**first.cells, **row.cells})

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rasor._document import read
 from rasor._document.document import Document
 from rasor._document.folders import Skipped
-from rasor._errors import RasorError, first_line, warn_user
+from rasor._errors import warn_user
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.fields import Field
 from rasor._fields.learning.learned import Ranking
 from rasor._fields.learning.study import PROPOSALS, Opinion, Study
 from rasor._fields.lessons import Lessons
-from rasor._fields.reading import Input, Reading
+from rasor._fields.opening import in_parts, whole, why_unread
+from rasor._fields.reading import Input, Reading, identity
 from rasor._fields.records import Filled, Record
 from rasor._formats.file import File
 from rasor._progress import Progress
@@ -36,13 +37,6 @@ _DOCUMENTS_A_BATCH, _CHARACTERS_A_BATCH = 8, 50_000
 _CHARACTERS_WORTH_A_BAR = 2_000_000  # times the number of fields
 
 
-def why_unread(error: Exception) -> str:
-    """Whatever one odd file does to a library, the other documents still get their rows."""
-    if isinstance(error, RasorError):
-        return str(error)
-    return f"cannot read this document ({type(error).__name__}: {first_line(error)})"
-
-
 @dataclass(frozen=True)
 class Extractor:
     fields: Sequence[Field]
@@ -52,14 +46,46 @@ class Extractor:
     ocr: bool = False
     warn: Warn | None = warn_user  # None: warnings are only recorded, and no progress is shown
     lessons: Lessons = Lessons()  # noqa: RUF009 (it is frozen)
+    split: bool = False
 
     def records(self, sources: Iterable[Input]) -> Iterator[Record]:
         return map(self._record, self.readings(sources))
 
+    def records_by_source(self, sources: Iterable[Input]) -> Iterator[list[Record]]:
+        records = []
+        for reading in self.readings(sources):
+            records.append(self._record(reading))
+            if reading.is_last:
+                yield records
+                records = []
+
     def readings(self, sources: Iterable[Input]) -> Iterator[Reading]:
+        return self.asked(reading for source in sources for reading in self.opened(source))
+
+    def opened(self, source: Input) -> Iterator[Reading]:
+        if isinstance(source, Skipped):
+            yield Reading(Document("", str(source.path)), error=source.reason, path=source.path)
+        elif not isinstance(source, Path):
+            yield source if isinstance(source, Reading) else Reading(source)
+        else:
+            try:
+                file = File(read.read_content(source, self.encoding), str(source), self.encoding, self.ocr)
+                if self.split:
+                    yield from in_parts(file, source, self.lessons.parts.get(identity(source), ()))
+                else:
+                    yield replace(whole(file), path=source)
+            except Exception as error:
+                yield Reading(Document("", str(source)), error=why_unread(error), path=source)
+
+    def asked(self, readings: Iterable[Reading]) -> Iterator[Reading]:
         batch: list[Reading] = []
-        for source in sources:
-            batch.append(self._opened(source))
+        for reading in readings:
+            try:
+                if not reading.error:
+                    self._add_queries(reading)
+            except Exception as error:
+                reading.error, reading.queries = why_unread(error), {}
+            batch.append(reading)
             if len(batch) >= _DOCUMENTS_A_BATCH or _characters(batch) >= _CHARACTERS_A_BATCH:
                 yield from self._decided(batch)
                 batch = []
@@ -80,22 +106,6 @@ class Extractor:
         opinions = {name: Opinion.of(reading.decisions[name]) for name in types}
         questions = {of.name: of.settings.question for of in self.fields}
         return Study(reading.document, reading.values, types, opinions, questions)
-
-    def _opened(self, source: Input) -> Reading:
-        if isinstance(source, Skipped):
-            return Reading(Document("", str(source.path)), error=source.reason)
-        if isinstance(source, Path):
-            source = Reading(Document("", str(source)), path=source)
-        reading = source if isinstance(source, Reading) else Reading(source)
-        try:
-            if reading.path:
-                content, warn = read.read_content(reading.path, self.encoding), reading.warnings.append
-                reading.document = read.extract(File(content, str(reading.path), self.encoding, self.ocr, warn))
-            if not reading.error:
-                self._add_queries(reading)
-        except Exception as error:
-            reading.error, reading.queries = why_unread(error), {}
-        return reading
 
     def _add_queries(self, reading: Reading) -> None:
         reading.evidence = all_evidence([reading.document])
@@ -173,6 +183,7 @@ class Extractor:
         return Record(
             _answers=answers,
             source=reading.document.source,
+            pages=reading.pages,
             id=reading.document.id,
             metadata=reading.document.metadata,
             error=reading.error,
@@ -190,10 +201,10 @@ class Extractor:
         return [reading.answer(ranking.answer)] if ranking.answer and is_wanted else []
 
     def _grounds(self, reading: Reading, of: Field, ranking: Ranking | None) -> Grounds:
-        threshold = self.lessons.threshold(of.name)
+        grounds = Grounds(reading.document, self.lessons.threshold(of.name), holds_several=reading.holds_several)
         if ranking and ranking.taught:
-            return Grounds(reading.document, threshold, ranking.absent)
-        return Grounds(reading.document, threshold, unread_language=self._unread_language(reading))
+            return grounds._replace(absent=ranking.absent)
+        return grounds._replace(unread_language=self._unread_language(reading))
 
 
 def _characters(batch: list[Reading]) -> int:

@@ -18,6 +18,7 @@ from rasor._values.types import FINDERS, NUMERIC, ValueType
 Fields = Mapping[str, str | Mapping[str, Any]] | str | os.PathLike[str]
 
 TYPES = ("text", *FINDERS, "choice", "pattern")
+READY = {name: Path(__file__).with_name("ready") / f"{name}.toml" for name in ("invoice", "receipt", "contract")}
 MOST_FIELDS = 500
 LARGEST_FILE = 2**20
 _TOML_EXAMPLE = 'the fields come first, in a TOML file with lines such as total = "What is the total?"'
@@ -80,6 +81,10 @@ def read_fields(given: Fields) -> list[Field]:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
+    if not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        path = READY.get(str(path).lower(), path)
+    if not os.path.exists(path):  # noqa: PTH110
+        raise RasorError(f"there is no file {path}; {_TOML_EXAMPLE}, or as one of: {', '.join(READY)}")
     if os.path.isdir(path) or len(text := read_text(path)) > LARGEST_FILE:  # noqa: PTH112 (it never raises)
         raise RasorError(f"{path} is a folder, or is over 1 MiB; {_TOML_EXAMPLE}")
     return parse_toml(text, str(path))

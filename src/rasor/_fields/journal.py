@@ -16,7 +16,7 @@ from rasor._fields.records import Record
 from rasor._files import digest_of, writing_to
 from rasor._text.files import MAX_FILE_BYTES
 
-_PARTS_OF_A_RECORD = ("Record", "Answer", "Box", "Outlook", "Decimal", "date")
+_PARTS_OF_A_RECORD = ("Record", "Answer", "Box", "Outlook", "Decimal", "date", "range")
 _NO_LINK = getattr(os, "O_NOFOLLOW", 0)  # or the file that a link leads to would be cut short
 
 
@@ -24,7 +24,12 @@ class _RecordUnpickler(pickle.Unpickler):
     """Anyone who may write to the table's folder may have left a journal there, so it can name no other code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if name not in _PARTS_OF_A_RECORD or module.partition(".")[0] not in ("rasor", "decimal", "datetime"):
+        if name not in _PARTS_OF_A_RECORD or module.partition(".")[0] not in (
+            "rasor",
+            "decimal",
+            "datetime",
+            "builtins",
+        ):
             raise pickle.UnpicklingError(name)
         return getattr(sys.modules[module], name)
 
@@ -42,8 +47,8 @@ class Journal:
         offset = 0
         with suppress(Exception):  # at its end, where a killed run may have left half a record
             while True:
-                key, record = self._entry(offset)
-                if not record.error:  # the cause may have been mended since
+                key, records = self._entry(offset)
+                if not any(record.error for record in records):  # the cause may have been mended since
                     self._offsets[key] = offset
                 offset = stream.tell()
         stream.truncate(offset)
@@ -55,15 +60,15 @@ class Journal:
     def __contains__(self, key: str) -> bool:
         return key in self._offsets
 
-    def add(self, key: str, record: Record) -> None:
+    def add(self, key: str, records: list[Record]) -> None:
         self._offsets[key] = self._stream.seek(0, os.SEEK_END)
-        self._stream.write(pickle.dumps((key, record)))
+        self._stream.write(pickle.dumps((key, records)))
         self._stream.flush()
 
-    def record(self, key: str) -> Record:
+    def records(self, key: str) -> list[Record]:
         return self._entry(self._offsets[key])[1]
 
-    def _entry(self, offset: int) -> tuple[str, Record]:
+    def _entry(self, offset: int) -> tuple[str, list[Record]]:
         self._stream.seek(offset)
         return _RecordUnpickler(self._stream).load()
 

@@ -20,6 +20,7 @@ class Lessons:
     figures: Mapping[str, Figures] = field(default_factory=dict)
     max_error: float | None = None
     cells: Mapping[str, Cells] = field(default_factory=dict)  # by each document's identity
+    parts: Mapping[str, Sequence[range]] = field(default_factory=dict)  # the checked pages, by each file's identity
     warnings: tuple[str, ...] = ()  # about the examples
 
     def checked_in(self, reading: Reading) -> Cells:

@@ -24,6 +24,9 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
     path: Path | None = None  # if it was read from this machine's disk
+    pages: range | None = None  # its own, if its file was split
+    is_last: bool = True  # of its file's documents
+    holds_several: bool = False  # documents, and was not split
     evidence: list[Evidence] = field(default_factory=list)
     values: DocumentValues = field(default_factory=lambda: DocumentValues([], []))
     queries: dict[str, Query] = field(default_factory=dict)
@@ -45,10 +48,12 @@ def name_of(given: Input) -> str:
     return document.source or ("" if document.id is None else str(document.id))
 
 
-def identity(given: Input) -> str:
-    """The same for one file by any path, or for one text under one name."""
+def identity(given: Input, pages: range | None = None) -> str:
+    """The same for one file by any path, or for one text under one name. A part of a file goes by its first page."""
+    if pages and pages.start > 1:
+        return f"{identity(given)}\0{pages.start}"
     if isinstance(given, Reading):
-        return identity(given.path or given.document)
+        return identity(given.path or given.document, given.pages)
     if isinstance(given, Document):
         named = ascii(PurePath(name_of(given)).name) + given.text
         return hashlib.sha256(named.encode(errors="surrogatepass")).hexdigest()

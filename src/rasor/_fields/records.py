@@ -19,6 +19,7 @@ class Record(Mapping[str, Filled]):
 
     _answers: Mapping[str, Filled]
     source: str | None = None
+    pages: range | None = None  # with `split`, the numbers of its pages in its file
     id: str | int | None = None
     metadata: Mapping[str, Any] | None = None
     error: str | None = None
@@ -35,6 +36,12 @@ class Record(Mapping[str, Filled]):
 
     def __len__(self) -> int:
         return len(self._answers)
+
+
+def label_of(record: Record, number: int = 0) -> str:
+    """What a report calls its document."""
+    name = record.source or str(number if record.id is None else record.id)
+    return f"{name}, from page {record.pages.start}" if record.pages else name
 
 
 def listed(filled: Filled) -> list[Answer]:

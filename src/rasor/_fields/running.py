@@ -14,7 +14,7 @@ from rasor._fields.fields import Fields, read_fields
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.locating import Locator
 from rasor._fields.reading import Input
-from rasor._fields.records import Record
+from rasor._fields.records import Record, label_of
 from rasor._fields.report import Report, report_of
 from rasor._fields.teaching import require_max_error, taught
 from rasor._progress import track
@@ -33,7 +33,7 @@ class Extraction(Iterator[Record]):
     def __next__(self) -> Record:
         number, record = next(self._records)
         if record._outlook:
-            self._outlooks[record.source or str(number if record.id is None else record.id)] = record._outlook
+            self._outlooks[label_of(record, number)] = record._outlook
         return record
 
     @property
@@ -52,11 +52,15 @@ def extract(
     min_score: float | None = None,
     encoding: str | None = None,
     ocr: bool = False,
+    split: bool = False,
 ) -> Extraction:
     """A record for each document: lazy, and in order. `documents` holds paths of files and folders, or `Document`s.
 
     `fields` maps each name to a question, or to a dict with the keys `question`, `type` and `many`. It may also be the
-    path of a TOML file of that shape. A document that cannot be read gives a record with its `error`.
+    path of a TOML file of that shape, or "invoice", "receipt" or "contract".
+
+    A document that cannot be read gives a record with its `error`.
+    With `split`, a PDF that holds several documents gives a record for each, with its `pages`.
 
     `examples` is a table of checked documents to learn from: its path, or its rows as dicts. With them, `max_error`
     flags cells until at most that share of the others is wrong, and the result's `report` says how right each field is.
@@ -68,12 +72,13 @@ def extract(
         raise RasorError(f"reader is a Reader, not {type(reader).__name__}; get one from Reader.load")
     given = [documents] if isinstance(documents, str) or not isinstance(documents, Iterable) else documents
     sources: Iterable[Input] = _each_source(given, [Path(examples)] if isinstance(examples, str | os.PathLike) else [])
-    extractor = Extractor(checked, reader or Reader.load(), least, encoding, ocr)
+    extractor = Extractor(checked, reader or Reader.load(), least, encoding, ocr, split=split)
     if examples is not None:
         known: list[Input] = []
         if isinstance(given, Collection):  # a stream may never end
             sources = known = list(sources)
-        extractor = taught(extractor, read_examples(examples, checked, Locator(known, folders_of(examples))), max_error)
+        locator = Locator(known, folders_of(examples))
+        extractor = taught(extractor, read_examples(examples, checked, locator, split), max_error)
     return Extraction(extractor, track(extractor.records(sources), "documents", None))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rasor._data import extracted
 from rasor._data.cells import one_line, plain_name
+from rasor._document.splitting import written_pages
 from rasor._errors import RasorError
 from rasor._fields.fields import Field
 from rasor._fields.records import Record, listed
@@ -39,6 +40,7 @@ class Schema:
 
     def __init__(self, fields: Sequence[Field], read_with: str) -> None:
         self.fields, self._read_with = fields, read_with
+        self.is_split = extracted.SPLIT in read_with
         self.mark = Column(extracted.mark_column([of.name for of in fields]), "checked")
 
         def of_each_field(*parts: str) -> list[Column]:
@@ -46,6 +48,7 @@ class Schema:
 
         self.columns = [
             Column(extracted.SOURCE, "source"),
+            *([Column(extracted.PAGES, "pages")] if self.is_split else []),
             *(Column(of.name, "value", of) for of in fields),
             Column(extracted.CHECK, "check"),
             self.mark,
@@ -64,6 +67,7 @@ class Schema:
     def cells(self, record: Record) -> Iterator[Cell]:
         own = {
             "source": extracted.written_source(record.source or ""),
+            "pages": written_pages(record.pages) if record.pages else "",
             "check": one_line("; ".join([*map(": ".join, record.check.items()), *record.warnings])),
             "checked": extracted.mark_for(record.checked, [of.name for of in self.fields]),
             "error": one_line(record.error or ""),

@@ -24,7 +24,7 @@ def put_heading(sheet: Any, target: Any, position: int, column: Column) -> None:
     put_text(target, column.name)
     target.font = Font(bold=True)
     shown = sheet.column_dimensions[get_column_letter(position)]
-    shown.width = 10 if column.part in ("score", "checked") else 24
+    shown.width = 10 if column.part in ("score", "checked", "pages") else 24
     shown.hidden = column.part in (*extracted.CONSTANT_PARTS, "read_with", extracted.AS_READ)
 
 

@@ -18,7 +18,7 @@ from rasor._fields.journal import open_journal
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.locating import Locator
 from rasor._fields.reading import name_of
-from rasor._fields.records import Record
+from rasor._fields.records import Record, label_of
 from rasor._fields.schema import Schema
 from rasor._fields.updating import UPDATERS, Update, is_rasors
 from rasor._fields.writers import writer_for
@@ -26,11 +26,11 @@ from rasor._files import digest_of, replacing
 from rasor._outputs import Output, is_output, is_unedited_output
 from rasor._progress import Progress, console, track
 
-RecordMaker = Callable[[Extractor, Sequence[Path | Skipped]], Iterator[tuple[int, Record]]]  # in any order
+RecordMaker = Callable[[Extractor, Sequence[Path | Skipped]], Iterator[tuple[int, list[Record]]]]  # in any order
 
 
-def records_made_here(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Record]]:
-    return enumerate(extractor.records(files))
+def records_made_here(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, list[Record]]]:
+    return enumerate(extractor.records_by_source(files))
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Tally:
             if record.error:
                 self.failed += 1
             if record._outlook:
-                self.outlooks[record.source or ""] = record._outlook
+                self.outlooks[label_of(record)] = record._outlook
             yield record
 
 
@@ -65,15 +65,16 @@ class Tabulation:
         examples: Path | None,
         encoding: str | None,
         ocr: bool,
+        split: bool,
         force: bool,
     ) -> None:
         self._files, self._table = files, table
-        self._write, self._schema = writer_for(table, len(files)), Schema(fields, reading_flags(encoding, ocr))
+        self._write, self._schema = writer_for(table, len(files)), Schema(fields, reading_flags(encoding, ocr, split))
         is_update = bool(examples and examples.exists() and table.exists() and table.samefile(examples))
         folders = source_folders(examples or table)
         # The sources of a table that is written again count from here, as they did when it was first written.
         self._locator = Locator(files, [Path(), *folders] if is_update else folders)
-        self.examples = read_examples(examples, fields, self._locator) if examples else None
+        self.examples = read_examples(examples, fields, self._locator, split) if examples else None
         self._sources = [each for each in files if isinstance(each, Path)]
         if is_update and not force and not is_rasors(table, self._schema):
             raise RasorError(f"rasor did not write {table}; name another file, or add --force to add columns to it")
@@ -90,12 +91,12 @@ class Tabulation:
             if done := len(keys) - len(left):
                 console.print(f"going on after the {done:,} documents that an earlier run finished")
             with Progress("documents", len(keys), done) as progress:
-                for number, record in make_records(extractor, [file for _, file in left]):
-                    journal.add(left[number][0], record)
-                    if record.error:
-                        warn_user(f"not read: {record.error}")
+                for number, records in make_records(extractor, [file for _, file in left]):
+                    journal.add(left[number][0], records)
+                    for error in filter(None, (record.error for record in records)):
+                        warn_user(f"not read: {error}")
                     progress.advance()
-            self._save(tally.counting(map(journal.record, keys)))
+            self._save(tally.counting(record for key in keys for record in journal.records(key)))
         return tally
 
     def _save(self, records: Iterable[Record]) -> None:
@@ -116,6 +117,8 @@ class Tabulation:
         scorer = extractor.reader._scorer
         model = version("rasor"), extractor.reader._how_loaded[:2], scorer.config, scorer.first.skimmer is None
         rows = self.examples.rows if self.examples else []
-        examples = [(name_of(row.document), digest_of(Path(name_of(row.document))), row.cells) for row in rows]
-        options = extractor.min_score, extractor.encoding, extractor.ocr, extractor.lessons.max_error
+        examples = [
+            (name_of(row.document), digest_of(Path(name_of(row.document))), row.pages, row.cells) for row in rows
+        ]
+        options = extractor.min_score, extractor.encoding, extractor.ocr, extractor.split, extractor.lessons.max_error
         return repr((fields, model, examples, options))

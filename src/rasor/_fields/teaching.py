@@ -1,6 +1,7 @@
 """From checked documents to an extractor that has learned from them."""
 
 import random
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -36,24 +37,33 @@ def require_max_error(name: str, max_error: float | None, has_examples: bool) ->
 
 def taught(extractor: Extractor, examples: Examples, max_error: float | None = None) -> Extractor:
     rows, warnings = examples.rows, list(examples.warnings)
-    cells = {identity(row.document): row.cells for row in rows}
+    cells, parts = {row.identity: row.cells for row in rows}, defaultdict(list)
+    for row in rows:
+        if row.pages:
+            parts[identity(row.document)].append(row.pages)
     if len(rows) > MOST_LEARNED_FROM:
         warnings.append(f"of the {len(rows):,} checked documents, a sample of {MOST_LEARNED_FROM} is learned from")
         rows = random.Random(0).sample(rows, MOST_LEARNED_FROM)
     ranked = frozenset(of.name for of in extractor.fields if of.is_one_span and any(of.name in r.cells for r in rows))
-    pupil = replace(extractor, warn=None, lessons=Lessons(ranked))
-    readings = pupil.readings(row.document for row in rows)
+    pupil = replace(extractor, warn=None, lessons=Lessons(ranked, parts=parts))
+    wanted, files = {row.identity: row for row in rows}, {identity(row.document): row.document for row in rows}
+    unread = set(wanted)
+    opened = (reading for file in files.values() for reading in pupil.opened(file))
+    readings = pupil.asked(each for each in opened if identity(each) in wanted)
     read: dict[str, _Read] = {}  # by text, since a copy would vouch for its original when that is left out
-    for row, reading in zip(rows, track(readings, "examples", len(rows)) if extractor.warn else readings, strict=True):
+    for reading in track(readings, "examples", len(rows)) if extractor.warn else readings:
+        row = wanted[identity(reading)]
         cells[identity(reading.document)] = row.cells
         if reading.error or not has_words(reading.document.text):
             warnings.append(f"{row.place} teaches nothing: {reading.error or 'its document has no text'}")
         else:
             read.setdefault(reading.document.text, _read(row, reading, extractor.fields))
+        unread.discard(row.identity)
+    warnings += [f"{wanted[key].place} teaches nothing: its pages cannot be read" for key in wanted if key in unread]
     if not read:
         raise RasorError(f"no checked document can be read; {warnings[-1]}")
     lessons = _lessons(pupil, list(read.values()), max_error)
-    lessons = replace(lessons, cells=cells, warnings=(*warnings, *lessons.warnings))
+    lessons = replace(lessons, cells=cells, parts=dict(parts), warnings=(*warnings, *lessons.warnings))
     if extractor.warn:
         for message in lessons.warnings:
             extractor.warn(message)

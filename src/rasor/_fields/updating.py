@@ -43,7 +43,7 @@ class Update:
 
     def __init__(self, schema: Schema, records: Iterable[Record], locator: Locator) -> None:
         self.schema, self._locator = schema, locator
-        self._records = {identity(Path(record.source or "")): record for record in records}
+        self._records = {identity(Path(record.source or ""), record.pages): record for record in records}
         self._have_rows: set[str] = set()
 
     def of_rows(self, rows: Sequence[Row]) -> Iterator[tuple[Changes, Record | None]]:
@@ -51,11 +51,15 @@ class Update:
         found = self._locator.find(filter(str.strip, sources))
         for row, source in zip(rows, sources, strict=True):
             document = found.get(source, "")
-            key = "" if isinstance(document, str) else identity(document)
-            self._have_rows.add(key)
-            record = self._records.get(key)
             try:
-                yield self._changes(row, record) if source.strip() else {}, record
+                pages = extracted.pages_in(row) if self.schema.is_split and source.strip() else None
+                key = "" if isinstance(document, str) else identity(document, pages)
+                self._have_rows.add(key)
+                record = self._records.get(key)
+                changes = self._changes(row, record) if source.strip() else {}
+                if not (record or isinstance(document, str)) and identity(document) in self._records:
+                    changes[Column(extracted.CHECK, "check")] = ["its pages now belong to another row; delete this one"]
+                yield changes, record
             except ShapeError as error:  # it was edited during the run
                 raise RasorError(f"the row of {source}: {error}") from None
 

@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from rasor._document.document import Document
 from rasor._document.read import extract
 from rasor._errors import RasorError
+from rasor._fields.opening import whole
 from rasor._fields.reading import Reading
 from rasor._formats.file import File
 from rasor._server.replies import ShownBlock, ShownDocument
@@ -29,21 +31,28 @@ def given_document(given: str | GivenDocument) -> Document:
     return Document(encodable(given.text), id=given.id, metadata=given.metadata)
 
 
-def sent_document(content: bytes, name: str, ocr: bool, warnings: list[str]) -> Document:
+def _sent_file(content: bytes, name: str, ocr: bool) -> File:
     if name.lower().endswith(".gz"):
         raise RasorError(f"{name} is gzipped; unpack it first")
-    return extract(File(content, name, ocr=ocr, warn=warnings.append, limit=_MOST_UNPACKED_BYTES))
+    return File(content, name, ocr=ocr, limit=_MOST_UNPACKED_BYTES)
+
+
+def sent_document(content: bytes, name: str, ocr: bool, warnings: list[str]) -> Document:
+    return extract(replace(_sent_file(content, name, ocr), warn=warnings.append))
+
+
+def sent_reading(content: bytes, name: str, ocr: bool) -> Reading:
+    return whole(_sent_file(content, name, ocr))
 
 
 def opened(given: Given, ocr: bool) -> Reading:
     """A file that cannot be read has its error."""
     if not isinstance(given, GivenFile):
         return Reading(given_document(given))
-    warnings: list[str] = []
     try:
-        return Reading(sent_document(given.content, given.name, ocr, warnings), warnings)
+        return sent_reading(given.content, given.name, ocr)
     except RasorError as error:
-        return Reading(Document("", given.name), warnings, str(error))
+        return Reading(Document("", given.name), error=str(error))
 
 
 def within_limit(fields: int, readings: Iterable[Reading]) -> list[Reading]:

@@ -15,7 +15,7 @@ from rasor._fields.fields import Field
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.lessons import Cells
 from rasor._fields.reading import Reading, identity, name_of
-from rasor._fields.records import Record
+from rasor._fields.records import Record, label_of
 from rasor._fields.report import Report, report_of
 from rasor._fields.teaching import require_max_error, taught
 from rasor._server.documents import opened, within_limit
@@ -35,7 +35,7 @@ class Course:
     def note(self, records: Iterable[Record]) -> None:
         for number, record in enumerate(records):
             if record._outlook and len(self.outlooks) < _MOST_OUTLOOKS:
-                self.outlooks[record.source or str(number if record.id is None else record.id)] = record._outlook
+                self.outlooks[label_of(record, number)] = record._outlook
 
     def report(self) -> Report | None:
         return report_of(self.extractor, dict(self.outlooks))  # a copy, since another request may add to it

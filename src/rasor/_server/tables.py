@@ -25,7 +25,7 @@ from rasor._fields.writers import writer_for
 from rasor._formats.file import File
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader
-from rasor._server.documents import TooLarge, opened, sent_document, within_limit
+from rasor._server.documents import TooLarge, opened, sent_reading, within_limit
 from rasor._server.learning import Course, Courses, learn
 from rasor._server.replies import CheckedFields, FilledRecord, Learned, Records
 from rasor._server.requests import Extract, ExtractFile, Learn, Table
@@ -65,8 +65,8 @@ def extract_file(reader: Reader, content: bytes, request: ExtractFile, ocr: bool
         fields = read_fields(msgspec.json.decode(request.fields, type=dict[str, Any]))
     except (msgspec.DecodeError, RecursionError) as error:
         raise RasorError(f"fields is not a JSON object ({first_line(error)}); send it as for /extract") from error
-    course, warnings = courses.get(request.lessons) if request.lessons else None, list[str]()
-    readings = within_limit(len(fields), [Reading(sent_document(content, request.name, ocr, warnings), warnings)])
+    course = courses.get(request.lessons) if request.lessons else None
+    readings = within_limit(len(fields), [sent_reading(content, request.name, ocr)])
     return _records(Extractor(fields, reader, request.min_score, warn=None), readings, course)
 
 

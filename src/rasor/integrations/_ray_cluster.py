@@ -66,12 +66,12 @@ def _require_listener(address: str) -> None:
         raise RasorError(f"nothing answers at {address}; start a cluster with `ray start --head`") from error
 
 
-def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, Record]]:
-    """Each file's number and record, in the order in which they are finished."""
+def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, list[Record]]]:
+    """Each file's number and records, in the order in which they are finished."""
     sent = []
     for number, file in enumerate(files):
         if isinstance(file, Skipped):
-            yield from ((number, record) for record in extractor.records([file]))
+            yield from ((number, records) for records in extractor.records_by_source([file]))
         else:
             sent.append({"number": number, "path": os.fsencode(file)})
     if not sent:
@@ -83,10 +83,10 @@ def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) 
     dataset = _mapped(ray.data.from_items(sent, override_num_blocks=blocks), work, pool, 1)
     try:
         for done in dataset.iter_rows():
-            record = pickle.loads(done["record"])
-            for message in record.warnings:
+            records = pickle.loads(done["records"])
+            for message in dict.fromkeys(message for record in records for message in record.warnings):
                 warn_user(message)
-            yield done["number"], record
+            yield done["number"], records
     except ray.exceptions.RayError as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[-1][:300]
         raise RasorError(f"the cluster failed: {cause}; each node needs this rasor, the model and the files") from error
@@ -96,5 +96,5 @@ def _records(extractor: Extractor, home: Path | None, batch: pa.Table, failure: 
     if home:
         os.chdir(home)  # so a relative path means, and is written as, what it would be in a local run
     paths = [Path(os.fsdecode(path)) for path in batch["path"].to_pylist()]
-    records = extractor.records(Skipped(path, f"{path}: {failure}") if failure else path for path in paths)
-    return pa.table({"number": batch["number"], "record": list(map(pickle.dumps, records))})
+    records = extractor.records_by_source(Skipped(path, f"{path}: {failure}") if failure else path for path in paths)
+    return pa.table({"number": batch["number"], "records": list(map(pickle.dumps, records))})

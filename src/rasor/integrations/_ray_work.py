@@ -15,7 +15,8 @@ from rasor._data.extracted import AS_READ, CONSTANT_PARTS
 from rasor._document import read
 from rasor._document.document import Document
 from rasor._errors import RasorError
-from rasor._fields.extraction import Extractor, why_unread
+from rasor._fields.extraction import Extractor
+from rasor._fields.opening import whole, why_unread
 from rasor._fields.reading import Reading
 from rasor._fields.schema import Schema
 from rasor._fields.writers import arrow_table
@@ -94,20 +95,19 @@ class Opener:
             raise RasorError(f"the dataset has no column {' or '.join(wanted)}; name the documents' column")
         paths = batch["path"].to_pylist() if "path" in batch.column_names else [None] * len(batch)
         for given, path in zip(batch[column].to_pylist(), paths, strict=True):
-            warnings: list[str] = []
             try:
-                yield Reading(self._document(column, given, path, warnings.append), warnings)
+                yield self._reading(column, given, path)
             except Exception as error:
-                yield Reading(Document(""), warnings, why_unread(error))
+                yield Reading(Document(""), error=why_unread(error))
 
-    def _document(self, column: str, given: object, path: str | None, warn: Callable[[str], None]) -> Document:
+    def _reading(self, column: str, given: object, path: str | None) -> Reading:
         if not isinstance(given, str | bytes):
             raise RasorError(f"the column {column} holds {given!r:.40}; give a text, a path or a file's bytes")
         if isinstance(given, str) and column != "path":
-            return Document(given)
+            return Reading(Document(given))
         content = read.read_content(Path(os.fsdecode(given)), self.encoding) if column == "path" else given
         assert isinstance(content, bytes)
-        return read.extract(File(content, os.fsdecode(path or "the file"), self.encoding, self.ocr, warn))
+        return whole(File(content, os.fsdecode(path or "the file"), self.encoding, self.ocr))
 
 
 def extracted(opener: Opener, extractor: Extractor, batch: pa.Table, failure: str | None = None) -> pa.Table:

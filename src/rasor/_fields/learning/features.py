@@ -46,7 +46,10 @@ def openings(document: Document, words: Words) -> np.ndarray:
     outer = words.left[words.run_first]
     above, heading = words.above, words.heading
     label_above = above[words.run_first[label]]
-    page = np.where(words.pages <= 1, 0, np.where(words.pages == words.pages[: words.count].max(initial=0), 1, 2))
+    first_page = words.pages[words.pages > 0].min(initial=np.inf)  # a part of a file may begin on any
+    page = np.where(
+        words.pages <= first_page, 0, np.where(words.pages == words.pages[: words.count].max(initial=0), 1, 2)
+    )
     from_end = words.lines.max() - words.lines
     templates = {
         "first word": (words.exact,),
