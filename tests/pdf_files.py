@@ -80,6 +80,14 @@ def stream(content, entries=""):
     return indirect(f"<< {entries} /Length {len(content)} >>\nstream\n{content}\nendstream")
 
 
+def holding(files, catalog=""):
+    names = ""
+    for name, content in files.items():
+        data = stream(content.hex() + ">", "/Filter /ASCIIHexDecode")
+        names += f"({name}) {indirect(f'<< /Type /Filespec /F ({name}) /EF << /F {data} >> >>')} "
+    return f"/Names << /EmbeddedFiles << /Names [{names}] >> >> {catalog}"
+
+
 def drawing(content, entries="", width=600, height=800):
     return stream(
         content, f"/Subtype /Form /BBox [0 0 {width} {height}] /Resources << /Font << {_FONTS} >> >> {entries}"

@@ -2,7 +2,22 @@
 
 import pytest
 from e_invoices import cii
-from pdf_files import annotation, appearance, box, fields, filled, indirect, lines, pdf, read, rule, stream, text, tick
+from pdf_files import (
+    annotation,
+    appearance,
+    box,
+    fields,
+    filled,
+    holding,
+    indirect,
+    lines,
+    pdf,
+    read,
+    rule,
+    stream,
+    text,
+    tick,
+)
 
 from rasor import RasorError, RasorWarning
 
@@ -151,14 +166,6 @@ def test_drawn_boxes_in_a_row(words, xs):
 )
 def test_bullets_are_no_boxes_to_tick(bullets):
     assert read(OPTIONS + bullets).text == read(OPTIONS).text
-
-
-def holding(files, catalog=""):
-    names = ""
-    for name, content in files.items():
-        data = stream(content.hex() + ">", "/Filter /ASCIIHexDecode")
-        names += f"({name}) {indirect(f'<< /Type /Filespec /F ({name}) /EF << /F {data} >> >>')} "
-    return f"/Names << /EmbeddedFiles << /Names [{names}] >> >> {catalog}"
 
 
 def test_a_portfolio_is_its_files():

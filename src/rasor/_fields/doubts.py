@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rasor._document.document import Document
+from rasor._formats.parts import EMBEDDED_INVOICE
 from rasor._reading.answers import Answer
 from rasor._text.decoding import encoding_doubt
 
@@ -40,7 +41,7 @@ def _reasons(answers: Sequence[Answer], grounds: Grounds) -> Iterator[str]:
     for answer in answers:
         if answer.flag:
             yield answer.flag
-        if answer.aside:
+        if answer.aside not in ("", EMBEDDED_INVOICE):  # which is checked against the pages
             yield f"it is not from the document's own text ({answer.aside})"
         if grounds.document and (guess := encoding_doubt(grounds.document.guessed_encoding, answer.text)):
             yield guess

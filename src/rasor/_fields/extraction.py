@@ -11,6 +11,7 @@ from rasor._document.folders import Skipped
 from rasor._errors import warn_user
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
+from rasor._fields.e_invoices import with_its_xml
 from rasor._fields.fields import Field
 from rasor._fields.learning.learned import Ranking
 from rasor._fields.learning.study import PROPOSALS, Opinion, Study
@@ -177,8 +178,9 @@ class Extractor:
                 found = [checked_answer(reading, of, typed, likely) for typed in checked[of.name]]
                 check[of.name] = doubt(found, Grounds())
             else:
-                found = self._answers(reading, of, ranking)
-                check[of.name] = "" if reading.error else doubt(found, self._grounds(reading, of, ranking))
+                found, grounds = self._answers(reading, of, ranking), self._grounds(reading, of, ranking)
+                found, grounds = with_its_xml(reading, of, found, grounds)
+                check[of.name] = "" if reading.error else doubt(found, grounds)
             answers[of.name] = found if of.settings.many else next(iter(found), None)
         return Record(
             _answers=answers,

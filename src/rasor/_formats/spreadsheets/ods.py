@@ -52,9 +52,8 @@ def _read_cells(table: Element, sheet: Sheet, shared: Shared, allowance: Allowan
             if (comment := cell.find(OFFICE + "annotation")) is not None:
                 sheet.comments[corner] = _paragraphs(comment, shared)
             style = cell.get(TABLE + "style-name") or next(iter(column_styles[columns.start : columns.start + 1]), "")
-            look = Look(
-                **{"paper": page} | shared.styles.named(style, "table-cell").look | {"shift": "", "signs": None}
-            )
+            look = Look(paper=page)._replace(**shared.styles.named(style, "table-cell").look)
+            look = look._replace(shift="", signs=None)
             if not (text := _cell_text(cell, shared, look)):
                 if cell.get(TABLE + "formula") and cell.find(TEXT + "p") is None:
                     sheet.uncomputed.append(corner)

@@ -9,6 +9,8 @@ from datetime import datetime, time
 from functools import lru_cache
 from typing import NamedTuple
 
+from lxml import etree
+
 from rasor._errors import RasorError
 from rasor._formats.archives import TRUE, Archive, Element, local_name
 from rasor._formats.drawings import shape_texts
@@ -92,7 +94,7 @@ def _read_cells(root: Element, sheet: Sheet, book: _Book) -> None:
             style, value = book.styles.of(cell), _value(cell, book.strings)
             if is_painted and style.look.paper:
                 style = style._replace(look=style.look._replace(paper=None))
-            if isinstance(value, Element):
+            if etree.iselement(value):
                 value = _with_runs(value, style.look, book.styles)
                 style = style._replace(look=Look(is_bold=style.look.is_bold))
             if (value is None or (book.is_uncalculated and value == 0)) and cell.find("{*}f") is not None:
