@@ -6,7 +6,7 @@ import socket
 import numpy as np
 import pypdfium2
 import pytest
-from pdf_files import blocks, headings_of, page_of, pdf, rows, text
+from pdf_files import blocks, box, fields, headings_of, lines, page_of, pdf, rows, rule, text
 
 from rasor import RasorError
 from rasor._document.read import extract
@@ -57,6 +57,14 @@ def test_black_letters_on_nothing():
     letters = picture(text(LEASE, 20, 40)).point(lambda shade: 255 - shade)
     image = Image.merge("LA", [Image.new("L", letters.size), letters])
     assert extract(File(saved(image, "PNG"), "a.png", ocr=True)).text == LEASE
+
+
+def test_struck_words_and_boxes_to_tick():
+    page = text("Rent: $1,999 $720", 20, 20) + rule(46, 17, 77, 17) + text("Delivery:", 20, 40)
+    page += lines("Post", "Courier", x=35, y=58, step=16) + box(20, 49, 30, 59) + box(20, 65, 30, 75)
+    page += rule(21, 69, 24, 74) + rule(24, 74, 32, 62)
+    document = extract(File(saved(picture(page).rotate(1, Image.BICUBIC, fillcolor=255), "PNG"), "a.png", ocr=True))
+    assert fields(document) == {"Rent": "$720", "Delivery": "Courier", "Post": "No"}
 
 
 def test_a_tiff_in_lab_colours():

@@ -10,8 +10,8 @@ import numpy as np
 from rasor._cores import usable_cores
 from rasor._errors import require_extra
 from rasor._forks import abandon, after_fork
-from rasor._formats.page import Page, Rule
-from rasor._text.located import located, packed
+from rasor._formats.page import Entry, Page, Rule
+from rasor._text.located import boxes_of, glyphs_of, located, packed
 
 _PIXELS = 2_800_000  # of a page; about 170 to the inch on A4
 _LONGEST_SIDE, _SHORTEST_SIDE = 8000, 736  # RapidOCR enlarges a narrower picture, however long
@@ -56,6 +56,7 @@ def recognise(picture: Any, number: int, shown_size: tuple[float, float]) -> Pag
     from PIL import Image
 
     from rasor._formats.ocr.ink import Ink
+    from rasor._formats.ocr.ticks import boxes_to_tick
     from rasor._formats.ocr.turning import upright
 
     paper = Image.new("L", tuple(max(side, _SHORTEST_SIDE) for side in picture.size), 255)  # type: ignore[arg-type]
@@ -79,6 +80,9 @@ def recognise(picture: Any, number: int, shown_size: tuple[float, float]) -> Pag
     lengths = [len(text) for text in found.txts]
     ink = Ink(np.asarray(picture), float(np.median(np.repeat(boxes[:, 3] - boxes[:, 1], lengths))), locate)
     runs = [run for text, box in zip(found.txts, boxes.tolist(), strict=True) for run in ink.runs(text, *box)]
+    squares, runs = boxes_to_tick(ink.squares, runs)
+    if not runs:
+        return Page(number, 1.0, [], shown_size=shown_size)
     usual = float(np.median(np.repeat([run.size for run in runs], [len(run.text) for run in runs])))
     scale = _USUAL_SIZE / usual
     for run in runs:
@@ -87,4 +91,9 @@ def recognise(picture: Any, number: int, shown_size: tuple[float, float]) -> Pag
     levels, uprights = (
         [Rule(*(each * scale for each in rule)) for rule in rules] for rules in (ink.level_rules, ink.upright_rules)
     )
-    return Page(number, picture.height * scale, runs, levels, uprights, shown_size=shown_size)
+    ticks = []
+    for square in squares:
+        left, top, right, bottom = (side * scale for side in square[:4])
+        [place] = boxes_of(glyphs_of(locate("☐", *square[:4])))
+        ticks.append(Entry(left, top, right, bottom, place, "", is_ticked=square.is_ticked))
+    return Page(number, picture.height * scale, runs, levels, uprights, entries=ticks, shown_size=shown_size)

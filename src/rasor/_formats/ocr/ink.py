@@ -1,18 +1,21 @@
 """What the dark pixels show and recognition does not: drawn lines, baselines, gaps between cells, raised digits."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
+from rasor._formats.ocr.ticks import squares_in
 from rasor._formats.page import Rule, Run
 from rasor._formats.scripts import raised
 
 _CAPITAL = 0.72  # its height, in letter sizes
 _WIDEST_SPACE = 0.9  # in letter sizes
 _SHORTEST_RULE = 1.5  # in line heights; longer than any letter's stroke
+_MAY_BE_A_SQUARE = re.compile(r"[\u2500-\uffff]|\A.{0,2}\Z")  # a printed box, a Chinese character, or what a box holds
 _NUMBER = re.compile(r"(\D{0,3}\d[\d.,]*?)([.,;:)]?)")
 
 
@@ -29,10 +32,14 @@ class Ink:
         )
         self.level_rules, self.upright_rules = _rules(level, line_height), _rules(upright.T.copy(), line_height)
         self._letters = cv2.subtract(dark, cv2.dilate(cv2.add(level, upright), np.ones((3, 3), np.uint8)))
+        self.squares = squares_in(dark, line_height)
+        self._strokes = sorted(self.level_rules)
 
     def runs(self, text: str, left: int, top: int, right: int, bottom: int) -> list[Run]:
         """A recognised line, split where its words are far apart."""
         words, marks = text.split(), self._marks(left, top, right, bottom)
+        if not _MAY_BE_A_SQUARE.search(text):
+            marks = self._outside_squares(marks)
         if len(marks) < len(words):
             text = self._locate(" ".join(words), left, top, right, bottom)
             return [Run(text, left, right, top + 0.8 * (bottom - top), 0.75 * (bottom - top))]
@@ -43,6 +50,10 @@ class Ink:
         runs: list[Run] = []
         for word, (start, end) in zip(words, pairwise([0, *spaces.tolist(), len(marks)]), strict=True):
             own = marks[start:end]
+            if self._is_struck(own[0, 0], own[-1, 2], base, size, marks):
+                if runs and own[0, 0] - runs[-1].right < _WIDEST_SPACE * size:  # its line stays whole
+                    runs[-1].right = float(own[-1, 2])
+                continue
             word = _with_raised_digits(word, own, base, size)
             word = self._locate(word, own[0, 0], base - 0.9 * size, own[-1, 2], base + 0.25 * size)
             if runs and own[0, 0] - runs[-1].right < _WIDEST_SPACE * size:
@@ -55,6 +66,20 @@ class Ink:
             text = self._locate(" ".join(run.text for run in runs), left, top, right, bottom)
             return [Run(text, runs[0].left, runs[-1].right, base, size)]
         return runs
+
+    def _outside_squares(self, marks: np.ndarray) -> np.ndarray:
+        x, y = (marks[:, :2] + marks[:, 2:]).T / 2
+        left, top, right, bottom = np.reshape([square[:4] for square in self.squares], (-1, 4)).T[:, :, None]
+        return marks[~((left < x) & (x < right) & (top < y) & (y < bottom)).any(axis=0)]
+
+    def _is_struck(self, left: int, right: int, base: float, size: float, line: np.ndarray) -> bool:
+        """By a stroke that ends with the text, as the line of a form that it was printed across does not."""
+        first, end = (bisect_left(self._strokes, (base - rise * size,)) for rise in (0.5, 0.15))
+        return any(
+            min(rule.end, right) - max(rule.start, left) > 0.7 * (right - left)
+            and max(line[0, 0] - rule.start, rule.end - line[-1, 2]) < size
+            for rule in self._strokes[first:end]
+        )
 
     def _marks(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:
         """[letters, 4] boxes from left to right. A letter's parts, one above the other, make one."""

@@ -12,7 +12,7 @@ from pypdfium2 import raw
 from rasor._errors import RasorError
 from rasor._formats.file import File, some_of
 from rasor._formats.formats import is_rich_document
-from rasor._formats.page import Entry, Page
+from rasor._formats.page import Page
 from rasor._formats.parts import Content, Pages
 from rasor._formats.pdf.attachments import attached_files, embedded_invoice, is_a_portfolio, sections_of
 from rasor._formats.pdf.pages import page_of
@@ -132,7 +132,8 @@ def _recognise(pdf: pypdfium2.PdfDocument, pages: list[Page], scanned: list[int]
         typed, page = pages[number - 1], recognise(picture, number, pages[number - 1].shown_size)
         found = "".join(run.text for run in page.runs).replace(" ", "")
         missed = [run.text for run in typed.runs if run.text.replace(" ", "") not in found]
-        page.notes, page.comments = [*typed.notes, *missed, *map(Entry.named, typed.entries)], typed.comments
+        filled = [entry.named() for entry in typed.entries if entry.name or entry.value]
+        page.notes, page.comments = [*typed.notes, *missed, *filled], typed.comments
         pages[number - 1] = page
 
 

@@ -20,6 +20,7 @@ from rasor._formats.pdf.objects import (
 
 THICKEST_RULE, _SMALLEST_CELL = 4.0, 7.0  # points
 MOSTLY = 0.5  # of the page's area
+_STRIP = 0.1  # of it; some scanners divide their picture
 _MOST_STEPS = 6000  # paths, and segments, that are looked at on one page; a table has fewer
 _MARGIN = 0.12  # of its height
 _LONGEST_STAMP = 200  # characters, away from the margins
@@ -79,5 +80,5 @@ def looks_scanned(page: Page, objects: Objects, frame: Frame) -> bool:
     if shares.sum() < MOSTLY:
         return False
     typed = sum(len(run.text) for run in page.runs if _MARGIN < run.base / page.height < 1 - _MARGIN)
-    is_beneath = typed and np.all(objects.texts < objects.pictures[shares > MOSTLY].max(initial=-1))
+    is_beneath = typed and np.all(objects.texts < objects.pictures[shares > _STRIP].max(initial=-1))
     return typed <= _LONGEST_STAMP and not (is_beneath or objects.is_unpainted.any())
