@@ -30,17 +30,17 @@ class Located(str):
     __slots__ = ("glyphs",)
     glyphs: bytes
 
-    def __add__(self, other: str) -> str:  # type: ignore[override]
+    def __add__(self, other: str) -> str:
         return located(str.__add__(self, other), self.glyphs + glyphs_of(other)) if other else self
 
     def __radd__(self, other: str) -> str:
         return located(str.__add__(other, self), glyphs_of(other) + self.glyphs) if other else self
 
-    def rstrip(self, characters: str | None = None, /) -> str:  # type: ignore[override]
+    def rstrip(self, characters: str | None = None, /) -> str:
         bare = str.rstrip(self, characters)
         return self if len(bare) == len(self) else located(bare, self.glyphs[: GLYPH_BYTES * len(bare)])
 
-    def strip(self, characters: str | None = None, /) -> str:  # type: ignore[override]
+    def strip(self, characters: str | None = None, /) -> str:
         if len(bare := str.strip(self, characters)) == len(self):
             return self
         start = GLYPH_BYTES * self.find(bare)

@@ -34,7 +34,7 @@ def squares_in(dark: np.ndarray, line_height: float) -> list[Square]:
         cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, length), (length, 1))
     )
     squares = []
-    for x, y, width, height, _ in cv2.connectedComponentsWithStats(level | upright)[2][1:].tolist():
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(cv2.add(level, upright))[2][1:].tolist():
         if _SMALLEST * line_height < min(width, height) and max(width, height) < 2 * _LARGEST * line_height:
             window = slice(y, y + height), slice(x, x + width)
             (left, right), (top, bottom) = _ends(upright[window].sum(axis=0)), _ends(level[window].sum(axis=1))

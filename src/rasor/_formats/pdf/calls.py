@@ -24,7 +24,7 @@ def fours(
     """`[subjects, 4]`: the numbers that `function([of,] subject, ...)` writes. They are 0 where it fails."""
     size = np.dtype(kind).itemsize
     targets = _targets(size)[: 1 if is_struct else 4]
-    written = np.frombuffer(memoryview(_results), kind, 4 * _CHUNK).reshape(-1, 4)
+    written: np.ndarray = np.frombuffer(memoryview(_results), kind, 4 * _CHUNK).reshape(-1, 4)
     found = np.empty((len(subjects), 4))
     for start in range(0, len(subjects), _CHUNK):
         chunk = subjects[start : start + _CHUNK]

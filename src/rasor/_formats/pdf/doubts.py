@@ -35,8 +35,8 @@ def doubts_of(objects: Objects, frame: Frame, annotations: np.ndarray, groups_ha
     corners, colours = objects.corners[texts], fill_colours(handles)
     is_doubted = np.zeros(len(objects.handles), bool)
     is_doubted[texts] = _is_faint(colours) | objects.is_unpainted
-    for at in np.flatnonzero(list(map(_mark_count, handles))).tolist():
-        is_doubted[texts[at]] |= _is_in_a_layer(handles[at])
+    for marked in np.flatnonzero(list(map(_mark_count, handles))).tolist():
+        is_doubted[texts[marked]] |= _is_in_a_layer(handles[marked])
     clipped = texts[np.fromiter(map(_clip_count, map(_clip, handles)), int, len(handles)) > 0]
     is_doubted[clipped] |= _is_outside(
         objects.corners[clipped], [_window(objects.handles[at], objects.matrices[at]) for at in clipped.tolist()]

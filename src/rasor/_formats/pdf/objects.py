@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pypdfium2
@@ -22,7 +22,7 @@ _DEEPEST = 8  # groups within groups
 _point_written, _modes_written = (ctypes.c_float * 2)(), (ctypes.c_int * 2)()
 _to_point, _to_modes = ([ctypes.byref(pair, at) for at in (0, 4)] for pair in (_point_written, _modes_written))
 
-Matrix = pypdfium2.PdfMatrix | None
+Matrix: TypeAlias = pypdfium2.PdfMatrix | None
 
 
 class Group(NamedTuple):

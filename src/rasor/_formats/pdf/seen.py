@@ -40,7 +40,7 @@ def seen_characters(
     characters = _on_the_page(_without(objects.pick(blank), source) if len(blank) else source, frame)
     if not len(doubted):
         return characters
-    handles, partly_hidden = objects.pick(doubted), set()
+    handles, partly_hidden = objects.pick(doubted), set[int]()
     for _ in range(_MOST_COPIES):
         owners = _owners(characters, handles, frame.boxes(objects.corners[doubted]), frame)
         is_hidden = _hidden(characters, owners, objects, doubted, is_layer, frame)

@@ -73,7 +73,7 @@ def drawn_ticks(
         ):
             frames[at] = shape._replace(is_dark=True)
         is_drawn_on = any(mark.is_dark or (mark.is_stroked and not mark.is_a_frame) for mark in marks.values())
-        is_drawn_on |= middles_within(added, *sides).any()
+        is_drawn_on |= bool(middles_within(added, *sides).any())
         found.append((at, bool(len(written)) or shape.is_crossed or shape.is_dark or is_drawn_on, written))
 
     ticks = []
@@ -85,7 +85,7 @@ def drawn_ticks(
             is_labelled = middles_within(letters, right, top, right + 3 * (right - left), bottom).any()
             # Rings and filled squares are also bullets and the keys of charts, unless some differ from others.
             if len(states) == 2 or not (is_round or frames[at].is_dark or not (is_labelled or is_ticked)):
-                ticks.append(Tick(corners[at].tolist(), bool(is_ticked)))
+                ticks.append(Tick(corners[at].tolist(), is_ticked))
                 is_mark[written] = True
     return ticks, is_mark
 
