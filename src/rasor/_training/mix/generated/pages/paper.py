@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from babel import Locale
 from babel.dates import format_date
 from babel.numbers import format_decimal
 
@@ -155,14 +156,17 @@ class Paper(Values):
         name = self.make("{last_name}|{last_name}|{last_name} & {last_name}|{noun}{noun}|{letters}|{noun}|{person}")
         trade = self.maybe(self.word("trades"), 0.55)
         parts = (trade, name) if self.language not in ("de", "en") and self.happens(0.5) else (name, trade)
-        return " ".join(filter(None, (*parts, self.maybe(self.word("companies"), 0.85))))
+        form = self.word("companies") if self.happens(0.9) else self.pick("Ltd|GmbH|B.V.|S.à r.l.|SE|Inc.")
+        whole = " ".join(filter(None, (*parts, self.maybe(form, 0.85))))
+        return whole.upper() if self.happens(0.12) else whole
 
     def party(self) -> str:
         return self.company() if self.happens(0.6) else self.person()
 
     def address_lines(self) -> list[str]:
         town = f"{self.fake.postcode()} {self.fake.city()}"
-        return [" ".join(self.fake.street_address().split()), " ".join(town.split())]
+        country = self.sometimes([Locale.parse(self.locale).get_territory_name() or ""], 0.25)
+        return [" ".join(line.split()) for line in (self.fake.street_address(), town, *country)]
 
     def job(self) -> str:
         return re.split(r"[,(/]", self.fake.job())[0].strip()

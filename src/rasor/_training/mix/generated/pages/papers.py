@@ -32,6 +32,7 @@ def bill(paper: Paper) -> Draft:
     goods, net, about_goods = _goods(paper)
     charges = paper.rare_keys("money", 1)
     sums, is_part_paid = _sums(paper, net, *charges)
+    rows += paper.sometimes(_rows(paper, ["payable" if is_part_paid else "gross"]), 0.12)
     seller, buyer = _parties(paper)
     seller = paper.sometimes(seller, 0.93)  # a logo has no text
     if rows and paper.happens(0.4):
@@ -213,14 +214,19 @@ def _sums(paper: Paper, goods: float, charge: str) -> tuple[Block, bool]:
     is_part_paid = paper.happens(0.15)
     order = paper.pick("net tax gross|" * 7 + "gross net tax|gross tax|tax gross|gross").split()
     amounts |= {key: {"net": net, "tax": tax, "gross": net + tax}[key] for key in order}
-    amounts |= {"paid": net / 2, "payable": net / 2 + tax} if is_part_paid else {}
+    paid = paper.chance.choice((0, net / 2, net / 3, net + tax))
+    amounts |= {"paid": paid, "payable": net + tax - paid} if is_part_paid else {}
     paper.known |= {key: paper.priced(amount) for key, amount in ({"gross": net + tax} | amounts).items()}
     labels = {key: paper.label(key) for key in amounts}
     if not is_part_paid and paper.happens(0.25):
         labels["gross"] = paper.label("payable")
     if "tax" in labels and paper.happens(0.7):
-        labels["tax"] = paper.pick("{0} {1}|{0} {1}|{0} ({1})|{1} {0}").format(labels["tax"], paper.answer("rate"))
+        wording = paper.pick("{0} {1}|{0} {1}|{0} ({1})|{1} {0}|{0} {1} ({2})|{0} {1} × {2}")
+        labels["tax"] = wording.format(labels["tax"], paper.answer("rate"), paper.priced(net))
     rows = [(labels[key], paper.answer(key)) for key in amounts]
+    if order == ["net", "tax", "gross"] and len(rows) == 3 and paper.happens(0.15):
+        keys = ("rate", *order)
+        return table(paper, [paper.label(key) for key in keys], [[paper.answer(key) for key in keys]], 0), False
     if paper.happens(0.35):
         return fields(paper, rows), is_part_paid
     colon = paper.pick(":||")
