@@ -24,6 +24,15 @@ def usable_cores(root: Path = Path("/")) -> int:
     return min([visible, *_shares, *(math.ceil(quota) for quota in map(_quota, _control_groups(root)) if quota)])
 
 
+def usable_memory(root: Path = Path("/")) -> int:
+    """The bytes that are free, within a container's limit."""
+    import psutil
+
+    limits = [_text(group / "memory.max") for group in _control_groups(root)]
+    limits.append(_text(root / "sys/fs/cgroup/memory/memory.limit_in_bytes"))  # version 1
+    return min([psutil.virtual_memory().available, *(int(each) for each in limits if each.strip().isdigit())])
+
+
 def _control_groups(root: Path) -> Iterator[Path]:
     """The process's groups and their parents, whose quotas hold too. A container often mounts its own as the top."""
     for line in _text(root / "proc/self/cgroup").splitlines():

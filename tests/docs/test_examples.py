@@ -35,6 +35,7 @@ def write_question_writer(path):
 def readers_files(tmp_path_factory):
     """The files that the pages take a reader to have."""
     folder = tmp_path_factory.mktemp("reader")
+    shutil.copytree(PROJECT / "examples", folder / "examples")
     write_text(folder / "notes.txt", MANUAL[1])
     write_text(folder / "questions.txt", "When does the lease end?\nWhat is the rent?\n")
     lease = write_pdf(folder / "lease.pdf", column("The lease ends on 31 March 2030. The rent is 900 euros."))

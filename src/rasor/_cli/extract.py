@@ -45,14 +45,14 @@ def extract(
         str | None, Option("--ray", metavar="ADDRESS", help="Do the work on the Ray cluster at HOST:PORT, or auto.")
     ] = None,
 ) -> None:
-    """Fill a table with the same fields from each document. Run it again to go on after an interruption."""
+    """Fill a table with the same fields from each document. A second run reads only what is new."""
     from rasor._document.folders import find_files
     from rasor._document.read import require_settings
     from rasor._fields.extraction import Extractor
     from rasor._fields.fields import read_fields
-    from rasor._fields.report import report_of
-    from rasor._fields.tabulating import Tabulation, records_made_here
-    from rasor._fields.teaching import require_max_error, taught
+    from rasor._fields.tabulating import Tabulation
+    from rasor._fields.teaching import require_max_error
+    from rasor._fields.workers import on_every_core
     from rasor._reading.reader import Reader
 
     checked, least = read_fields(fields), require_probability("--min-score", min_score)
@@ -65,16 +65,14 @@ def extract(
     reader = Reader.load(model, int8=int8, read_all=read_all)
     extractor = Extractor(checked, reader, least, encoding, ocr, split=split)
     with ExitStack() as stack:
-        make_records = records_made_here
+        make_records = on_every_core
         if ray is not None:
             from rasor.integrations._ray_cluster import connected, records_from_cluster
 
             stack.enter_context(connected(ray))
             make_records = records_from_cluster
-        if tabulation.examples:
-            extractor = taught(extractor, tabulation.examples, max_error)
-        tally = tabulation.run(extractor, make_records)
-    if report := report_of(extractor, tally.outlooks):
-        echo(str(report), err=True)
+        tally = tabulation.run(extractor, max_error, make_records)
+    if tally.report:
+        echo(str(tally.report), err=True)
     summary = f"{counted(tally.to_check, 'cell')} to check, {counted(tally.failed, 'document')} not read"
     echo(printable(f"wrote {counted(tally.rows, 'row')} to {out}: {summary}"), err=True)

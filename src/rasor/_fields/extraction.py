@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from rasor._document import read
 from rasor._document.document import Document
@@ -19,6 +20,7 @@ from rasor._fields.lessons import Lessons
 from rasor._fields.opening import in_parts, whole, why_unread
 from rasor._fields.reading import Input, Reading, identity
 from rasor._fields.records import Filled, Record
+from rasor._fields.verdicts import Recalled, Verdict, Verdicts
 from rasor._formats.file import File
 from rasor._progress import Progress
 from rasor._reading.answers import Answer
@@ -38,6 +40,17 @@ _DOCUMENTS_A_BATCH, _CHARACTERS_A_BATCH = 8, 50_000
 _CHARACTERS_WORTH_A_BAR = 2_000_000  # times the number of fields
 
 
+class Finished(NamedTuple):
+    """A file's rows, and what they rest on."""
+
+    records: list[Record]
+    verdicts: Verdicts
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(message for record in self.records for message in record.warnings))
+
+
 @dataclass(frozen=True)
 class Extractor:
     fields: Sequence[Field]
@@ -52,13 +65,19 @@ class Extractor:
     def records(self, sources: Iterable[Input]) -> Iterator[Record]:
         return map(self._record, self.readings(sources))
 
-    def records_by_source(self, sources: Iterable[Input]) -> Iterator[list[Record]]:
-        records = []
+    def finished(self, sources: Iterable[Input]) -> Iterator[Finished]:
+        """One for each source."""
+        records, verdicts = [], {}
         for reading in self.readings(sources):
             records.append(self._record(reading))
+            verdicts |= self.verdicts(reading)
             if reading.is_last:
-                yield records
-                records = []
+                yield Finished(records, verdicts)
+                records, verdicts = [], {}
+
+    def verdicts(self, reading: Reading) -> dict[tuple[range | None, str], Verdict]:
+        decided = (of for of in self.fields if of.name in reading.decisions)
+        return {(reading.pages, of.asked): reading.decisions[of.name] for of in decided}
 
     def readings(self, sources: Iterable[Input]) -> Iterator[Reading]:
         return self.asked(reading for source in sources for reading in self.opened(source))
@@ -66,6 +85,11 @@ class Extractor:
     def opened(self, source: Input) -> Iterator[Reading]:
         if isinstance(source, Skipped):
             yield Reading(Document("", str(source.path)), error=source.reason, path=source.path)
+        elif isinstance(source, Recalled):
+            for reading in self.opened(source.path):
+                known = {of.name: source.verdicts.get((reading.pages, of.asked)) for of in self.fields}
+                reading.decisions = {name: verdict for name, verdict in known.items() if verdict}
+                yield reading
         elif not isinstance(source, Path):
             yield source if isinstance(source, Reading) else Reading(source)
         else:
@@ -96,11 +120,10 @@ class Extractor:
         """The reader's own answers: every item of a list, or else the best first."""
         if reading.error:
             return []
+        spans, search = reading.decisions[of.name].best(allow_no_answer), self._search(of)
         if of.settings.many:
-            return all_items(
-                self.reader._scorer, reading.queries[of.name], reading.decisions[of.name], self._search(of)
-            )
-        return reading.decisions[of.name].best(allow_no_answer)
+            return spans
+        return [span for span in spans[: search.top_k] if span.probability >= (search.min_score or 0)]
 
     def study(self, reading: Reading) -> Study:
         types = {of.name: of.type for of in self.fields if of.name in self.lessons.ranked}
@@ -130,15 +153,20 @@ class Extractor:
             kinds = {of.settings.many: of for of in self.fields}
             decisions = {many: self._decisions(batch, reader, like) for many, like in kinds.items()}
             for reading in batch:
-                asked = [of for of in self.fields if of.name in reading.queries]
-                reading.decisions = {of.name: next(decisions[of.settings.many]) for of in asked}
+                for of in [of for of in self.fields if reading.is_undecided(of.name)]:
+                    reading.decisions[of.name] = self._verdict(reading, of, next(decisions[of.settings.many]))
                 self._add_warnings(reading)
                 yield reading
+
+    def _verdict(self, reading: Reading, of: Field, decision: Decision) -> Verdict:
+        if not of.settings.many:
+            return Verdict.of(decision)
+        return Verdict(tuple(all_items(self.reader._scorer, reading.queries[of.name], decision, self._search(of))))
 
     def _decisions(self, batch: list[Reading], reader: Reader, like: Field) -> Iterator[Decision]:
         def undecided(query: Query, of: Field) -> Decision:
             search = self._search(of)
-            wanted = search._replace(top_k=PROPOSALS) if of.name in self.lessons.ranked else search
+            wanted = search if of.settings.many else search._replace(top_k=max(search.top_k, PROPOSALS))
             return query.decision(reader._scorer.config, wanted)
 
         asked = (
@@ -146,6 +174,7 @@ class Extractor:
             for reading in batch
             for of in self.fields
             if of.settings.many == like.settings.many and (query := reading.queries.get(of.name))
+            if reading.is_undecided(of.name)
         )
         return decide_each(reader._scorer, asked, self._search(like), None)
 

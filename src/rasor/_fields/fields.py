@@ -1,5 +1,6 @@
 """The fields to fill, from a dict or a TOML file."""
 
+import hashlib
 import os
 import tomllib
 from collections.abc import Mapping
@@ -50,6 +51,11 @@ class Field(NamedTuple):
     def is_one_span(self) -> bool:
         """Only such a field is taught by examples. Of any other they measure how often it is right."""
         return not self.settings.many
+
+    @property
+    def asked(self) -> str:
+        """The same for two fields that the reader answers alike."""
+        return hashlib.sha256(ascii(self.settings).encode()).hexdigest()[:16]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Its type holds compiled finders, so another process makes it again."""

@@ -8,9 +8,9 @@ from pathlib import Path, PurePath
 
 from rasor._document.document import Document
 from rasor._document.folders import Skipped
+from rasor._fields.verdicts import Recalled, Verdict
 from rasor._reading.answers import Answer, found_in
 from rasor._reading.candidates import Evidence
-from rasor._reading.decision import Decision
 from rasor._reading.queries import Query
 from rasor._reading.softmax import Span
 from rasor._values.document import DocumentValues
@@ -30,20 +30,23 @@ class Reading:
     evidence: list[Evidence] = field(default_factory=list)
     values: DocumentValues = field(default_factory=lambda: DocumentValues([], []))
     queries: dict[str, Query] = field(default_factory=dict)
-    decisions: dict[str, Decision] = field(default_factory=dict)
+    decisions: dict[str, Verdict] = field(default_factory=dict)
+
+    def is_undecided(self, name: str) -> bool:
+        return name in self.queries and name not in self.decisions
 
     def answer(self, span: Span) -> Answer:
         part = bisect_right(self.evidence, span.start, key=lambda each: each.passage.start) - 1
         return found_in(self.evidence[part], span).answer
 
 
-Input = Document | Path | Skipped | Reading
+Input = Document | Path | Skipped | Recalled | Reading
 
 
 def name_of(given: Input) -> str:
     """What a table's `source` column calls it."""
-    if isinstance(given, Path | Skipped):
-        return str(given.path if isinstance(given, Skipped) else given)
+    if isinstance(given, Path | Skipped | Recalled):
+        return str(given if isinstance(given, Path) else given.path)
     document = given.document if isinstance(given, Reading) else given
     return document.source or ("" if document.id is None else str(document.id))
 

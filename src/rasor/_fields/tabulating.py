@@ -6,31 +6,31 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
-import msgspec
-
 from rasor._data.extracted import reading_flags, source_folders
 from rasor._document.folders import Skipped
 from rasor._errors import RasorError, warn_user
 from rasor._fields.examples import read_examples
-from rasor._fields.extraction import Extractor
+from rasor._fields.extraction import Extractor, Finished
 from rasor._fields.fields import Field
-from rasor._fields.journal import open_journal
+from rasor._fields.journal import Keys, open_journal
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.locating import Locator
-from rasor._fields.reading import name_of
+from rasor._fields.reading import Input, name_of
 from rasor._fields.records import Record, label_of
+from rasor._fields.report import Report, report_of
 from rasor._fields.schema import Schema
+from rasor._fields.teaching import taught
 from rasor._fields.updating import UPDATERS, Update, is_rasors
+from rasor._fields.workers import Recall
 from rasor._fields.writers import writer_for
-from rasor._files import digest_of, replacing
+from rasor._files import digest_of, replacing, state_of
 from rasor._outputs import Output, is_output, is_unedited_output
 from rasor._progress import Progress, console, track
+from rasor._reading.locate import BUNDLED
+from rasor._reading.reader import Reader
+from rasor._runtime.session import OnnxNetwork
 
-RecordMaker = Callable[[Extractor, Sequence[Path | Skipped]], Iterator[tuple[int, list[Record]]]]  # in any order
-
-
-def records_made_here(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, list[Record]]]:
-    return enumerate(extractor.records_by_source(files))
+RecordMaker = Callable[[Extractor, Sequence[Input], Recall], Iterator[tuple[int, Finished]]]  # in any order
 
 
 @dataclass
@@ -39,6 +39,7 @@ class Tally:
     failed: int = 0
     to_check: int = 0  # cells
     outlooks: dict[str, Outlook] = field(default_factory=dict)
+    report: Report | None = None
 
     def counting(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -83,20 +84,22 @@ class Tabulation:
             raise RasorError(f"{table} was edited; {cure}")
         self._output = None if is_update else Output(table, [*self._sources, *filter(None, [examples])], force)
 
-    def run(self, extractor: Extractor, make_records: RecordMaker) -> Tally:
-        tally = Tally()
-        with open_journal(self._table, self._settings(extractor)) as journal:
-            keys = [journal.key(Path(name_of(each))) for each in track(self._files, "files", len(self._files))]
-            left = [(key, file) for key, file in zip(keys, self._files, strict=True) if key not in journal]
-            if done := len(keys) - len(left):
+    def run(self, extractor: Extractor, max_error: float | None, make_records: RecordMaker) -> Tally:
+        tally, files = Tally(), self._files
+        with open_journal(self._table, self._keys(extractor, max_error)) as journal:
+            if self.examples:
+                extractor = taught(extractor, self.examples, max_error, journal)
+            left = [each for each in track(files, "files", len(files)) if not journal.is_whole(each)]
+            if done := len(files) - len(left):
                 console.print(f"going on after the {done:,} documents that an earlier run finished")
-            with Progress("documents", len(keys), done) as progress:
-                for number, records in make_records(extractor, [file for _, file in left]):
-                    journal.add(left[number][0], records)
-                    for error in filter(None, (record.error for record in records)):
+            with Progress("documents", len(files), done) as progress:
+                for number, finished in make_records(extractor, left, journal.recalled):
+                    journal.add(left[number], finished)
+                    for error in filter(None, (record.error for record in finished.records)):
                         warn_user(f"not read: {error}")
                     progress.advance()
-            self._save(tally.counting(record for key in keys for record in journal.records(key)))
+            self._save(tally.counting(record for each in files for record in journal.finished(each).records))
+        tally.report = report_of(extractor, tally.outlooks)
         return tally
 
     def _save(self, records: Iterable[Record]) -> None:
@@ -111,14 +114,24 @@ class Tabulation:
             with replacing(table.with_name(f".{table.name}.previous"), [table]) as backup:
                 shutil.copyfile(table, backup)
 
-    def _settings(self, extractor: Extractor) -> str:
-        """All that a record depends on, apart from its own file."""
-        fields = [(field.name, msgspec.structs.astuple(field.settings)) for field in extractor.fields]
-        scorer = extractor.reader._scorer
-        model = version("rasor"), extractor.reader._how_loaded[:2], scorer.config, scorer.first.skimmer is None
+    def _keys(self, extractor: Extractor, max_error: float | None) -> Keys:
+        reading = _program(), _model(extractor.reader), extractor.min_score, extractor.encoding, extractor.ocr
         rows = self.examples.rows if self.examples else []
-        examples = [
-            (name_of(row.document), digest_of(Path(name_of(row.document))), row.pages, row.cells) for row in rows
-        ]
-        options = extractor.min_score, extractor.encoding, extractor.ocr, extractor.split, extractor.lessons.max_error
-        return repr((fields, model, examples, options))
+        digests = {name: digest_of(Path(name)) for name in {name_of(row.document) for row in rows}}
+        examples = [(name_of(row.document), digests[name_of(row.document)], row.pages, row.cells) for row in rows]
+        fields = [(of.name, of.settings) for of in extractor.fields]
+        return Keys.of(reading, (fields, examples, extractor.split, max_error))
+
+
+def _program() -> list[object]:
+    """An install from a clone changes without a new version."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return [version("rasor"), *map(state_of, files), *map(state_of, sorted(BUNDLED.rglob("*")))]
+
+
+def _model(reader: Reader) -> list[object]:
+    """A model may have been trained or fetched again under its old name."""
+    scorer, network = reader._scorer, reader._scorer.first.network
+    graph = network.graph if isinstance(network, OnnxNetwork) else None
+    files = sorted(graph.parent.iterdir()) if isinstance(graph, Path) else []
+    return [reader._how_loaded[:2], scorer.config, scorer.first.skimmer is None, *map(state_of, files)]

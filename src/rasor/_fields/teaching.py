@@ -11,6 +11,7 @@ from rasor._fields.copying import meant, places
 from rasor._fields.examples import CheckedRow, Examples
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Field
+from rasor._fields.journal import Journal
 from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.learning.learned import Example, learn
 from rasor._fields.lessons import Lessons
@@ -35,7 +36,9 @@ def require_max_error(name: str, max_error: float | None, has_examples: bool) ->
         raise RasorError(f"{name} is proved on documents that you have checked; give them as examples")
 
 
-def taught(extractor: Extractor, examples: Examples, max_error: float | None = None) -> Extractor:
+def taught(
+    extractor: Extractor, examples: Examples, max_error: float | None = None, journal: Journal | None = None
+) -> Extractor:
     rows, warnings = examples.rows, list(examples.warnings)
     cells, parts = {row.identity: row.cells for row in rows}, defaultdict(list)
     for row in rows:
@@ -48,11 +51,15 @@ def taught(extractor: Extractor, examples: Examples, max_error: float | None = N
     pupil = replace(extractor, warn=None, lessons=Lessons(ranked, parts=parts))
     wanted, files = {row.identity: row for row in rows}, {identity(row.document): row.document for row in rows}
     unread = set(wanted)
-    opened = (reading for file in files.values() for reading in pupil.opened(file))
+    opened = (
+        reading for file in files.values() for reading in pupil.opened(journal.recalled(file) if journal else file)
+    )
     readings = pupil.asked(each for each in opened if identity(each) in wanted)
     read: dict[str, _Read] = {}  # by text, since a copy would vouch for its original when that is left out
     for reading in track(readings, "examples", len(rows)) if extractor.warn else readings:
         row = wanted[identity(reading)]
+        if journal:
+            journal.note(row.document, pupil.verdicts(reading))
         cells[identity(reading.document)] = row.cells
         if reading.error or not has_words(reading.document.text):
             warnings.append(f"{row.place} teaches nothing: {reading.error or 'its document has no text'}")

@@ -31,7 +31,7 @@ class OnnxNetwork:
         threads: int | None = None,
         use_cuda: bool = True,
     ) -> None:
-        self._outputs = list(outputs)
+        self.graph, self._outputs = graph, list(outputs)
         self._threads = threads or min(usable_cores(), _MOST_THREADS_A_WINDOW)
         int8 = precision == "int8"
         self._cuda = use_cuda and not int8 and "CUDAExecutionProvider" in onnxruntime.get_available_providers()

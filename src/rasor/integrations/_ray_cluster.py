@@ -15,8 +15,9 @@ from urllib.parse import urlsplit
 
 from rasor._document.folders import Skipped
 from rasor._errors import RasorError, first_line, warn_user
-from rasor._fields.extraction import Extractor
-from rasor._fields.records import Record
+from rasor._fields.extraction import Extractor, Finished
+from rasor._fields.reading import Input
+from rasor._fields.workers import Recall
 from rasor.integrations.ray import _ROWS_A_BATCH, _mapped
 
 # isort: split
@@ -66,14 +67,16 @@ def _require_listener(address: str) -> None:
         raise RasorError(f"nothing answers at {address}; start a cluster with `ray start --head`") from error
 
 
-def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) -> Iterator[tuple[int, list[Record]]]:
+def records_from_cluster(
+    extractor: Extractor, files: Sequence[Input], recall: Recall
+) -> Iterator[tuple[int, Finished]]:
     """Each file's number and records, in the order in which they are finished."""
     sent = []
     for number, file in enumerate(files):
         if isinstance(file, Skipped):
-            yield from ((number, records) for records in extractor.records_by_source([file]))
+            yield from ((number, finished) for finished in extractor.finished([file]))
         else:
-            sent.append({"number": number, "path": os.fsencode(file)})
+            sent.append({"number": number, "file": pickle.dumps(recall(file))})
     if not sent:
         return
     blocks = min(math.ceil(len(sent) / _ROWS_A_BATCH), _MOST_BLOCKS)
@@ -83,10 +86,10 @@ def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) 
     dataset = _mapped(ray.data.from_items(sent, override_num_blocks=blocks), work, pool, 1)
     try:
         for done in dataset.iter_rows():
-            records = pickle.loads(done["records"])
-            for message in dict.fromkeys(message for record in records for message in record.warnings):
+            finished = pickle.loads(done["finished"])
+            for message in finished.warnings:
                 warn_user(message)
-            yield done["number"], records
+            yield done["number"], finished
     except ray.exceptions.RayError as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[-1][:300]
         raise RasorError(f"the cluster failed: {cause}; each node needs this rasor, the model and the files") from error
@@ -95,6 +98,6 @@ def records_from_cluster(extractor: Extractor, files: Sequence[Path | Skipped]) 
 def _records(extractor: Extractor, home: Path | None, batch: pa.Table, failure: str | None) -> pa.Table:
     if home:
         os.chdir(home)  # so a relative path means, and is written as, what it would be in a local run
-    paths = [Path(os.fsdecode(path)) for path in batch["path"].to_pylist()]
-    records = extractor.records_by_source(Skipped(path, f"{path}: {failure}") if failure else path for path in paths)
-    return pa.table({"number": batch["number"], "records": list(map(pickle.dumps, records))})
+    files = list(map(pickle.loads, batch["file"].to_pylist()))
+    finished = extractor.finished(Skipped(each.path, f"{each.path}: {failure}") if failure else each for each in files)
+    return pa.table({"number": batch["number"], "finished": list(map(pickle.dumps, finished))})

@@ -19,6 +19,7 @@ from rasor._fields.extraction import Extractor
 from rasor._fields.opening import whole, why_unread
 from rasor._fields.reading import Reading
 from rasor._fields.schema import Schema
+from rasor._fields.workers import CRASHED
 from rasor._fields.writers import arrow_table
 from rasor._formats.file import File
 from rasor._reading.answers import place_of
@@ -64,7 +65,7 @@ class Worker:
 
     def _alone(self, row: pa.Table, key: Hashable) -> pa.Table:
         if self._attempts.begin(key) >= _MOST_CRASHES:
-            return self._work(row, "this document crashes the worker that reads it, or needs too much memory")
+            return self._work(row, CRASHED)
         done = self._work(row, None)
         self._attempts.end(key)
         return done

@@ -14,6 +14,7 @@ from rasor._fields.learning.hashing import joined
 from rasor._fields.learning.hunches import hunches
 from rasor._fields.learning.resemblance import sketch_of
 from rasor._fields.learning.words import Words, bare
+from rasor._fields.verdicts import Verdict
 from rasor._reading.decision import Decision, Span
 from rasor._values.document import DocumentValues, Typed
 from rasor._values.mentions import Mention
@@ -34,7 +35,7 @@ class Opinion(NamedTuple):
     absent: float = 0.0
 
     @classmethod
-    def of(cls, decision: Decision) -> Self:
+    def of(cls, decision: Decision | Verdict) -> Self:
         answers = bool(decision.best(allow_no_answer=True))
         return cls(tuple(decision.proposals()), answers, decision.no_answer_probability)
 
