@@ -161,6 +161,13 @@ def _take_over(old: Path, new: Path) -> int:
     return mode
 
 
+def close_like(folder: Path, sources: Iterable[Path]) -> None:
+    """Nobody may enter the folder who may not read all of `sources`."""
+    with suppress(OSError):  # some disks have no permissions
+        status = folder.stat()
+        folder.chmod(stat.S_IMODE(status.st_mode) & _shared_by(sources, folder.resolve().parent, status.st_gid))
+
+
 def _shared_by(sources: Iterable[Path], folder: Path, group: int) -> int:
     """The permissions that a file in this folder and group may have, if it is to show nobody more than its sources."""
     files = {Path(os.path.realpath(source)) for source in sources}

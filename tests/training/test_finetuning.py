@@ -46,6 +46,17 @@ def test_the_loss_that_is_shown_moves_at_every_step(train, tmp_path, monkeypatch
     assert len(set(shown)) == len(shown) == 6
 
 
+@pytest.mark.parametrize(("of_data", "of_model"), [(0o600, 0o700), (0o644, 0o755)])
+def test_a_model_is_no_more_readable_than_its_data(rasor, tiny_model, tmp_path, of_data, of_model):
+    data = tiny.write_json(tmp_path / "data.json", tiny.squad(3))
+    data.chmod(of_data)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out").chmod(0o755)
+    settings = "--model", tiny_model, "--set", "epochs=0.1"
+    assert rasor("train", "finetune", "--train", data, "--out", tmp_path / "out", *settings).status == 0
+    assert (tmp_path / "out").stat().st_mode & 0o777 == of_model
+
+
 def test_one_call_tunes_a_hugging_face_checkpoint_on_a_dataset(tmp_path):
     tiny.write_checkpoint(tmp_path / "checkpoint", "bert", spread=0.05, max_position_embeddings=64)
     rows = [row | {"context": "So it was. " * 15 + row["context"]} for row in records(30) if row["answer"]]

@@ -23,11 +23,12 @@ class Examples(NamedTuple):
     y: list[list[str | None]]
     columns: FileColumns
     rules: TextRules
+    source: str | None = None
 
 
 def examples_of(corpus: Corpus, columns: FileColumns, mend: bool = True, unknown: str | None = None) -> Examples:
     y = labels_of(corpus, columns, mend, unknown)
-    return Examples(inputs_of(corpus, columns), y, columns, rules_of(corpus))
+    return Examples(inputs_of(corpus, columns), y, columns, rules_of(corpus), corpus.source)
 
 
 class Labeller(DecoderWithLabels):

@@ -1,7 +1,8 @@
 """The `--out` folder: it is new, empty, or the very run that is being resumed."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,9 @@ import filelock
 import msgspec
 
 from rasor._data.examples import Example
+from rasor._data.sources import Source
 from rasor._errors import RasorError, printable
-from rasor._files import clear_partials, replacing
+from rasor._files import clear_partials, close_like, replacing
 from rasor._progress import console
 from rasor._text.files import read_json
 from rasor._training.checkpoint import CHECKPOINT, CHECKPOINT_VERSION
@@ -42,8 +44,9 @@ def _as_stored(recipe: Recipe) -> dict[str, Any]:
 
 
 class OutFolder:
-    def __init__(self, path: Path, resume: bool) -> None:
+    def __init__(self, path: Path, resume: bool, data: Iterable[Source | None] = ()) -> None:
         self.path, self.training = path, path / "training"
+        self._sources = [Path(each) for each in data if isinstance(each, str | os.PathLike)]
         self._record = self.training / "run.json"
         if self._record.is_file():
             if not resume:
@@ -84,6 +87,7 @@ class OutFolder:
             if self._record.is_file():
                 self._require_same(run)
             else:
+                close_like(self.path, self._sources)  # weights can give away what they learned from
                 with replacing(self._record) as scratch:
                     scratch.write_bytes(msgspec.json.format(msgspec.json.encode(run)))
             self._clear_leftovers()

@@ -32,7 +32,7 @@ from rasor._training.comparison import Comparison, scores_of
 from rasor._training.distillation.mentor import Mentor
 from rasor._training.distillation.pruning import compacted
 from rasor._training.loop import Trainer
-from rasor._training.mix.sources import Part
+from rasor._training.mix.sources import Part, data_places
 from rasor._training.out_folder import OutFolder, data_digest
 from rasor._training.samples.batches import Plan, Supply
 from rasor._training.samples.feed import Feed
@@ -62,7 +62,7 @@ def train(
         return None
     with tuned_torch(), joined_team() as team:
         with team.leader_first():
-            folder = OutFolder(out, resume) if team.leads else None
+            folder = OutFolder(out, resume, data_places(recipe, data, dev)) if team.leads else None
             earlier = folder and folder.earlier_settings(recipe)
         stored = team.share(msgspec.json.encode(earlier) if earlier else b"")
         recipe = msgspec.json.decode(stored, type=Recipe) if stored else recipe

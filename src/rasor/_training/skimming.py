@@ -23,6 +23,7 @@ from rasor._runtime.session import OnnxNetwork
 from rasor._training.arithmetic import tuned_torch
 from rasor._training.card import SKIMMER_HEADING, skimmer_section
 from rasor._training.loop import Trainer
+from rasor._training.mix.sources import data_places
 from rasor._training.out_folder import OutFolder, data_digest
 from rasor._training.samples.documents import CutDocument, Shelves, cut_documents
 from rasor._training.samples.held_out import read_split
@@ -36,7 +37,8 @@ def train_skimmer(
 ) -> None:
     if not recipe.model.start_from:
         raise RasorError("a skimmer is added to a trained model; name one with --model")
-    folder, start, team = OutFolder(out, resume), find_model(recipe.model.start_from), lone_team()
+    folder = OutFolder(out, resume, data_places(recipe, data, dev))
+    start, team = find_model(recipe.model.start_from), lone_team()
     reader = load_trainable(start)
     if not isinstance(reader.model.encoder, TransformerEncoder):
         raise RasorError("a skimmer needs the token embeddings of a BERT-like encoder; name a model that has them")

@@ -68,7 +68,8 @@ def train_encoder(
     check_trainable(examples.y)
     labels, samples = collect_labels(examples.y), list(_samples(examples))
     with tuned_torch(), ExitStack() as stack:
-        folder = OutFolder(checkpoints or Path(stack.enter_context(tempfile.TemporaryDirectory())), resume)
+        place = checkpoints or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder = OutFolder(place, resume, [examples.source])
         torch.manual_seed(0)
         checkpoint, tokenizer = load_encoder(encoder.removeprefix("hf:"))
         if not (native := native_encoder(checkpoint)):

@@ -43,6 +43,10 @@ def read_parts(recipe: Recipe, train: Source | None, read: Callable[[Source], La
     return [_part(*each, recipe, read) for each in zip(names, recipe.mix.sources, places, strict=True)]
 
 
+def data_places(recipe: Recipe, train: Source | None, dev: Source | None) -> list[Source | None]:
+    return [train, dev, *(_place(source, train) for source in recipe.mix.sources if source.data)]
+
+
 def _is_generated(source: MixSource) -> bool:
     return source.kind in get_args(GeneratedKind)
 
