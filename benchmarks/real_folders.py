@@ -116,7 +116,7 @@ def main():
     parser.add_argument("--examples", type=int, nargs="*", default=[0, 10])
     parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--model")
-    parser.add_argument("--invoice2data", action="store_true", help="it must be on the PATH")
+    parser.add_argument("--invoice2data", action="store_true", help="install it with its extra dateparser")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     print(describe_cpu())
