@@ -1,6 +1,6 @@
 """Speed and accuracy of our models and the peers, on the same sample of questions.
 
-python benchmarks/reading_speed.py dev-v1.1.json.gz --plot docs/accuracy-speed.png
+python benchmarks/reading_speed.py dev-v1.1.json.gz
 python benchmarks/reading_speed.py contracts.json --questions 20 --no-batches --systems fast read-all:fast commit:HEAD~9
 """
 
@@ -29,11 +29,7 @@ from rasor._training.setup import load_trainable
 
 MEASURES = ("a_second", "batched_a_second", "first_answer_seconds", "first_answer_megabytes")
 COLUMNS = ("exact_match", "f1", *MEASURES)
-PEER_LABELS = {
-    peers.INT8_PEER: "DistilBERT,\nfused int8 ONNX",
-    peers.PIPELINE: "DistilBERT,\ntransformers",
-    peers.ROBERTA: "RoBERTa-base,\ntransformers",
-}
+PEERS = [peers.INT8_PEER, peers.PIPELINE, peers.ROBERTA]
 
 
 def measure(systems, pairs, rounds, batched):
@@ -75,35 +71,13 @@ def int8_operations(folder, pairs):
     return sum(counts) / len(pairs)
 
 
-def plot(results, questions, path):
-    from matplotlib import pyplot
-
-    figure, axes = pyplot.subplots(figsize=(6.4, 3.4), layout="constrained")
-    for system, result in results.items():
-        if ":" in system:  # a variant of a model that is already shown
-            continue
-        is_peer = system in PEER_LABELS
-        place, label = (result["a_second"], result["f1"]), PEER_LABELS.get(system, f"rasor {system}")
-        axes.scatter(*place, s=60, color="0.5" if is_peer else "tab:blue")
-        below = system in (peers.INT8_PEER, peers.PIPELINE)
-        axes.annotate(label, place, (0, -26 if below else 8), textcoords="offset points", ha="center", fontsize=9)
-    axes.set(xscale="log", xlabel="questions a second, one at a time", ylabel=f"F1 on {questions} SQuAD dev questions")
-    axes.xaxis.set_major_locator(pyplot.matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(0.2)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_title(describe_cpu(), fontsize=9, color="0.4")
-    figure.savefig(path, dpi=120)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--questions", type=int, default=500)
-    parser.add_argument("--systems", nargs="+", default=["fast", "accurate", "paper", *PEER_LABELS])
+    parser.add_argument("--systems", nargs="+", default=["fast", "accurate", "paper", *PEERS])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-batches", action="store_true", help="time only one question at a time")
-    parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     examples = random.Random(0).sample(read_squad(arguments.data), arguments.questions)
     pairs = [(example.question, example.context) for example in examples]
@@ -122,8 +96,6 @@ def main():
         if is_one_model and (folder := find_model(system)).config.precision == "int8":
             reached, peak = int8_operations(folder, pairs) * result["batched_a_second"], int8_matrix_rate()
             print(f"{system}, batched: {reached / peak:.0%} of the machine's {peak / 1e9:.0f} int8 GOP/s")
-    if arguments.plot:
-        plot(results, len(examples), arguments.plot)
 
 
 if __name__ == "__main__":
