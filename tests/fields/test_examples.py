@@ -184,6 +184,15 @@ def test_what_a_spreadsheet_made_of_a_typed_value_is_found(reader):
     assert (record["rate"].value, record["ends"].value, record.check) == (7, date(2032, 4, 3), {})
 
 
+def test_a_date_or_an_amount_that_lost_its_format_is_still_read(reader):
+    write_text(Path("a.txt"), "On 25 March 2031 the fee was $1,850.50.")
+    write_text(
+        Path("f.toml"), 'day\xa0= { question = "When?", type = "date" }\rfee = { question = "Fee?", type = "money" }'
+    )
+    [record] = extract("f.toml", "a.txt", reader, examples=[{"source": "a.txt", "day": "47932", "fee": "1.8505E+03"}])
+    assert ([each.text for each in record.values()], record.check) == (["25 March 2031", "$1,850.50"], {})
+
+
 def test_a_list_is_copied_and_measured(reader):
     text = Document("The people who have keys are Tom Reed, Ann Holt and Ivo Marsh.")
     fields = {"keys": {"question": "Which people have keys?", "many": True}}

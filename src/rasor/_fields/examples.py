@@ -1,8 +1,9 @@
 """Checked documents, from a table as a person saved it."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
@@ -23,6 +24,10 @@ from rasor._fields.reading import Input, identity
 from rasor._values.types import NUMERIC
 
 GivenExamples = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+
+# How a spreadsheet saves a date whose cell has lost its format, and a number that is too wide for its column.
+_DAY_COUNT, _DAY_ZERO = re.compile(r"[2-6][0-9]{4}(\.[0-9]+)?"), date(1899, 12, 30)
+_WITH_EXPONENT = re.compile(r"-?[0-9]([.,][0-9]+)?[eE][-+][0-9]{1,2}")
 
 
 class CheckedRow(NamedTuple):
@@ -156,6 +161,10 @@ def typed_items(cell: Any, of: Field) -> list[Typed]:
 def _typed(cell: Any, of: Field) -> Typed:
     typed = typed_value(cell)
     held = typed.value if typed else cell
+    if of.type_name == "date" and _DAY_COUNT.fullmatch(str(held).strip()):
+        return _DAY_ZERO + timedelta(int(float(held)))
+    if of.type_name in NUMERIC and isinstance(held, str) and _WITH_EXPONENT.fullmatch(held.strip()):
+        return Decimal(held.replace(",", "."))
     if isinstance(held, date) and of.type_name == "date":
         return held.date() if isinstance(held, datetime) else held
     if typed and isinstance(held, int | float) and of.type_name in NUMERIC:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -97,8 +98,12 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
+    # Lines that were copied from a web page have no-break spaces, which only a pattern may mean.
+    lines = (
+        each if re.search("pattern|regex", each) else each.replace("\xa0", " ") for each in re.split("\r\n?|\n", text)
+    )
     try:
-        return tomllib.loads(text)
+        return tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:
         raise RasorError(f"{name} is not TOML ({first_line(error)}); {_TOML_EXAMPLE}") from error
 

@@ -61,7 +61,7 @@ def _promise(of: Accuracy | None) -> str:
     if of.threshold is not None:
         return f"flagged under a score of {of.threshold:.3f}"
     if of.more_needed is None:
-        return "all flagged; it is wrong too often for more checking to prove that"
+        return "all flagged; so far it is wrong too often to prove that"
     return f"all flagged; check about {of.more_needed} more {'document' if of.more_needed == 1 else 'documents'}"
 
 
