@@ -35,6 +35,7 @@ class View(NamedTuple):
     blanks: tuple[int, ...] = ()  # where a word stands in for the value of a field that was left blank
     note_marks: tuple[int, ...] = ()  # the start and the end of each, in turn
     tokens: dict[int, Any] | None = None  # where scorers keep its tokens, if it is asked several questions
+    is_aside: bool = False  # it holds only a passage's comments and quoted mail
 
     @classmethod
     def plain(cls, text: str, origin: int = 0) -> Self:

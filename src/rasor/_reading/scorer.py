@@ -1,10 +1,13 @@
 """One model as a scorer: it cuts views into windows, runs them in batches of like length, and masks their tables."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
+import msgspec
 import numpy as np
 
 from rasor._cores import pause_hook
@@ -15,6 +18,7 @@ from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.folder import ModelFolder
 from rasor._reading.skimming import Skimmer
+from rasor._reading.softmax import Softmax
 from rasor._reading.span_table import IMPOSSIBLE, SpanTable, passage_room, whole_word_spans, widest_span
 from rasor._reading.wholes import whole_values
 from rasor._runtime.network import Network
@@ -22,7 +26,7 @@ from rasor._runtime.tokens import Arrays, Splitter, Tokens
 from rasor._runtime.windows import Window, cut_windows, split_blocks
 from rasor._text.words import encodable, paragraph_breaks
 
-_WINDOWS_AT_A_TIME = 128
+_WINDOWS_AT_A_TIME, _JOBS_AT_A_TIME = 128, 1024
 _QUESTION_CHARACTERS = 20_000
 
 
@@ -33,7 +37,12 @@ class _Job(NamedTuple):
     window: Window
     question_text: str
     place: int  # among its view's windows
-    is_wanted: bool = True
+    turn: int | None = 0  # as the skimmer gives it
+
+    @property
+    def asked(self) -> tuple[int, int]:
+        """The same for all windows of one view and one question."""
+        return id(self.question), self.number
 
 
 @dataclass(frozen=True)
@@ -57,9 +66,11 @@ class ModelScorer:
         windows = 0
         for job in self._jobs(asked, search):
             waiting.append(job)
-            if job and job.is_wanted:
+            if job and job.turn in (0, 1):
                 windows += 1
-            if max(windows, len(waiting) - windows) >= _WINDOWS_AT_A_TIME:
+            if job and job.turn:
+                continue  # a text's turns stay together
+            if windows >= _WINDOWS_AT_A_TIME or len(waiting) >= _JOBS_AT_A_TIME:
                 yield from self._read(waiting, search)
                 waiting, windows = [], 0
         yield from self._read(waiting, search)
@@ -76,19 +87,22 @@ class ModelScorer:
     def _jobs(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[_Job | None]:
         for text, views in asked:
             question = self._question_tokens(text)
-            jobs = self._windows(question, text[:_QUESTION_CHARACTERS], views, search)
-            if self.skimmer and search.skims:
-                windows = ((job.window.tokens, job.place, job) for job in jobs)
-                sifted = self.skimmer.sifted(question, windows, search.top_k)
-                jobs = (job._replace(is_wanted=is_wanted) for job, is_wanted in sifted)
-            yield from jobs
+            for is_aside in (False, True):  # skimmed apart, or a comment could keep its document from being read
+                own = [(number, view) for number, view in enumerate(views) if view.is_aside == is_aside]
+                jobs = self._windows(question, text[:_QUESTION_CHARACTERS], own, search)
+                if self.skimmer and search.skims:
+                    windows = ((job.window.tokens, job.place, job) for job in jobs)
+                    in_turns = len(own) == search.top_k == 1 and self.config.abstention is not None
+                    sifted = self.skimmer.sifted(question, windows, search.top_k, in_turns)
+                    jobs = (job._replace(turn=turn) for job, turn in sifted)
+                yield from jobs
             yield None
 
-    def _windows(self, question: Tokens, question_text: str, views: Sequence[View], search: Search) -> Iterator[_Job]:
+    def _windows(self, question: Tokens, text: str, views: list[tuple[int, View]], search: Search) -> Iterator[_Job]:
         room = passage_room(self.config, self.splitter, question, search.max_words)
-        for number, view in enumerate(views):
+        for number, view in views:
             for place, window in enumerate(cut_windows(self._blocks(view), room)):
-                yield _Job(question, number, view, window, question_text, place)
+                yield _Job(question, number, view, window, text, place)
 
     def _blocks(self, view: View) -> Iterator[tuple[int, Tokens]]:
         if view.tokens is None:
@@ -98,22 +112,38 @@ class ModelScorer:
         return iter(view.tokens[id(self.splitter)])
 
     def _read(self, waiting: list[_Job | None], search: Search) -> Iterator[Candidates | None]:
-        jobs = {index: job for index, job in enumerate(waiting) if job and job.is_wanted}
+        due = {index: job for index, job in enumerate(waiting) if job and job.turn is not None}
+        read: dict[int, Candidates] = {}
+        so_far = defaultdict[tuple[int, int], Softmax](partial(Softmax, self._without_copies, search, ()))
+        turn = 1
+        while due:
+            now = {index: job for index, job in due.items() if job.turn in (0, turn)}
+            read.update(self._run(now, search))
+            for index, job in now.items():
+                if job.turn:
+                    so_far[job.asked].add(read[index])
+            answered = {asked for asked, softmax in so_far.items() if not (softmax.is_empty or softmax.abstains)}
+            due = {index: job for index, job in due.items() if index not in now and job.asked not in answered}
+            turn += 1
+        if self.on_windows_read:
+            self.on_windows_read(sum(job is not None for job in waiting))
+        for index, job in enumerate(waiting):
+            yield job and (read.get(index) or Candidates.of_unread(job.number))
+
+    def _run(self, jobs: dict[int, _Job], search: Search) -> Iterator[tuple[int, Candidates]]:
         order = sorted(jobs, key=lambda index: -len(jobs[index].window.tokens))
         size = self.network.batch_size
         batches = [order[start : start + size] for start in range(0, len(order), size)]
         outputs = self.network.run_all([self._inputs([jobs[index] for index in batch], search) for batch in batches])
-        tables: dict[int, SpanTable] = {}
         for batch, (scores, positions, no_answer) in zip(batches, outputs, strict=True):
             for row, index in enumerate(batch):
-                tables[index] = SpanTable(scores[row], positions[row], *no_answer[row].ravel().tolist())
-        if self.on_windows_read:
-            self.on_windows_read(sum(job is not None for job in waiting))
-        for index, job in enumerate(waiting):  # in text order, so that the earlier of two equal spans wins
-            if job and job.is_wanted:
-                yield self._candidates(job, tables[index], search)
-            else:
-                yield job and Candidates.of_unread(job.number)
+                table = SpanTable(scores[row], positions[row], *no_answer[row].ravel().tolist())
+                yield index, self._candidates(jobs[index], table, search)
+
+    @cached_property
+    def _without_copies(self) -> ModelConfig:
+        """To pool copies takes the document's text, which a scorer does not have."""
+        return msgspec.structs.replace(self.config, pools_copies=False)
 
     def _inputs(self, jobs: list[_Job], search: Search) -> Callable[[], Arrays]:
         pause = pause_hook.get()  # the network may call `build` on a thread of its own

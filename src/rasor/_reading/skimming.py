@@ -16,6 +16,7 @@ SCORES = "scores"  # the network's output
 STRETCH = 16  # the skimmer looks for the question's words in stretches of this many tokens
 WINDOWS_TOGETHER = 128  # a longer text is skimmed in parts, so that memory does not grow with it
 _ALWAYS_READ = 4
+_READ_BY_TURN = (2, _ALWAYS_READ)  # after the first turn and the second; the third has the rest
 _MOST_READ = 128  # bounds the time of a question that all of a long text matches equally well
 LEAST_SKIMMED = 2 * _ALWAYS_READ
 
@@ -45,20 +46,21 @@ class Skimmer:
     least_lift: float
 
     def sifted(
-        self, question: Tokens, windows: Iterable[tuple[Tokens, int, Job]], answers: int = 1
-    ) -> Iterator[tuple[Job, bool]]:
-        """Each window comes with its place in its text. Its job is given back, with whether it is worth reading.
+        self, question: Tokens, windows: Iterable[tuple[Tokens, int, Job]], answers: int = 1, in_turns: bool = False
+    ) -> Iterator[tuple[Job, int | None]]:
+        """Each window comes with its place in its text. Its job is given back with its turn, or None to pass it over.
 
-        The best are held to the end, so that each is judged against the whole text. They come in their own order.
+        The best are held to the end, so that each is judged against the whole text. With `in_turns` their turns count
+        from 1, and a turn is needed only if the earlier ones find no answer. Turn 0 is always needed.
         """
         windows, held, scores = iter(windows), list[tuple[Tokens, int, Job]](), np.empty(0)
         count, log_total = 0, -math.inf
         while part := list(islice(windows, WINDOWS_TOGETHER)):
-            if not count and len(part) < LEAST_SKIMMED:
-                yield from ((job, True) for *_, job in part)
+            if not count and len(part) < (_READ_BY_TURN[0] + 1 if in_turns else LEAST_SKIMMED):
+                yield from ((job, 0) for *_, job in part)
                 return
             # A score depends on the windows beside it, so the best so far join each part, and set its scale.
-            anchors = _among_the_best(scores, _ALWAYS_READ)
+            anchors = _ranks(scores) < _ALWAYS_READ
             tokens, places, _ = zip(*compress(held, anchors), *part, strict=True)
             [[together]] = self.network.run_all([partial(skimmer_inputs, [question], tokens, places)])
             again, new = np.split(together.astype(float), [anchors.sum()])
@@ -66,22 +68,24 @@ class Skimmer:
                 new += (scores[anchors] - again).mean()
             count, log_total = count + len(part), float(np.logaddexp.reduce(new, initial=log_total))
             held, scores = [*held, *part], np.concatenate([scores, new])
-            kept = _among_the_best(scores, max(_MOST_READ, answers))
-            yield from ((job, False) for *_, job in compress(held, ~kept))
+            kept = _ranks(scores) < max(_MOST_READ, answers)
+            yield from ((job, None) for *_, job in compress(held, ~kept))
             held, scores = list(compress(held, kept)), scores[kept]
         if held:
             # Against the mean of all windows, more hopeless text would lower the bar, and be read for that.
             log_mean = min(log_total - math.log(min(count, WINDOWS_TOGETHER)), scores.max())
+            ranks = _ranks(scores)
             wanted = np.exp(scores - log_mean) >= self.least_lift
-            wanted |= _among_the_best(scores, max(_ALWAYS_READ, answers))
-            yield from zip((job for *_, job in held), wanted.tolist(), strict=True)
+            wanted |= ranks < (count if count < LEAST_SKIMMED else max(_ALWAYS_READ, answers))
+            turns = np.digitize(ranks, (0, *_READ_BY_TURN)) if in_turns else np.zeros_like(ranks)
+            yield from ((job, None) for *_, job in compress(held, ~wanted))
+            yield from zip((job for *_, job in compress(held, wanted)), turns[wanted].tolist(), strict=True)
 
     def worth_reading(self, question: Tokens, windows: Sequence[Tokens], places: Sequence[int]) -> np.ndarray:
-        wanted = dict(self.sifted(question, zip(windows, places, range(len(windows)), strict=True)))
-        return np.array([wanted[number] for number in range(len(windows))])
+        turns = dict(self.sifted(question, zip(windows, places, range(len(windows)), strict=True)))
+        return np.array([turns[number] is not None for number in range(len(windows))])
 
 
-def _among_the_best(scores: np.ndarray, most: int) -> np.ndarray:
-    best = np.zeros(len(scores), dtype=bool)
-    best[np.argsort(-scores, kind="stable")[:most]] = True
-    return best
+def _ranks(scores: np.ndarray) -> np.ndarray:
+    """0 for the best."""
+    return np.argsort(np.argsort(-scores, kind="stable"))
