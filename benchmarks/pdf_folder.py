@@ -151,7 +151,9 @@ def main():
     if not options.no_growth:
         show_growth(fields, paths)
     seconds = cpu_by_step(fields, paths)  # last, since a child's peak memory starts at its parent's
-    print("CPU time a document:", ", ".join(f"{step} {1000 * own / len(paths):.0f} ms" for step, own in seconds.items()))
+    print(
+        "CPU time a document:", ", ".join(f"{step} {1000 * own / len(paths):.0f} ms" for step, own in seconds.items())
+    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ import pytest
 
 from rasor import Document, Index, Reader, extract, read_document
 from rasor._reading.answers import place_of
+from rasor._reading.candidates import all_evidence
+from rasor._reading.names import weighed_by_mention
 
 RENT = "What is the rent?"
 TENANTS = ["Ida Voss", "Piet Marlow", "Noor Aziz", "Tom Reed"]
@@ -76,12 +78,36 @@ UNLEARNED = pytest.mark.xfail(strict=True, reason="the model has not learned to 
 @pytest.mark.parametrize(
     ("question", "text"),
     [
-        pytest.param("What is the rent for Omar Lund?", lease(0), marks=UNLEARNED),
+        ("What is the rent for Omar Lund?", lease(0)),
+        ("How much is Omar Lund's rent?", [lease(0), lease(1)]),
+        ("When does Alder Homes collect the rent?", lease(0)),
+        pytest.param("What is the rent for Omar Voss?", lease(0), marks=UNLEARNED),
+        pytest.param("Who is the tenant?", "Landlord: Ida Voss\nRent: $900 a month", marks=UNLEARNED),
         ("Who is the tenant?", "This lease is granted by the landlord, Ida Voss. The rent is $900 a month."),
     ],
 )
 def test_a_party_that_is_not_in_the_text_has_no_answer(reader, question, text):
     assert reader.answer(question, text, allow_no_answer=True) == []
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        Document("Mr Lund rents the flat. The rent is $900 a month."),
+        Document("O. L. rents the flat. The rent is $900 a month."),
+        Document("The rent is $900 a month.", "leases/omar_lund.txt"),
+        Document("The rent is $900 a month.", metadata={"tenant": "Omar Lund"}),
+    ],
+)
+def test_any_trace_of_a_party_will_do(document):
+    question = "What is the rent for Omar Lund?"
+    assert [each.log_prior for each in weighed_by_mention(question, all_evidence([document]))] == [0]
+
+
+def test_a_field_that_names_a_party_is_filled_only_from_its_documents(reader):
+    fields = {"rent": {"question": "What is the rent for Piet Marlow?", "type": "money"}}
+    records = extract(fields, [Document(lease(number)) for number in range(3)], reader)
+    assert [record["rent"] and record["rent"].value for record in records] == [None, 915, None]
 
 
 def with_aside(paragraphs, aside, kind="comment"):
@@ -104,6 +130,11 @@ def test_an_aside_never_beats_the_documents_own_answer(reader, paragraphs):
     for answer in (record["rent"], *reader.answer(RENT, document), *reader.answer_all(RENT, document)):
         assert (answer.text[:6], answer.aside) == ("$1,200", "")
     assert reader.answer(RENT, document, min_score=0.999) == []
+
+
+def test_nor_does_one_that_the_skimmer_prefers(reader):
+    paragraphs = [*[CLAUSE] * 12, OWN, *[CLAUSE] * 12, *[DISPUTE] * 90]
+    assert reader.answer(RENT, with_aside(paragraphs, DISPUTE))[0].text.startswith("$1,200")
 
 
 def test_nor_does_one_that_a_search_prefers(reader, tmp_path):

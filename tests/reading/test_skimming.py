@@ -97,18 +97,28 @@ def test_a_very_long_text_is_skimmed_to_its_end_and_all_its_windows_count(very_l
     assert read <= WINDOWS_TOGETHER < decision.windows
 
 
-@pytest.mark.xfail(strict=True, reason="the skimmer is unsure of this answer, so as much is read as ever may be")
 def test_a_part_in_which_all_windows_are_hopeless_is_passed_over(very_long):
     assert very_long[1] < WINDOWS_TOGETHER
 
 
-def test_a_short_text_is_read_whole(skims, reads_all):
+def test_reading_stops_when_the_best_windows_answer(skims):
+    [answer], read = windows_read(skims, lambda reader: reader.answer("Who maintains the crane?", contract(12)))
+    assert (answer.text, read) == ("Noor Aziz", 2)
+
+
+@pytest.mark.parametrize(("question", "top_k"), [("Who won the race?", 1), ("Who maintains the crane?", 2)])
+def test_a_short_text_is_read_whole_for_no_answer_or_for_several(skims, reads_all, question, top_k):
     quick, slow = (
-        windows_read(reader, lambda reader: reader.answer("Who maintains the crane?", contract(12)))
+        windows_read(reader, lambda reader: reader.answer(question, contract(12), top_k=top_k))
         for reader in (skims, reads_all)
     )
     assert quick == slow
     assert quick[1] > 4
+
+
+def test_questions_that_stop_at_different_turns_keep_their_own_answers(skims):
+    pairs = [(question, contract(20, seed)) for seed in (0, 1) for question in (*FACTS, "Who won the race?")]
+    assert list(skims.answer_many(pairs)) == [skims.answer(*pair) for pair in pairs]
 
 
 def test_as_many_windows_are_read_as_answers_are_wanted(skims):
@@ -180,7 +190,7 @@ def test_a_pickled_reader_still_reads_all():
 def test_the_commands_and_the_pipeline_can_read_all(rasor, tmp_path, monkeypatch):
     skimmed = []
     monkeypatch.setattr(
-        Skimmer, "sifted", lambda _, asked, windows, most: skimmed.append(1) or ((job, True) for *_, job in windows)
+        Skimmer, "sifted", lambda _, asked, windows, *more: skimmed.append(1) or ((job, 0) for *_, job in windows)
     )
     text, question = contract(3), "Who maintains the crane?"
     (tmp_path / "a.txt").write_text(text)

@@ -73,7 +73,7 @@ class Search(NamedTuple):
     max_words: int
     overlap: bool = False
     max_tokens: int | None = None
-    across_paragraphs: bool = False
+    across_paragraphs: bool = False  # as transformers reads: with no rules on paragraphs, identifiers or names
     min_score: float | None = None  # None: the model's own rule, where it may abstain
     skims: bool = True  # False: every window is read, though the model has a skimmer
     records_apart: bool = False  # each record of a collection counts as a document

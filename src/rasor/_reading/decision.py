@@ -13,6 +13,7 @@ from rasor._errors import warn_user
 from rasor._reading.candidates import Candidates, Evidence, Scorer, Search, as_evidence
 from rasor._reading.config import ModelConfig
 from rasor._reading.masking import MaskedSoftmax
+from rasor._reading.names import weighed_by_mention
 from rasor._reading.softmax import Softmax, Span
 from rasor._values.mentions import Mention
 
@@ -135,6 +136,8 @@ def decide(
 ) -> Iterator[Decision]:
     """A decision for each (question, texts): lazy, and in order."""
     evidence = ((question, as_evidence(texts)) for question, texts in asked)
+    if not search.across_paragraphs:
+        evidence = ((question, weighed_by_mention(question, texts)) for question, texts in evidence)
     decisions = ((question, views_of(texts), Decision(scorer.config, search, texts)) for question, texts in evidence)
     return decide_each(scorer, decisions, search, warn)
 

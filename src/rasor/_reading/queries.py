@@ -7,6 +7,7 @@ from rasor._document.views import View
 from rasor._reading.candidates import Evidence, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.decision import Decision
+from rasor._reading.names import weighed_by_mention
 from rasor._values.mentions import Mention
 
 
@@ -21,7 +22,7 @@ class Query(NamedTuple):
         return self.mentions is None or any(self.mentions)
 
     def decision(self, config: ModelConfig, search: Search) -> Decision:
-        return Decision(config, search, self.evidence, self.mentions)
+        return Decision(config, search, weighed_by_mention(self.question, list(self.evidence)), self.mentions)
 
     def narrowed(self, number: int, view: View) -> Self:
         """The same question, of a part of the view with this number."""

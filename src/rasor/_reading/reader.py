@@ -12,7 +12,6 @@ from rasor._reading.candidates import Evidence, Search, all_evidence
 from rasor._reading.decision import decide, decide_each, views_of
 from rasor._reading.listing import all_items, for_lists
 from rasor._reading.locate import READERS, AnyScorer, load_scorer
-from rasor._reading.names import weighed_by_mention
 from rasor._reading.queries import Query
 from rasor._text.words import has_words
 
@@ -96,7 +95,6 @@ class Reader:
     def _find_all(
         self, question: str, evidence: list[Evidence], search: Search, warn: Callable[[str], None] = warn_user
     ) -> list[Found]:
-        evidence = weighed_by_mention(question, evidence)
         query, search = Query(question, evidence, views_of(evidence)), for_lists(search)._replace(records_apart=True)
         asked = question, query.views, query.decision(self._scorer.config, search)
         [decision] = decide_each(self._scorer, [asked], search, warn)
@@ -120,8 +118,7 @@ class Reader:
         allow_no_answer: bool,
         warn: Callable[[str], None] = warn_user,
     ) -> Iterator[list[Found]]:
-        weighed = ((question, weighed_by_mention(question, evidence)) for question, evidence in asked)
-        for decision in decide(self._scorer, weighed, search._replace(records_apart=True), warn):
+        for decision in decide(self._scorer, asked, search._replace(records_apart=True), warn):
             yield [found_in(decision.texts[span.document], span) for span in decision.best(allow_no_answer)]
 
 

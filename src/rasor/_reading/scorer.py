@@ -87,7 +87,7 @@ class ModelScorer:
     def _jobs(self, asked: Iterable[tuple[str, Sequence[View]]], search: Search) -> Iterator[_Job | None]:
         for text, views in asked:
             question = self._question_tokens(text)
-            for is_aside in (False, True):  # skimmed apart, or a comment could keep its document from being read
+            for is_aside in {view.is_aside for view in views}:  # or a comment could keep its document from being read
                 own = [(number, view) for number, view in enumerate(views) if view.is_aside == is_aside]
                 jobs = self._windows(question, text[:_QUESTION_CHARACTERS], own, search)
                 if self.skimmer and search.skims:
