@@ -13,9 +13,14 @@ from rasor._structure.blocks import block_at
 from rasor._values.mentions import Value
 
 
+def has_its_xml(reading: Reading) -> bool:
+    return any(block.aside == EMBEDDED_INVOICE for block in reading.document.blocks)
+
+
 def with_its_xml(reading: Reading, of: Field, found: list[Answer], grounds: Grounds) -> tuple[list[Answer], Grounds]:
     """The XML's labels are English, so a value that it gives does not rest on the language of the pages."""
-    span = None if of.settings.many or reading.error else reading.decisions[of.name].best_aside()
+    verdict = None if of.settings.many else reading.decisions.get(of.name)
+    span = verdict.best_aside() if verdict else None
     if span is None or (stated := reading.answer(span)).aside != EMBEDDED_INVOICE:
         return found, grounds
     in_english = grounds._replace(unread_language=None)

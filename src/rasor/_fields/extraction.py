@@ -12,9 +12,10 @@ from rasor._document.folders import Skipped
 from rasor._errors import warn_user
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
-from rasor._fields.e_invoices import with_its_xml
+from rasor._fields.e_invoices import has_its_xml, with_its_xml
 from rasor._fields.fields import Field
-from rasor._fields.learning.learned import Ranking
+from rasor._fields.learning.learned import Learned
+from rasor._fields.learning.rankings import Ranking
 from rasor._fields.learning.study import PROPOSALS, Opinion, Study
 from rasor._fields.lessons import Lessons
 from rasor._fields.opening import in_parts, whole, why_unread
@@ -108,6 +109,8 @@ class Extractor:
             try:
                 if not reading.error:
                     self._add_queries(reading)
+                    if self.lessons.learned:
+                        self._settle(reading, self.lessons.learned)
             except Exception as error:
                 reading.error, reading.queries = why_unread(error), {}
             batch.append(reading)
@@ -126,10 +129,26 @@ class Extractor:
         return [span for span in spans[: search.top_k] if span.probability >= (search.min_score or 0)]
 
     def study(self, reading: Reading) -> Study:
-        types = {of.name: of.type for of in self.fields if of.name in self.lessons.ranked}
-        opinions = {name: Opinion.of(reading.decisions[name]) for name in types}
-        questions = {of.name: of.settings.question for of in self.fields}
+        """Of the taught fields that are not settled yet, with what the reader has said of them."""
+        fields = [of for of in self.fields if of.name in self.lessons.ranked and of.name not in reading.settled]
+        opinions = {of.name: Opinion.of(reading.decisions[of.name]) for of in fields if of.name in reading.decisions}
+        types, questions = {of.name: of.type for of in fields}, {of.name: of.settings.question for of in fields}
         return Study(reading.document, reading.values, types, opinions, questions)
+
+    def _settle(self, reading: Reading, learned: Learned) -> None:
+        """The model takes most of a run's time, so it is asked only what the examples leave in doubt."""
+        study = self.study(reading)
+        reading.sketch = study.sketch
+        if not has_its_xml(reading):
+            sure = {name: learned.without_reader(name, study) for name in learned.fields}
+            reading.settled = {name: ranking for name, ranking in sure.items() if ranking}
+
+    def _rankings(self, reading: Reading, learned: Learned) -> dict[str, Ranking]:
+        rankings = dict(reading.settled)
+        if unsettled := [name for name in learned.fields if name not in rankings]:
+            study = self.study(reading)
+            rankings |= {name: learned.with_reader(name, study) for name in unsettled}
+        return rankings
 
     def _add_queries(self, reading: Reading) -> None:
         reading.evidence = all_evidence([reading.document])
@@ -195,9 +214,8 @@ class Extractor:
         learned, checked = self.lessons.learned, self.lessons.checked_in(reading)
         rankings, outlook = {}, None
         if learned and not reading.error:
-            study = self.study(reading)
-            rankings = {name: learned.rank(name, study) for name in learned.fields}
-            outlook = None if checked else learned.outlook(study, rankings)
+            rankings = self._rankings(reading, learned)
+            outlook = None if checked else learned.outlook(reading.sketch, rankings)
         answers: dict[str, Filled] = {}
         check = {}
         for of in self.fields:
@@ -232,7 +250,8 @@ class Extractor:
         return [reading.answer(ranking.answer)] if ranking.answer and is_wanted else []
 
     def _grounds(self, reading: Reading, of: Field, ranking: Ranking | None) -> Grounds:
-        grounds = Grounds(reading.document, self.lessons.threshold(of.name), holds_several=reading.holds_several)
+        threshold = self.lessons.threshold(of.name, is_measured=ranking is None or ranking.is_measured)
+        grounds = Grounds(reading.document, threshold, holds_several=reading.holds_several)
         if ranking and ranking.taught:
             return grounds._replace(absent=ranking.absent)
         return grounds._replace(unread_language=self._unread_language(reading))

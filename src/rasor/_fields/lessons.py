@@ -26,9 +26,9 @@ class Lessons:
     def checked_in(self, reading: Reading) -> Cells:
         return self.cells.get(identity(reading), {}) if self.cells else {}
 
-    def threshold(self, name: str) -> float:
-        """A cell with a lower score needs a look."""
+    def threshold(self, name: str, is_measured: bool = True) -> float:
+        """A cell with a lower score needs a look. Nothing is promised of a document unlike all that were measured."""
         if self.max_error is None:
             return SURE
-        proved = self.figures[name].threshold if name in self.figures else None
+        proved = self.figures[name].threshold if is_measured and name in self.figures else None
         return math.inf if proved is None else proved

@@ -8,6 +8,8 @@ from pathlib import Path, PurePath
 
 from rasor._document.document import Document
 from rasor._document.folders import Skipped
+from rasor._fields.learning.rankings import Ranking
+from rasor._fields.learning.resemblance import Sketch
 from rasor._fields.verdicts import Recalled, Verdict
 from rasor._reading.answers import Answer, found_in
 from rasor._reading.candidates import Evidence
@@ -31,9 +33,11 @@ class Reading:
     values: DocumentValues = field(default_factory=lambda: DocumentValues([], []))
     queries: dict[str, Query] = field(default_factory=dict)
     decisions: dict[str, Verdict] = field(default_factory=dict)
+    settled: dict[str, Ranking] = field(default_factory=dict)  # by examples alone; these need no decision
+    sketch: Sketch = ()
 
     def is_undecided(self, name: str) -> bool:
-        return name in self.queries and name not in self.decisions
+        return name in self.queries and name not in self.decisions and name not in self.settled
 
     def answer(self, span: Span) -> Answer:
         part = bisect_right(self.evidence, span.start, key=lambda each: each.passage.start) - 1

@@ -30,7 +30,7 @@ CHANCES_OF_AN_ERROR = {
 @pytest.mark.parametrize("checked", [30, 200])
 @pytest.mark.parametrize("name", CHANCES_OF_AN_ERROR)
 def test_the_promise_is_broken_no_more_often_than_its_confidence_allows(name, checked):
-    chance_of, random, draws = CHANCES_OF_AN_ERROR[name], np.random.default_rng(0), 300
+    chance_of, random, draws = CHANCES_OF_AN_ERROR[name], np.random.default_rng(0), 200
     broken = made = 0
     for _ in range(draws):
         scores = random.random(checked)

@@ -20,6 +20,7 @@ class Candidates(NamedTuple):
     last: np.ndarray
     values: np.ndarray  # equal where two candidates state the same
     features: np.ndarray  # [candidates, features]
+    only_proposed: np.ndarray = np.empty(0, dtype=np.int64)  # those that are here because the reader found them
 
 
 def text_values(texts: Sequence[str]) -> np.ndarray:
@@ -33,7 +34,7 @@ def _letters(text: str) -> np.ndarray:
     return joined("letter", np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32))
 
 
-def text_spans(words: Words) -> tuple[np.ndarray, np.ndarray]:
+def _text_spans(words: Words) -> tuple[np.ndarray, np.ndarray]:
     """The first and the last word of each short part of a line, and of each few whole lines or cells."""
     count = words.count
     opens = np.flatnonzero(words.gaps >= Gap.CELL)
@@ -52,11 +53,17 @@ def text_spans(words: Words) -> tuple[np.ndarray, np.ndarray]:
 
 
 def text_candidates(words: Words, first: np.ndarray, last: np.ndarray) -> Candidates:
-    first, last = np.divmod(np.unique(first * (words.count + 1) + last), words.count + 1)
+    """With the reader's proposals, whose first and last words are given."""
+    stride = words.count + 1
+    own_first, own_last = _text_spans(words)
+    own, proposed = own_first * stride + own_last, first * stride + last
+    spans = np.unique(np.concatenate([own, proposed]))
+    first, last = np.divmod(spans, stride)
     lengths = np.array([len(word) for word in words.folded])
     ends = np.cumsum(lengths)
     values = of_stretches(_letters("".join(words.folded) + " "), (ends - lengths)[first], ends[last] - 1)
-    return Candidates(first, last, values, np.column_stack(_own(words, first, last, values)))
+    only_proposed = np.searchsorted(spans, proposed[~np.isin(proposed, own)])
+    return Candidates(first, last, values, np.column_stack(_own(words, first, last, values)), only_proposed)
 
 
 def typed_candidates(words: Words, mentions: Sequence[Mention], first: np.ndarray, last: np.ndarray) -> Candidates:

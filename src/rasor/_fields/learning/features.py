@@ -7,9 +7,11 @@ import numpy as np
 
 from rasor._document.document import Document
 from rasor._fields.learning.hashing import hashed, joined
+from rasor._fields.learning.resemblance import Sketch
 from rasor._fields.learning.words import Gap, Words
 
 _NEAR = 8  # words of running text on either side
+_ABSENCE_SCALE = 8  # or the features that all values share would move in its place
 
 
 def _steps(words: Words, by: int) -> np.ndarray:
@@ -112,6 +114,12 @@ def closings(words: Words) -> np.ndarray:
     return _table(templates, {"near after": _near(words, 1)})
 
 
+def absence(sketch: Sketch) -> np.ndarray:
+    """The features of "not there". Those from the sketch let it be likely on one layout, and not on another."""
+    everywhere = np.repeat(joined("not there"), _ABSENCE_SCALE)
+    return np.concatenate([everywhere, joined("not there", np.array(sketch[:8], dtype=np.uint64))])
+
+
 def _structure(document: Document, words: Words) -> dict[str, tuple[np.ndarray, ...]]:
     """What the document says of the block that holds each word."""
     blocks = document.blocks
@@ -121,7 +129,7 @@ def _structure(document: Document, words: Words) -> dict[str, tuple[np.ndarray, 
     used, places = np.unique(holding, return_inverse=True)
     described = [
         (
-            f"{block.kind} {getattr(block, 'aside', '')}",
+            f"{block.kind} {block.aside}",
             block.section[-1] if block.section else "",
             " ".join(block.row_headings),
             " ".join(block.column_headings),

@@ -20,7 +20,6 @@ class Figures(msgspec.Struct, frozen=True):
     high: float
     threshold: float | None = None  # with `max_error`, cells with a lower score are flagged; all, if it is infinite
     more_needed: int | None = None  # checked documents, if all are flagged; None: more are unlikely to help
-    unstated: tuple[int, ...] = ()  # the examples whose document does not state the checked value
     doubted: tuple[int, ...] = ()  # the examples that the others contradict
 
 

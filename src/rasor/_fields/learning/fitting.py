@@ -19,11 +19,14 @@ class Lesson(NamedTuple):
     taught: np.ndarray  # [options]: any of these may be where the value was taken from
 
 
-def loss(lessons: Sequence[Lesson], counts: np.ndarray, penalty: float, slip: float, gone: float = 0) -> Objective:
+def loss(
+    lessons: Sequence[Lesson], counts: np.ndarray, penalty: float, slip: float = 0.0, removed: float = 0.0
+) -> Objective:
     """The negative log-likelihood, with a normal prior. `counts` is `[fits, lessons]`: how much each one counts.
 
     A label's chance is that of all its places together, and at least `slip`: the pull of a label that nothing else
-    supports fades, as it should if a person made a mistake.
+    supports fades, as it should if a person made a mistake. Each lesson counts `removed` times more without those
+    places, where its first option is the right one.
     """
     widest = max(len(lesson.offsets) for lesson in lessons)
     offsets = np.full((len(lessons), 1, widest), -np.inf, dtype=lessons[0].features.dtype)
@@ -42,36 +45,32 @@ def loss(lessons: Sequence[Lesson], counts: np.ndarray, penalty: float, slip: fl
         right = (chances * taught).sum(axis=2)
         pulls = chances * (right[..., None] - taught) * (counts / (right + slip))[..., None]
         losses = -np.log(right + slip)
-        if gone:
+        if removed:
             others = chances * ~taught
             others[..., 0] = chances[..., 0]
             others /= others.sum(axis=2, keepdims=True)
-            weight = gone * ~taught[..., 0]
+            weight = np.float32(removed) * ~taught[..., 0]
             losses -= weight * np.log(others[..., 0])
             others[..., 0] -= 1
             pulls += others * (counts * weight)[..., None]
         gradient = penalty * by_feature
         for own, lesson in zip(pulls, lessons, strict=True):
             gradient[lesson.columns] += lesson.features @ own[:, : len(lesson.offsets)].T
-        value = penalty / 2 * _dot(weights, weights) + (counts * losses).sum(axis=0)
+        value = penalty / 2 * np.vecdot(weights, weights) + (counts * losses).sum(axis=0)
         return value, np.ascontiguousarray(gradient.T)
 
     return objective
-
-
-def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.vecdot(a, b)
 
 
 def minimise(objective: Objective, weights: np.ndarray, steps: int) -> np.ndarray:
     """L-BFGS on each row. A row whose step fails stays where it is, and tries a shorter one next."""
     value, gradient = objective(weights)
     history: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
-    scale = 1 / np.sqrt(_dot(gradient, gradient) + 1)
+    scale = 1 / np.sqrt(np.vecdot(gradient, gradient) + 1)
     length = np.ones_like(value)
     for _ in range(steps):
         direction = _direction(gradient, history, scale)
-        slope = _dot(gradient, direction)
+        slope = np.vecdot(gradient, direction)
         if (-slope < _TOLERANCE).all():
             break
         step = length[:, None] * direction
@@ -79,10 +78,10 @@ def minimise(objective: Objective, weights: np.ndarray, steps: int) -> np.ndarra
         is_better = new_value <= value + 1e-4 * length * slope
         step[~is_better], new_gradient[~is_better] = 0, gradient[~is_better]
         change = new_gradient - gradient
-        curvature = _dot(step, change)
+        curvature = np.vecdot(step, change)
         is_convex = curvature > 1e-10
         history = [*history[1 - _MEMORY :], (step, change, is_convex / np.maximum(curvature, 1e-10))]
-        scale = np.where(is_convex, curvature / np.maximum(_dot(change, change), 1e-20), scale)
+        scale = np.where(is_convex, curvature / np.maximum(np.vecdot(change, change), 1e-20), scale)
         weights, value, gradient = weights + step, np.where(is_better, new_value, value), new_gradient
         length = np.where(is_better, 1, length / 3)
     return weights
@@ -93,9 +92,9 @@ def _direction(
 ) -> np.ndarray:
     direction, shares = -gradient, []
     for step, change, inverse in reversed(history):
-        shares.append(inverse * _dot(step, direction))
+        shares.append(inverse * np.vecdot(step, direction))
         direction -= shares[-1][:, None] * change
     direction *= scale[:, None]
     for (step, change, inverse), share in zip(history, reversed(shares), strict=True):
-        direction += (share - inverse * _dot(change, direction))[:, None] * step
+        direction += (share - inverse * np.vecdot(change, direction))[:, None] * step
     return direction

@@ -7,7 +7,7 @@ from rasor._fields.learning.words import Gap, Words, stems
 
 _NEAR = 12  # words of running text before a value
 # In the order of the columns of `hunches`.
-WEIGHTS = np.array([1.0, 0.5, 0.5, -1.0, 1.0, 1.0, -1.0, -0.5], dtype=np.float32)
+WEIGHTS = np.array([1.2, 0.6, 0.6, -1.2, 1.2, 1.2, -1.2, -0.6], dtype=np.float32)
 
 
 def hunches(words: Words, candidates: Candidates, question: str) -> np.ndarray:

@@ -8,17 +8,16 @@ import msgspec
 import numpy as np
 
 from rasor._fields.learning.figures import Figures, judge
-from rasor._fields.learning.mixing import Shortlist, Trial, mix, shortlist
+from rasor._fields.learning.mixing import Shortlist, Trial, mix, shortlist, unaided_shortlist
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.learning.ranker import Ranker, fit
-from rasor._fields.learning.resemblance import ALIKE, familiarity, is_known, resemblance
+from rasor._fields.learning.rankings import Ranking, by_reader, by_weights
+from rasor._fields.learning.resemblance import ALIKE, Sketch, familiarity, is_known, resemblance
 from rasor._fields.learning.study import Label, Study
-from rasor._reading.decision import Span
 from rasor._values.document import Typed
 
 MOST_FOLDS = 40  # more examples than this are left out a few at a time
-_LEAST_ANSWER = 0.05  # a less likely value is not worth a person's time to delete
-_CONTRADICTED = 0.9  # the chance of another value, at which a checked one is put in doubt
+_CONTRADICTED = 0.9  # the score of another value, at which a checked one is put in doubt
 
 
 class Example(NamedTuple):
@@ -26,32 +25,23 @@ class Example(NamedTuple):
     cells: Mapping[str, Typed | None]  # None: not there. A field that is missing was not checked
 
 
-class Ranking(NamedTuple):
-    answer: Span | None
-    spans: list[Span]  # the few best values, best first
-    absent: float
-    taught: bool = True  # False: the examples are no help with this document, so this is the reader's word
+class _Use(NamedTuple):
+    """Where a field's examples are used. Elsewhere the reader decides alone."""
 
+    on_new_layouts: bool
+    on_known_layouts: bool
+    was_tried_on_new: bool
 
-def _readers(name: str, study: Study) -> Ranking:
-    spans, answers, absent = study.options[name].opinion
-    return Ranking(spans[0] if answers else None, list(spans), absent, taught=False)
-
-
-def _mixed(name: str, study: Study, listed: Shortlist, weights: np.ndarray) -> Ranking:
-    *chances, absent, _ = listed.chances(weights).tolist()
-    best = sorted(zip(chances, listed.options.tolist(), strict=False), key=lambda each: -each[0])
-    spans = [study.span(name, option, chance) for chance, option in best]
-    return Ranking(spans[0] if spans and spans[0].probability > max(absent, _LEAST_ANSWER) else None, spans, absent)
+    def holds(self, familiar: float) -> bool:
+        return self.on_known_layouts if is_known(familiar) else self.on_new_layouts
 
 
 class _Taught(NamedTuple):
-    """What the examples teach of one field."""
-
     ranker: Ranker
-    weights: np.ndarray  # of the mix
+    unaided: np.ndarray  # the weights of a shortlist, without the reader and with it
+    mixed: np.ndarray
     sketches: np.ndarray  # of the documents that it learned from
-    helps: tuple[bool, bool]  # on a new layout, and on a known one
+    use: _Use
 
 
 @dataclass(frozen=True)
@@ -60,41 +50,82 @@ class Learned:
     figures: Mapping[str, Figures]
     sketches: np.ndarray
 
-    def rank(self, name: str, study: Study) -> Ranking:
+    def without_reader(self, name: str, study: Study) -> Ranking | None:
+        """On a layout that it knows, the ranker is often so sure that the reader need not be asked."""
         field = self.fields[name]
         familiar = familiarity(field.sketches, study.sketch)
-        if not field.helps[is_known(familiar)]:
-            return _readers(name, study)
-        listed = shortlist(study.options[name], field.ranker.chances(name, study), familiar)
-        return _mixed(name, study, listed, field.weights)
+        if not (is_known(familiar) and field.use.holds(familiar) and study.is_whole):
+            return None
+        listed = unaided_shortlist(study.options[name], field.ranker.scores(name, study), familiar)
+        ranking = by_weights(name, study, listed, field.unaided)
+        return ranking if ranking.is_sure else None
 
-    def outlook(self, study: Study, rankings: Mapping[str, Ranking]) -> Outlook:
-        doubts = [1 - (each.answer.probability if each.answer else each.absent) for each in rankings.values()]
-        return Outlook(sum(doubts), float(resemblance(self.sketches, study.sketch).max()), study.sketch)
+    def with_reader(self, name: str, study: Study) -> Ranking:
+        field = self.fields[name]
+        familiar = familiarity(field.sketches, study.sketch)
+        if field.use.holds(familiar):
+            listed = shortlist(study.options[name], field.ranker.scores(name, study), familiar)
+            ranking = by_weights(name, study, listed, field.mixed)
+        else:
+            ranking = by_reader(name, study)
+        return ranking._replace(is_measured=is_known(familiar) or field.use.was_tried_on_new)
+
+    def rank(self, name: str, study: Study) -> Ranking:
+        return self.without_reader(name, study) or self.with_reader(name, study)
+
+    def outlook(self, sketch: Sketch, rankings: Mapping[str, Ranking]) -> Outlook:
+        doubt = sum(1 - each.score for each in rankings.values())
+        return Outlook(doubt, float(resemblance(self.sketches, sketch).max()), sketch)
 
 
 class _Cell(NamedTuple):
+    """A checked cell, as a ranker sees it that has not learned from its document."""
+
+    name: str
     example: int
     study: Study
     label: Label
-    trial: Trial
+    unaided: Shortlist
+    mixed: Shortlist
+
+    @property
+    def fold(self) -> int:
+        return self.example % MOST_FOLDS
+
+    def trial(self, field: int, listed: Shortlist) -> Trial:
+        return Trial(field, self.fold, listed, listed.marks(self.study.options[self.name], self.label.right))
+
+    def ranking(self, unaided: np.ndarray, mixed: np.ndarray) -> Ranking:
+        """As `Learned.rank` gives it where the examples are used, from the weights without each fold."""
+        alone = by_weights(self.name, self.study, self.unaided, unaided[self.fold])
+        if alone.is_sure and is_known(self.unaided.familiarity) and self.study.is_whole:
+            return alone
+        return by_weights(self.name, self.study, self.mixed, mixed[self.fold])
+
+    def is_right(self, ranking: Ranking) -> bool:
+        return self.study.is_right(self.name, ranking.answer, self.label)
 
 
 def learn(examples: Sequence[Example], max_error: float | None = None) -> Learned:
     names = list(dict.fromkeys(name for example in examples for name in example.cells))
     sketches = np.array([example.study.sketch for example in examples], dtype=np.uint16)
-    tried = [_tried(field, name, examples, sketches) for field, name in enumerate(names)]
-    weights = mix([cell.trial for _, cells in tried for cell in cells])
+    tried = [_tried(name, examples, sketches) for name in names]
+    numbered = [(field, cell) for field, (_, cells) in enumerate(tried) for cell in cells]
+    unaided = mix([cell.trial(field, cell.unaided) for field, cell in numbered])
+    mixed = mix([cell.trial(field, cell.mixed) for field, cell in numbered])
     fields, figures = {}, {}
     for field, (name, (ranker, cells)) in enumerate(zip(names, tried, strict=True)):
-        helps, figures[name] = _judged(name, cells, weights[1:, field], max_error)
-        teachers = [cell.example for cell in cells if cell.label.taught.any()]
-        fields[name] = _Taught(ranker, weights[0, field], sketches[teachers], helps)
+        taught = [cell.ranking(unaided[1:, field], mixed[1:, field]) for cell in cells]
+        read = [by_reader(name, cell.study) for cell in cells]
+        use = _use(cells, taught, read)
+        used = [a if use.holds(cell.mixed.familiarity) else b for cell, a, b in zip(cells, taught, read, strict=True)]
+        figures[name] = _figures(cells, used, read, max_error)
+        teachers = sketches[[cell.example for cell in cells if cell.label.taught.any()]]
+        fields[name] = _Taught(ranker, unaided[0, field], mixed[0, field], teachers, use)
     return Learned(fields, figures, sketches)
 
 
-def _tried(field: int, name: str, examples: Sequence[Example], sketches: np.ndarray) -> tuple[Ranker, list[_Cell]]:
-    """The field's ranker, and each checked cell as a ranker sees it that has not learned from that document."""
+def _tried(name: str, examples: Sequence[Example], sketches: np.ndarray) -> tuple[Ranker, list[_Cell]]:
     numbers = np.array([number for number, example in enumerate(examples) if name in example.cells])
     studies = [examples[number].study for number in numbers]
     labels = [examples[number].study.label(name, examples[number].cells[name]) for number in numbers]
@@ -103,44 +134,41 @@ def _tried(field: int, name: str, examples: Sequence[Example], sketches: np.ndar
     cells = []
     for number, fold, study, label, other in zip(numbers.tolist(), folds, studies, labels, unseen, strict=True):
         familiar = familiarity(sketches[numbers[teaches & (folds != fold)]], study.sketch)
-        listed = shortlist(study.options[name], other.chances(name, study), familiar)
-        trial = Trial(field, fold, listed, listed.marks(study.options[name], label.right))
-        cells.append(_Cell(number, study, label, trial))
+        seen = study.options[name], other.scores(name, study), familiar
+        cells.append(_Cell(name, number, study, label, unaided_shortlist(*seen), shortlist(*seen)))
     return ranker, cells
 
 
-def _judged(
-    name: str, cells: list[_Cell], weights: np.ndarray, max_error: float | None
-) -> tuple[tuple[bool, bool], Figures]:
-    """Where the mix does at least as well as the reader alone, and the figures of using it only there."""
-    read = [_readers(name, cell.study) for cell in cells]
-    mixed = [_mixed(name, cell.study, cell.trial.shortlist, weights[cell.trial.fold]) for cell in cells]
-    read_right, mixed_right = (
-        np.array([cell.study.is_right(name, each.answer, cell.label) for cell, each in zip(cells, own, strict=True)])
-        for own in (read, mixed)
-    )
-    known = np.array([is_known(cell.trial.shortlist.familiarity) for cell in cells])
-    gains = mixed_right.astype(int) - read_right
+def _use(cells: list[_Cell], taught: list[Ranking], read: list[Ranking]) -> _Use:
+    gains = np.array([cell.is_right(a) - cell.is_right(b) for cell, a, b in zip(cells, taught, read, strict=True)])
+    known = np.array([is_known(cell.mixed.familiarity) for cell in cells])
     # Examples of one layout say nothing of any other.
-    sketches = np.array([cell.study.sketch for cell in cells])
-    is_varied = any((resemblance(sketches, cell.study.sketch) < ALIKE).any() for cell in cells)
-    helps = is_varied and not _loses(gains[~known]), not _loses(gains[known])
-    is_mixed = np.where(known, helps[1], helps[0])
-    answers = [(mixed if is_used else read)[number].answer for number, is_used in enumerate(is_mixed)]
-    scores = [answer.probability if answer else None for answer in answers]
-    rights = np.where(is_mixed, mixed_right, read_right).tolist()
-    unstated = tuple(cell.example for cell in cells if not cell.label.right.any())
-    doubted = tuple(
-        cell.example
-        for cell, score, is_right, is_familiar in zip(cells, scores, rights, known, strict=True)
-        if is_familiar and not is_right and (score or 0) >= _CONTRADICTED
-    )
-    figures = judge(scores, rights, max_error)
-    return helps, msgspec.structs.replace(
-        figures, reader_right=int(read_right.sum()), unstated=unstated, doubted=doubted
-    )
+    sketches = np.array([cell.study.sketch for cell in cells if cell.label.taught.any()], dtype=np.uint16)
+    are_varied = any((resemblance(sketches, each) < ALIKE).any() for each in sketches)
+    return _Use(are_varied and not _loses(gains[~known]), not _loses(gains[known]), not known.all())
 
 
 def _loses(gains: np.ndarray) -> bool:
     """By more than a standard error: one cell proves nothing, since it may be a person's slip."""
     return bool(gains.sum() < -np.sqrt(np.abs(gains).sum()))
+
+
+def _figures(cells: list[_Cell], used: list[Ranking], read: list[Ranking], max_error: float | None) -> Figures:
+    rights = list(map(_Cell.is_right, cells, used))
+    scores = [each.answer.probability if each.answer else None for each in used]
+    figures, reader_right = judge(scores, rights, max_error), sum(map(_Cell.is_right, cells, read))
+    suspects = [
+        not is_right and (score or 0) >= _CONTRADICTED and is_known(cell.mixed.familiarity)
+        for cell, score, is_right in zip(cells, scores, rights, strict=True)
+    ]
+    return msgspec.structs.replace(figures, reader_right=reader_right, doubted=_doubted(cells, np.array(suspects)))
+
+
+def _doubted(cells: list[_Cell], suspects: np.ndarray) -> tuple[int, ...]:
+    """One wrong label can make a right one look wrong, so the suspects are tried again without each other."""
+    numbers = np.flatnonzero(suspects).tolist()
+    if len(numbers) > 1:
+        name, studies = cells[0].name, [cell.study for cell in cells]
+        _, unseen = fit(name, studies, [cell.label.taught for cell in cells], suspects.astype(int))
+        numbers = [n for n in numbers if not cells[n].label.right[unseen[n].scores(name, studies[n]).argmax()]]
+    return tuple(cells[number].example for number in numbers)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._fields.learning.fitting import Lesson, loss, minimise
-from rasor._fields.learning.study import Options
+from rasor._fields.learning.study import Opinion, Options
 
 _OF_THE_RANKER = 8  # values
 _LEAST_RANKED, _LEAST_READ = 1e-4, 1e-2  # neither tells anything by how far under this it scores a value
@@ -17,11 +17,12 @@ _LEAST_RANKED, _LEAST_READ = 1e-4, 1e-2  # neither tells anything by how far und
 # and how far the examples of all fields together are expected to move that.
 _CLUES = np.array(
     [
-        [0.5, 1.0, 0.2],  # the ranker's log chance
+        [0.6, 1.0, 0.2],  # the ranker's log chance, if there is a value
         [0.7, 0.3, 0.2],  # the reader's
-        [0.3, 0.2, 0.2],  # how much more the reader gives to the spans that overlap it
-        [0.0, 0.0, 1.0],  # "not there"
-        [-1.0, -1.0, 1.0],  # any value that is not on the list
+        [0.2, 0.2, 0.2],  # how much more the reader gives to the spans that overlap it
+        [-1.5, 0.0, 1.0],  # "not there"
+        [0.1, 0.8, 0.2],  # the ranker's log odds of that; on a new layout it knows no place, whatever is there
+        [-1.5, -2.0, 1.0],  # any value that is not on the list
     ],
     dtype=np.float32,
 )
@@ -53,29 +54,43 @@ def _shares(familiarity: float) -> np.ndarray:
     return np.array([1 - familiarity, familiarity], dtype=np.float32)
 
 
-def shortlist(options: Options, ranked: np.ndarray, familiarity: float) -> Shortlist:
-    """`ranked` is the ranker's chance of each option."""
+def shortlist(options: Options, scores: np.ndarray, familiarity: float) -> Shortlist:
+    """`scores` are the ranker's, of each option."""
     groups, opinion = options.groups, options.opinion
-    proposed = np.array([span.probability for span in opinion.spans])
-    first, last = options.candidates.first[:, None], options.candidates.last[:, None]
-    overlaps = (first <= last[options.proposed].T) & (last >= first[options.proposed].T)
-    near = np.append(overlaps @ proposed, 0)
-    by_ranker = np.bincount(groups, ranked)
-    by_reader = np.bincount(np.append(groups[options.proposed], groups[-1]), np.append(proposed, opinion.absent))
-    by_both = ranked * (near + _LEAST_READ)
-    likeliest = [_top(by_ranker[:-1]), _top(np.bincount(groups, by_both)[:-1])]
+    chances = np.exp((scores - scores.max()).astype(np.float64))
+    chances /= chances.sum()
+    present, absent = chances[:-1].sum(), chances[-1]
+    ranked = np.append(chances[:-1] / max(present, 1e-300), 0)
+    read = np.array([span.probability for span in opinion.spans])
+    near = np.zeros(len(groups))
+    first, last = options.candidates[:2]
+    for option, chance in zip(options.proposed, read, strict=True):
+        near[:-1] += chance * ((first <= last[option]) & (last >= first[option]))
+    by_ranker, by_both = np.bincount(groups, ranked), ranked * (near + _LEAST_READ)
+    by_reader = np.bincount(np.append(groups[options.proposed], groups[-1]), np.append(read, opinion.absent))
+    likeliest = _top(by_ranker[:-1]), _top(np.bincount(groups, by_both)[:-1])
     values = np.unique(np.concatenate([*likeliest, groups[options.proposed], groups[-1:]]))
-    best = np.array([np.argmax(np.where(groups == value, by_both, -1)) for value in values])
-    ranker, reader = (np.append(each[values], max(0, 1 - each[values].sum())) for each in (by_ranker, by_reader))
-    rows = np.arange(len(values) + 1)
+    places = np.flatnonzero(np.isin(groups, values, kind="table"))
+    best = places[np.where(groups[places] == values[:, None], by_both[places], -1).argmax(axis=1)]
+    ranker = np.append(by_ranker[values], by_ranker.sum() - by_ranker[values].sum())
+    reader = np.append(by_reader[values], max(0, 1 - by_reader.sum()) if by_reader.any() else 0)
+    is_absent, is_other = np.arange(len(values) + 1) == np.array([[len(values) - 1], [len(values)]])
     clues = [
-        np.log(ranker + _LEAST_RANKED),
+        np.log(ranker + _LEAST_RANKED) * ~is_absent,
         np.log(reader + _LEAST_READ),
         np.log((np.maximum(np.append(near[best], 0), reader) + _LEAST_READ) / (reader + _LEAST_READ)),
-        rows == len(values) - 1,
-        rows == len(values),
+        is_absent,
+        is_absent * np.log((absent + _LEAST_RANKED) / (present + _LEAST_RANKED)),
+        is_other,
     ]
     return Shortlist(best, np.column_stack(clues).astype(np.float32), familiarity)
+
+
+def unaided_shortlist(options: Options, scores: np.ndarray, familiarity: float) -> Shortlist:
+    """As if the reader had not been asked."""
+    scores = scores.copy()
+    scores[options.candidates.only_proposed] = -np.inf
+    return shortlist(options._replace(opinion=Opinion(), proposed=options.proposed[:0]), scores, familiarity)
 
 
 def _top(chances: np.ndarray) -> np.ndarray:
@@ -108,6 +123,6 @@ def mix(trials: Sequence[Trial]) -> np.ndarray:
         features = ((shares @ moves)[:, :, None] * clues.T).reshape(2 * size, -1)
         lessons.append(Lesson(columns[field], features, clues @ (shares @ prior), marks))
     start = np.zeros((len(counts), (1 + fields) * size), dtype=np.float32)
-    fitted = minimise(loss(lessons, counts, 1.0, _SLIP), start, _STEPS)
+    fitted = minimise(loss(lessons, counts, penalty=1.0, slip=_SLIP), start, _STEPS)
     moved = fitted[:, np.array(columns)].reshape(len(counts), fields, len(moves), len(_CLUES))
     return prior + np.einsum("rfmc,mlc->rflc", moved, moves)

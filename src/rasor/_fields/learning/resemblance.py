@@ -21,7 +21,7 @@ def sketch_of(words: Words) -> Sketch:
     return tuple((joined("draw", np.arange(_SIZE)[:, None], pairs).min(axis=1) & np.uint64(0xFFFF)).tolist())
 
 
-def resemblance(sketches: np.ndarray, sketch: Sketch) -> np.ndarray:
+def resemblance(sketches: np.ndarray, sketch: Sketch | np.ndarray) -> np.ndarray:
     """For each of `[documents, size]`, about the share of their pairs of words that both have."""
     return (sketches == np.array(sketch, dtype=sketches.dtype)).mean(axis=1)
 

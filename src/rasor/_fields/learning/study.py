@@ -1,7 +1,6 @@
 """All that the ranker needs of one document. It depends on no example, so it outlives every fit."""
 
 from collections.abc import Mapping
-from difflib import SequenceMatcher
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,22 +8,20 @@ import numpy as np
 from rasor._document.document import Document
 from rasor._document.passages import whole_parts
 from rasor._fields.learning import features
-from rasor._fields.learning.candidates import Candidates, text_candidates, text_spans, text_values, typed_candidates
-from rasor._fields.learning.hashing import joined
+from rasor._fields.learning.candidates import Candidates, text_candidates, text_values, typed_candidates
 from rasor._fields.learning.hunches import hunches
 from rasor._fields.learning.resemblance import sketch_of
+from rasor._fields.learning.wording import most_like, with_its_marks
 from rasor._fields.learning.words import Words, bare
 from rasor._fields.verdicts import Verdict
-from rasor._reading.decision import Decision, Span
+from rasor._reading.softmax import Span
 from rasor._values.document import DocumentValues, Typed
 from rasor._values.mentions import Mention
 from rasor._values.types import ValueType
 
 PROPOSALS = 8  # of the reader's best answers
 # Of a longer text, only these characters are ranked: its start, its end, and those around the reader's proposals.
-_START, _END, _AROUND = 80_000, 20_000, 500
-_ALIKE = 0.8  # a text that the document does not state is learned from the place that is at least so like it
-_BRACKETS = {"(": ")", "[": "]", "“": "”", "«": "»"}
+_START, _END, _AROUND = 40_000, 10_000, 500
 
 
 class Opinion(NamedTuple):
@@ -35,9 +32,9 @@ class Opinion(NamedTuple):
     absent: float = 0.0
 
     @classmethod
-    def of(cls, decision: Decision | Verdict) -> Self:
-        answers = bool(decision.best(allow_no_answer=True))
-        return cls(tuple(decision.proposals()), answers, decision.no_answer_probability)
+    def of(cls, verdict: Verdict) -> Self:
+        answers = bool(verdict.best(allow_no_answer=True))
+        return cls(tuple(verdict.proposals()), answers, verdict.no_answer_probability)
 
 
 class Label(NamedTuple):
@@ -69,35 +66,32 @@ class Study:
     ) -> None:
         self.document, self.types, self._values = document, dict(types), values
         self._part_starts = [part.start for part in whole_parts(document)]
-        proposals = {name: opinions.get(name, Opinion()).spans for name in types}
-        stretches = _stretches(document, [span for spans in proposals.values() for span in spans])
+        opinions = {name: opinions.get(name, Opinion()) for name in types}
+        self.is_whole = len(document.text) <= _START + _END
+        stretches = _stretches(document, [span for opinion in opinions.values() for span in opinion.spans])
         words = Words(document, stretches)
         self._starts, self._ends = words.starts, words.ends
         self.sketch = sketch_of(words)
-        kinds = list(dict.fromkeys(types.values()))
-        mentions = {of: _within(stretches, values.mentions(of)) for of in kinds if of}
-        found = {of: typed_candidates(words, each, *self._words_of(each)) for of, each in mentions.items()}
-        if None in kinds:
-            proposed = self._words_of([span for name, of in types.items() if not of for span in proposals[name]])
-            first, last = np.concatenate(
-                [text_spans(words), proposed if words.count else np.empty((2, 0), int)], axis=1
-            )
-            found[None] = text_candidates(words, first, last)
-        absent = np.concatenate([joined("not there"), joined("not there", np.array(self.sketch[:8], dtype=np.uint64))])
-        tables = [features.openings(document, words), features.closings(words), absent]
+        mentions = {of: _within(stretches, values.mentions(of)) for of in types.values() if of}
+        found: dict[ValueType | None, Candidates] = {
+            of: typed_candidates(words, each, *self._words_of(each)) for of, each in mentions.items()
+        }
+        if None in types.values():
+            proposals = [span for name, of in types.items() if not of and words.count for span in opinions[name].spans]
+            found[None] = text_candidates(words, *self._words_of(proposals))
+        tables = [features.openings(document, words), features.closings(words), features.absence(self.sketch)]
         self.vocabulary, (self._openings, self._closings, self._absent, *own) = _numbered(
             [*tables, *(each.features for each in found.values())]
         )
         found = {of: each._replace(features=table) for (of, each), table in zip(found.items(), own, strict=True)}
-        self.options = {
-            name: self._options(
-                found[of],
-                mentions.get(of),
-                opinions.get(name, Opinion()),
-                hunches(words, found[of], f"{name} {questions[name]}"),
-            )
-            for name, of in types.items()
-        }
+        groups = {of: _groups(each) for of, each in found.items()}
+        self.options: dict[str, Options] = {}
+        for name, of in types.items():
+            stated = mentions[of] if of else None
+            opinion = opinions[name] if len(found[of].first) else Opinion(absent=1.0)
+            proposed = self._options_of(found[of], stated, list(opinion.spans))
+            guesses = np.pad(hunches(words, found[of], f"{name} {questions[name]}"), [(0, 1), (0, 0)])
+            self.options[name] = Options(found[of], stated, groups[of], guesses, proposed, opinion)
 
     def _words_of(self, spans: list[Mention] | list[Span]) -> tuple[np.ndarray, np.ndarray]:
         """The first and the last word of each. One that is all punctuation has the word after it."""
@@ -106,28 +100,17 @@ class Study:
         last = np.searchsorted(self._starts[:count], [span.end for span in spans]) - 1
         return first, np.maximum(first, last)
 
-    def _options(
-        self, candidates: Candidates, mentions: list[Mention] | None, opinion: Opinion, hunches: np.ndarray
-    ) -> Options:
-        count = len(candidates.first)
-        if not count:
-            opinion = Opinion(absent=1.0)
-        distinct, groups = np.unique(candidates.values, return_inverse=True)
-        groups = np.append(groups, len(distinct))
-        proposed = self._options_of(candidates, mentions, list(opinion.spans))
-        return Options(candidates, mentions, groups, np.pad(hunches, [(0, 1), (0, 0)]), proposed, opinion)
-
     def _options_of(self, candidates: Candidates, mentions: list[Mention] | None, spans: list[Span]) -> np.ndarray:
         if mentions is not None:
             numbers = {(each.start, each.end): number for number, each in enumerate(mentions)}
-            return np.array([numbers[span.mention.start, span.mention.end] for span in spans], dtype=np.int64)
+            return np.array([numbers[each.start, each.end] for span in spans if (each := span.mention)], dtype=np.int64)
         first, last = self._words_of(spans)
         stride = len(self._starts)
         return np.searchsorted(candidates.first * stride + candidates.last, first * stride + last)
 
     def scores(self, name: str, weights: np.ndarray) -> np.ndarray:
-        """`[options]`, without the signals, from a weight for each feature of `vocabulary`."""
-        first, last, _, own = self.options[name].candidates
+        """`[options]`, without the hunches, from a weight for each feature of `vocabulary`."""
+        first, last, _, own, _ = self.options[name].candidates
         if len(first) < len(self._openings):
             around = weights[self._openings[first]].sum(axis=1) + weights[self._closings[last]].sum(axis=1)
         else:
@@ -136,7 +119,7 @@ class Study:
 
     def features(self, name: str, options: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each feature that one of these options has: its place in `options`, and its place in `vocabulary`."""
-        first, last, _, own = self.options[name].candidates
+        first, last, _, own, _ = self.options[name].candidates
         places, absent = np.flatnonzero(options < len(first)), np.flatnonzero(options == len(first))
         rows = options[places]
         table = np.hstack([self._openings[first[rows]], self._closings[last[rows]], own[rows]])
@@ -149,20 +132,13 @@ class Study:
             if proposed == option:
                 return span._replace(probability=probability)
         mention = None if options.mentions is None else options.mentions[option]
-        start, end = (mention.start, mention.end) if mention else self._quote(options.candidates, option)
+        start, end = (
+            int(self._starts[options.candidates.first[option]]),
+            int(self._ends[options.candidates.last[option]]),
+        )
+        start, end = (mention.start, mention.end) if mention else with_its_marks(self.document.text, start, end)
         part = int(np.searchsorted(self._part_starts, start, side="right")) - 1
         return Span(part, start, end, 0.0, probability, mention)
-
-    def _quote(self, candidates: Candidates, option: int) -> tuple[int, int]:
-        start, end = int(self._starts[candidates.first[option]]), int(self._ends[candidates.last[option]])
-        text = self.document.text
-        for opening, closing in _BRACKETS.items():
-            unclosed = text.count(opening, start, end) - text.count(closing, start, end)
-            if unclosed > 0 and text.startswith(closing, end):
-                end += 1
-            elif unclosed < 0 and text.endswith(opening, 0, start):
-                start -= 1
-        return start, end
 
     def is_right(self, name: str, answer: Span | None, label: Label) -> bool:
         if answer is None:
@@ -181,34 +157,10 @@ class Study:
         else:
             right[:-1] = options.candidates.values == text_values([str(typed)])[0]
             if not right.any():
-                return Label(right, np.append(self._most_like(options.candidates, bare(str(typed))), False))
+                text = self.document.text
+                words = [text[start:end].casefold() for start, end in zip(self._starts, self._ends, strict=True)]
+                return Label(right, np.append(most_like(words, options.candidates, bare(str(typed))), False))
         return Label(right, right)
-
-    def _most_like(self, candidates: Candidates, wanted: str) -> np.ndarray:
-        """A person mends what a scan has garbled, and the place is still right."""
-        text, matcher = self.document.text, SequenceMatcher(None, b=wanted, autojunk=False)
-        pairs = {wanted[start : start + 3] for start in range(len(wanted) - 2)}
-        words = [
-            text[start:end].casefold() for start, end in zip(self._starts.tolist(), self._ends.tolist(), strict=True)
-        ]
-        sizes = np.cumsum([0, *map(len, words)])
-        shared = np.cumsum(
-            [
-                0,
-                *(
-                    len(word) if word in wanted else sum(word[at : at + 3] in pairs for at in range(len(word)))
-                    for word in words
-                ),
-            ]
-        )
-        first, after = candidates.first, candidates.last + 1
-        rough = (shared[after] - shared[first]) / (sizes[after] - sizes[first] + len(wanted))
-        best, most = None, _ALIKE
-        for option in np.argsort(-rough, kind="stable")[:30].tolist():
-            matcher.set_seq1("".join(words[first[option] : after[option]]))
-            if (ratio := matcher.ratio()) > most:
-                best, most = option, ratio
-        return np.zeros(len(first), dtype=bool) if best is None else candidates.values == candidates.values[best]
 
 
 def _stretches(document: Document, proposals: list[Span]) -> list[tuple[int, int]]:
@@ -221,6 +173,11 @@ def _stretches(document: Document, proposals: list[Span]) -> list[tuple[int, int
         else:
             stretches.append((start, min(length, end)))
     return stretches
+
+
+def _groups(candidates: Candidates) -> np.ndarray:
+    distinct, groups = np.unique(candidates.values, return_inverse=True)
+    return np.append(groups, len(distinct))
 
 
 def _within(stretches: list[tuple[int, int]], mentions: list[list[Mention]]) -> list[Mention]:

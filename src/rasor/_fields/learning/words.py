@@ -131,7 +131,7 @@ class Words:
         left, right = (np.stack([self.starts, self.ends]) - line_starts[lines]) * _CHARACTER_WIDTH
         boxes = np.column_stack([np.zeros(len(lines)), left, lines, right, lines + 1])
         sizes = np.tile([_PAGE_WIDTH, _PAGE_LINES], (len(lines), 1))
-        glyphs = getattr(document, "glyphs", None)
+        glyphs = document.glyphs
         if glyphs is not None:
             placed = np.flatnonzero(glyphs[self.starts[:-1], 0] > 0)
             first, last = glyphs[self.starts[placed]], glyphs[self.ends[placed] - 1]
