@@ -69,7 +69,7 @@ def taught(
     warnings += [f"{wanted[key].place} teaches nothing: its pages cannot be read" for key in wanted if key in unread]
     if not read:
         raise RasorError(f"no checked document can be read; {warnings[-1]}")
-    lessons = _lessons(pupil, list(read.values()), max_error)
+    lessons = _lessons(pupil, list(read.values()), max_error, shows_progress=extractor.warn is not None)
     lessons = replace(lessons, cells=cells, parts=dict(parts), warnings=(*warnings, *lessons.warnings))
     if extractor.warn:
         for message in lessons.warnings:
@@ -84,14 +84,13 @@ def _read(row: CheckedRow, reading: Reading, fields: Sequence[Field]) -> _Read:
     return _Read(row, reading, {name: [each for each in own if each is not None] for name, own in meanings.items()})
 
 
-def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None) -> Lessons:
+def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None, shows_progress: bool) -> Lessons:
     ranked = frozenset(name for each in read for name in each.values if name in pupil.lessons.ranked)
     learned, figures, warnings = None, {}, []
     if ranked:
         cells = [{name: next(iter(own), None) for name, own in each.values.items() if name in ranked} for each in read]
-        learned = learn(
-            [Example(pupil.study(each.reading), own) for each, own in zip(read, cells, strict=True)], max_error
-        )
+        examples = [Example(pupil.study(each.reading), own) for each, own in zip(read, cells, strict=True)]
+        learned = learn(examples, max_error, shows_progress)
     for of in pupil.fields:
         checked = [each for each in read if of.name in each.values]
         if learned and of.name in ranked:

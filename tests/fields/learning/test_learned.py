@@ -5,6 +5,7 @@ import random
 import pytest
 from fields.learning.orders import NAMES, order, reading
 
+from rasor import Document
 from rasor._fields.learning.learned import learn
 from rasor._fields.learning.next_checks import to_check_next
 from rasor._fields.learning.rankings import by_reader
@@ -93,6 +94,15 @@ def test_a_wrong_label_is_named_and_outvoted(known):
 def test_a_missing_value_is_not_replaced_by_a_trusted_one_though_every_example_had_it(learned):
     lacking = [order(layout, 30 + number, [name]) for layout in LAYOUTS for number, name in enumerate(NAMES)]
     assert (False, True) not in cells(learned.rank, studied(lacking, 1))
+
+
+def test_a_value_that_has_moved_within_a_known_layout_is_still_the_readers():
+    taught = learn(examples_of([order(0, number) for number in range(6)], 0.9))
+    usual = order(0, 9)
+    lines = usual.document.text.split("\n")
+    lines.remove(next(line for line in lines if line.endswith(usual.values["reference"])))
+    moved = usual._replace(document=Document("\n".join([*lines, f"Please quote {usual.values['reference']} to us."])))
+    assert moved.is_right("reference", taught.rank("reference", moved.study(reading(1, 0))).answer)
 
 
 def test_not_there_is_learned_where_the_reader_takes_a_rival():

@@ -11,9 +11,10 @@ from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.learning.mixing import Shortlist, Trial, mix, shortlist, unaided_shortlist
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.learning.ranker import Ranker, fit
-from rasor._fields.learning.rankings import Ranking, by_reader, by_weights
+from rasor._fields.learning.rankings import Ranking, by_reader, mixed, unaided
 from rasor._fields.learning.resemblance import ALIKE, Sketch, familiarity, is_known, resemblance
 from rasor._fields.learning.study import Label, Study
+from rasor._progress import track
 from rasor._values.document import Typed
 
 MOST_FOLDS = 40  # more examples than this are left out a few at a time
@@ -42,6 +43,7 @@ class _Taught(NamedTuple):
     mixed: np.ndarray
     sketches: np.ndarray  # of the documents that it learned from
     use: _Use
+    has_gaps: bool  # some example has no such value
 
 
 @dataclass(frozen=True)
@@ -54,18 +56,17 @@ class Learned:
         """On a layout that it knows, the ranker is often so sure that the reader need not be asked."""
         field = self.fields[name]
         familiar = familiarity(field.sketches, study.sketch)
-        if not (is_known(familiar) and field.use.holds(familiar) and study.is_whole):
+        if not field.use.holds(familiar):
             return None
         listed = unaided_shortlist(study.options[name], field.ranker.scores(name, study), familiar)
-        ranking = by_weights(name, study, listed, field.unaided)
-        return ranking if ranking.is_sure else None
+        return unaided(name, study, listed, field.unaided, field.has_gaps)
 
     def with_reader(self, name: str, study: Study) -> Ranking:
         field = self.fields[name]
         familiar = familiarity(field.sketches, study.sketch)
         if field.use.holds(familiar):
             listed = shortlist(study.options[name], field.ranker.scores(name, study), familiar)
-            ranking = by_weights(name, study, listed, field.mixed)
+            ranking = mixed(name, study, listed, field.mixed, field.has_gaps)
         else:
             ranking = by_reader(name, study)
         return ranking._replace(is_measured=is_known(familiar) or field.use.was_tried_on_new)
@@ -87,6 +88,7 @@ class _Cell(NamedTuple):
     label: Label
     unaided: Shortlist
     mixed: Shortlist
+    others_have_gaps: bool
 
     @property
     def fold(self) -> int:
@@ -95,33 +97,33 @@ class _Cell(NamedTuple):
     def trial(self, field: int, listed: Shortlist) -> Trial:
         return Trial(field, self.fold, listed, listed.marks(self.study.options[self.name], self.label.right))
 
-    def ranking(self, unaided: np.ndarray, mixed: np.ndarray) -> Ranking:
+    def ranking(self, unaided_weights: np.ndarray, mixed_weights: np.ndarray) -> Ranking:
         """As `Learned.rank` gives it where the examples are used, from the weights without each fold."""
-        alone = by_weights(self.name, self.study, self.unaided, unaided[self.fold])
-        if alone.is_sure and is_known(self.unaided.familiarity) and self.study.is_whole:
-            return alone
-        return by_weights(self.name, self.study, self.mixed, mixed[self.fold])
+        alone = unaided(self.name, self.study, self.unaided, unaided_weights[self.fold], self.others_have_gaps)
+        return alone or mixed(self.name, self.study, self.mixed, mixed_weights[self.fold], self.others_have_gaps)
 
     def is_right(self, ranking: Ranking) -> bool:
         return self.study.is_right(self.name, ranking.answer, self.label)
 
 
-def learn(examples: Sequence[Example], max_error: float | None = None) -> Learned:
+def learn(examples: Sequence[Example], max_error: float | None = None, shows_progress: bool = False) -> Learned:
     names = list(dict.fromkeys(name for example in examples for name in example.cells))
     sketches = np.array([example.study.sketch for example in examples], dtype=np.uint16)
-    tried = [_tried(name, examples, sketches) for name in names]
+    in_turn = track(names, "fields learned", len(names)) if shows_progress else names
+    tried = [_tried(name, examples, sketches) for name in in_turn]
     numbered = [(field, cell) for field, (_, cells) in enumerate(tried) for cell in cells]
-    unaided = mix([cell.trial(field, cell.unaided) for field, cell in numbered])
-    mixed = mix([cell.trial(field, cell.mixed) for field, cell in numbered])
+    alone = mix([cell.trial(field, cell.unaided) for field, cell in numbered])
+    together = mix([cell.trial(field, cell.mixed) for field, cell in numbered])
     fields, figures = {}, {}
     for field, (name, (ranker, cells)) in enumerate(zip(names, tried, strict=True)):
-        taught = [cell.ranking(unaided[1:, field], mixed[1:, field]) for cell in cells]
+        taught = [cell.ranking(alone[1:, field], together[1:, field]) for cell in cells]
         read = [by_reader(name, cell.study) for cell in cells]
         use = _use(cells, taught, read)
         used = [a if use.holds(cell.mixed.familiarity) else b for cell, a, b in zip(cells, taught, read, strict=True)]
         figures[name] = _figures(cells, used, read, max_error)
         teachers = sketches[[cell.example for cell in cells if cell.label.taught.any()]]
-        fields[name] = _Taught(ranker, unaided[0, field], mixed[0, field], teachers, use)
+        has_gaps = any(cell.label.right[-1] for cell in cells)
+        fields[name] = _Taught(ranker, alone[0, field], together[0, field], teachers, use, has_gaps)
     return Learned(fields, figures, sketches)
 
 
@@ -131,11 +133,12 @@ def _tried(name: str, examples: Sequence[Example], sketches: np.ndarray) -> tupl
     labels = [examples[number].study.label(name, examples[number].cells[name]) for number in numbers]
     folds, teaches = numbers % MOST_FOLDS, np.array([label.taught.any() for label in labels])
     ranker, unseen = fit(name, studies, [label.taught for label in labels], folds)
-    cells = []
+    gaps, cells = np.array([label.right[-1] for label in labels]), []
     for number, fold, study, label, other in zip(numbers.tolist(), folds, studies, labels, unseen, strict=True):
         familiar = familiarity(sketches[numbers[teaches & (folds != fold)]], study.sketch)
         seen = study.options[name], other.scores(name, study), familiar
-        cells.append(_Cell(name, number, study, label, unaided_shortlist(*seen), shortlist(*seen)))
+        has_gaps = bool(gaps[folds != fold].any())
+        cells.append(_Cell(name, number, study, label, unaided_shortlist(*seen), shortlist(*seen), has_gaps))
     return ranker, cells
 
 

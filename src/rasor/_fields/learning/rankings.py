@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rasor._fields.learning.mixing import Shortlist
+from rasor._fields.learning.resemblance import is_known
 from rasor._fields.learning.study import Study
 from rasor._reading.softmax import Span
 
 _LEAST_ANSWER = 0.05  # a less likely value is not worth a person's time to delete
-_SURE = 0.9  # where the ranker alone scores so high, the reader is not asked
+_SURE = 0.9
 
 
 class Ranking(NamedTuple):
@@ -23,17 +24,31 @@ class Ranking(NamedTuple):
     def score(self) -> float:
         return self.answer.probability if self.answer else self.absent
 
-    @property
-    def is_sure(self) -> bool:
-        return self.score >= _SURE
-
 
 def by_reader(name: str, study: Study) -> Ranking:
     spans, answers, absent = study.options[name].opinion
     return Ranking(spans[0] if answers else None, list(spans), absent, taught=False)
 
 
-def by_weights(name: str, study: Study, listed: Shortlist, weights: np.ndarray) -> Ranking:
+def unaided(name: str, study: Study, listed: Shortlist, weights: np.ndarray, has_gaps: bool) -> Ranking | None:
+    """If the ranker is so sure that the reader need not be asked. `has_gaps`: some example has no such value."""
+    if not (is_known(listed.familiarity) and study.is_whole):
+        return None
+    ranking = _weighed(name, study, listed, weights)
+    return ranking if ranking.score >= _SURE and (ranking.answer or has_gaps) else None
+
+
+def mixed(name: str, study: Study, listed: Shortlist, weights: np.ndarray, has_gaps: bool) -> Ranking:
+    ranking = _weighed(name, study, listed, weights)
+    if ranking.answer or has_gaps or not study.options[name].opinion.answers:
+        return ranking
+    # Either this document is the first to lack the value, or it has it in a new place. Nothing says which.
+    elsewhere = _weighed(name, study, listed._replace(familiarity=0.0), weights)
+    spans = [span._replace(probability=span.probability / 2) for span in elsewhere.spans]
+    return Ranking(spans[0], spans, (1 + elsewhere.absent) / 2)
+
+
+def _weighed(name: str, study: Study, listed: Shortlist, weights: np.ndarray) -> Ranking:
     *chances, absent, _ = listed.chances(weights).tolist()
     best = sorted(zip(chances, listed.options[:-1].tolist(), strict=True), key=lambda each: -each[0])
     spans = [study.span(name, option, chance) for chance, option in best]
