@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+import pytest
 from e_invoices import cii
 from pdf_files import holding, lines, read
 
@@ -43,3 +44,14 @@ def test_a_value_that_no_page_shows_is_filled_and_flagged():
     record = record_of("66.30")
     assert (record["iban"].value, record["iban"].page) == ("DE89370400440532013000", None)
     assert "only the invoice's XML says" in record.check["iban"]
+
+
+@pytest.mark.parametrize("is_in_a_pdf", [True, False])
+def test_the_ready_fields_of_a_sound_e_invoice_add_up(is_in_a_pdf, tmp_path):
+    page = lines("Rechnung Nr. HF-30-0417", "Netto: 55,25 EUR", "MwSt.: 11,05 EUR", "Gesamt: 66,30 EUR", step=30)
+    (path := tmp_path / "invoice.xml").write_text(cii(), encoding="utf-8")
+    [record] = extract(
+        "invoice", read(page, catalog=holding({"factur-x.xml": cii().encode()})) if is_in_a_pdf else path
+    )
+    sums = [(str(record[name].value), record[name].flag) for name in ("net", "tax", "total")]
+    assert sums == [("55.25", None), ("11.05", None), ("66.30", None)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ from rasor._document import read
 from rasor._document.document import Document
 from rasor._document.folders import Skipped
 from rasor._errors import warn_user
+from rasor._fields.adding import Unchecked, added_up
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.e_invoices import has_its_xml, with_its_xml
-from rasor._fields.fields import Field
+from rasor._fields.fields import Field, equations_of
 from rasor._fields.learning.learned import Learned
 from rasor._fields.learning.rankings import Ranking
 from rasor._fields.learning.study import PROPOSALS, Opinion, Study
@@ -21,6 +23,7 @@ from rasor._fields.lessons import Lessons
 from rasor._fields.opening import in_parts, whole, why_unread
 from rasor._fields.reading import Input, Reading, identity
 from rasor._fields.records import Filled, Record
+from rasor._fields.sums.equations import Equation
 from rasor._fields.verdicts import Recalled, Verdict, Verdicts
 from rasor._formats.file import File
 from rasor._progress import Progress
@@ -150,6 +153,13 @@ class Extractor:
             rankings |= {name: learned.with_reader(name, study) for name in unsettled}
         return rankings
 
+    @cached_property
+    def _equations(self) -> list[Equation]:
+        return equations_of(self.fields)
+
+    def _is_in_a_sum(self, of: Field) -> bool:
+        return any(of.name in equation.types for equation in self._equations)
+
     def _add_queries(self, reading: Reading) -> None:
         reading.evidence = all_evidence([reading.document])
         views = [view._replace(tokens={}) for view in views_of(reading.evidence)]
@@ -216,19 +226,27 @@ class Extractor:
         if learned and not reading.error:
             rankings = self._rankings(reading, learned)
             outlook = None if checked else learned.outlook(reading.sketch, rankings)
-        answers: dict[str, Filled] = {}
-        check = {}
+        found = {}
         for of in self.fields:
             ranking = rankings.get(of.name)
             if of.name in checked:
                 likely = ranking.spans if ranking else self.spans(reading, of)
-                found = [checked_answer(reading, of, typed, likely) for typed in checked[of.name]]
-                check[of.name] = doubt(found, Grounds())
+                found[of.name] = [checked_answer(reading, of, typed, likely) for typed in checked[of.name]]
             else:
-                found, grounds = self._answers(reading, of, ranking), self._grounds(reading, of, ranking)
-                found, grounds = with_its_xml(reading, of, found, grounds)
-                check[of.name] = "" if reading.error else doubt(found, grounds)
-            answers[of.name] = found if of.settings.many else next(iter(found), None)
+                found[of.name] = self._answers(reading, of, ranking)
+        if self._equations and not reading.error:
+            summed = [of for of in self.fields if self._is_in_a_sum(of) and of.name not in checked]
+            unchecked = [self._unchecked(reading, of, rankings.get(of.name)) for of in summed]
+            # A threshold was proved for the scores that the fields have on their own.
+            found |= added_up(self._equations, reading, found, unchecked, rescores=self.lessons.max_error is None)
+        answers: dict[str, Filled] = {}
+        check = {}
+        for of in self.fields:
+            own, grounds = found[of.name], Grounds()
+            if of.name not in checked:
+                own, grounds = with_its_xml(reading, of, own, self._grounds(reading, of, rankings.get(of.name)))
+            check[of.name] = doubt(own, grounds) if of.name in checked or not reading.error else ""
+            answers[of.name] = own if of.settings.many else next(iter(own), None)
         return Record(
             _answers=answers,
             source=reading.document.source,
@@ -248,6 +266,11 @@ class Extractor:
             return list(map(reading.answer, spans if of.settings.many else spans[:1]))
         is_wanted = ranking.answer and ranking.answer.probability >= (self._search(of).min_score or 0)
         return [reading.answer(ranking.answer)] if ranking.answer and is_wanted else []
+
+    def _unchecked(self, reading: Reading, of: Field, ranking: Ranking | None) -> Unchecked:
+        spans = ranking.spans if ranking else Opinion.of(reading.decisions[of.name]).spans
+        is_taught = ranking is not None and (ranking.taught or self.lessons.max_error is not None)
+        return Unchecked(of, spans, is_taught, self._search(of).min_score or 0.0)
 
     def _grounds(self, reading: Reading, of: Field, ranking: Ranking | None) -> Grounds:
         threshold = self.lessons.threshold(of.name, is_measured=ranking is None or ranking.is_measured)

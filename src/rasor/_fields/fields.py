@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta
 
 from rasor._errors import RasorError, first_line
+from rasor._fields.sums.equations import Equation, read_equations
 from rasor._text.files import read_text
 from rasor._text.words import encodable, has_words
 from rasor._values.strings import choice_finder, pattern_finder
@@ -37,6 +38,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal[".", ","] | None = None
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
+    equals: Annotated[str, Meta(max_length=500)] | None = None
 
 
 class Field(NamedTuple):
@@ -84,7 +86,13 @@ def read_fields(given: Fields) -> list[Field]:
             fields.append(_field(name, settings))
         except RasorError as error:
             raise RasorError(f"field {name}: {error}") from None
+    equations_of(fields)
     return fields
+
+
+def equations_of(fields: Sequence[Field]) -> list[Equation]:
+    sources = {of.name: of.settings.equals for of in fields if of.settings.equals is not None}
+    return read_equations(sources, {of.name: of.type_name for of in fields if of.is_one_span}, {})
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""`equals`: fields whose values must add up."""
