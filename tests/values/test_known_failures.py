@@ -8,6 +8,7 @@ ROW_OF_SUMS = """<table><tr><th>Work<th>Net<th>VAT<th>Gross
 <tr><td>Roof repair<td>410.00<td>82.00<td>492.00
 <tr><td>Gutters<td>150.00<td>30.00<td>180.00
 <tr><td>Amount due<td>560.00<td>112.00<td>672.00</table>"""
+ORDER = "<p>From: sales@norbeck.example<p>Order 5512<p>Supplier: 똠양물산<p>Quantity: 12"
 
 
 @pytest.mark.xfail(strict=True, raises=AssertionError, reason="the model has not learned this")
@@ -15,7 +16,7 @@ ROW_OF_SUMS = """<table><tr><th>Work<th>Net<th>VAT<th>Gross
     ("html", "field", "expected"),
     [
         (ROW_OF_SUMS, {"question": "What is the amount due?", "type": "money"}, "672.00"),
-        ("<p>From: sales@norbeck.example<p>Order 5512<p>Supplier: 똠양물산<p>Quantity: 12", "Who is the supplier?", "똠양물산"),
+        (ORDER, "Who is the supplier?", "똠양물산"),
     ],
     ids=["net against gross", "a name in letters that the tokenizer lacks"],
 )

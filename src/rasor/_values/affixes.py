@@ -157,8 +157,8 @@ def take_unit(amount: Amount, following: Sequence[Numeral]) -> None:
         amount.end, amount.unit = percent.end(), "percent"
     elif not amount.currencies and (cents := _IN_CENTS.match(text, end)):
         amount.end, amount.unit, amount.is_in_cents = cents.end(), "money", True
-    elif currency := _currency_after(amount, end):
-        amount.end, amount.unit, amount.currencies = currency[0], "money", currency[1]
+    elif after := _currency_after(amount, end):
+        amount.end, amount.unit, amount.currencies = after[0], "money", after[1]
         _take_cents(amount, following)
 
 

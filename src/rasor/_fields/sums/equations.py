@@ -22,10 +22,10 @@ class Term(NamedTuple):
     values: np.ndarray  # 0 if it is empty, and NaN if its quote has no value
     places: np.ndarray  # the worth of its last printed digit
     starts: np.ndarray  # where it is quoted, or -1 if it is empty
-    count: int = 1  # of the amounts in it
+    amounts: int = 1  # that are summed in it
 
     def at(self, options: np.ndarray) -> "Term":
-        return Term(self.values[options], self.places[options], self.starts[options], self.count)
+        return Term(self.values[options], self.places[options], self.starts[options], self.amounts)
 
 
 class Equation(NamedTuple):
@@ -49,7 +49,7 @@ class Equation(NamedTuple):
         """A count or a rate is exact, and so is "$100", but "$1.2 million" is not. Many roundings mostly cancel."""
         finest = np.minimum(term.places / 2, _HALF_A_CENT) if self.types[name] == "money" else 0.0
         slack = np.where(term.places > 1, term.places / 2, finest)
-        return Rounded(term.values, slack * min(term.count, 2 * math.sqrt(term.count)))
+        return Rounded(term.values, slack * min(term.amounts, 2 * math.sqrt(term.amounts)))
 
 
 def read_equations(sources: Mapping[str, str], fields: Mapping[str, str], columns: Mapping[str, str]) -> list[Equation]:

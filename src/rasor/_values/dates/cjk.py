@@ -42,5 +42,5 @@ def find_cjk(text: str) -> Iterator[Mention]:
         last_month = _han_number(match["last_month"]) if match["last_month"] else month
         last_year = year and (f"{int(year) + 1:02}" if last_month < month else year)
         first = named_date(match.start(), match.end("day") + 1, year, month, day)
-        last = named_date(*match.span("last"), last_year, last_month, _han_number(match["last_day"]))
+        last = named_date(match.start("last"), match.end("last"), last_year, last_month, _han_number(match["last_day"]))
         yield from as_range(first, last)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import pairwise
 
 import regex
 
@@ -36,7 +35,7 @@ _LAST = regex.compile(r"(?i)\b(?:end(?:s|ed|ing)?\b|finish|expir|terminat|clos|c
 def with_ranges(text: str, dates: list[Mention]) -> list[Mention]:
     """The first end of a range borrows what it leaves out from the last."""
     found: list[Mention] = []
-    for before, mention in pairwise([None, *dates]):
+    for before, mention in zip([None, *dates], dates, strict=False):
         mark = before and not found[-1].range_end and _RANGE_MARK.fullmatch(text, before.end, mention.start)
         if not mention.readings or mention.range_end:
             found.append(mention)
@@ -81,7 +80,8 @@ def _first_end(text: str, last: Mention) -> Mention | None:
             start = date_of(str(end.year - 1 if month > end.month else end.year), month, day)
         if start and start < end:
             readings[order] = start
-    return stating(*match.span("first"), readings, EITHER_WAY)._replace(shape=last.shape) if readings else None
+    first = stating(match.start("first"), match.end("first"), readings, EITHER_WAY)
+    return first._replace(shape=last.shape) if readings else None
 
 
 def asked_ends(mentions: Sequence[Mention], question: str) -> Iterator[Mention]:
