@@ -218,3 +218,17 @@ def test_a_checked_cell_stays_and_the_others_must_agree_with_it(reader, tmp_path
 def test_a_document_without_amounts_has_empty_cells(reader):
     [record] = extract(FIELDS, Document("Thank you for your letter."), reader)
     assert (values(record), record.check) == ([None] * 3, {})
+
+
+@pytest.mark.parametrize("max_error", [None, 0.5])
+def test_fields_that_examples_have_taught_are_checked_too(max_error, reader, tmp_path):
+    table = "source,net,vat,total\n"
+    for net in range(100, 700, 100):
+        text = f"Invoice {net + 7}\n\nFirst: {net}.00\nSecond: {net // 5}.00\nThird: {net * 6 // 5}.00"
+        (path := tmp_path / f"{net}.txt").write_text(text)
+        table += f"{path},{net},{net // 5},{net * 6 // 5}\n"
+    (examples := tmp_path / "checked.csv").write_text(table)
+    new = Document("Invoice 12\n\nFirst: 750.00\nSecond: 150.00\nThird: 990.00")
+    [record] = extract(FIELDS, new, reader, examples=examples, max_error=max_error)
+    assert values(record) == ["750.00", "150.00", "990.00"]
+    assert "90.00 more than net + vat" in record.check["total"]

@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from rasor import Document
+from rasor._data.extracted import read_cells
 from rasor._values.document import DocumentValues
 from rasor._values.types import value_type
 
@@ -45,3 +46,18 @@ def test_a_typed_value_is_read_as_its_document_is(kind, text, typed, value):
 )
 def test_every_place_that_states_it_is_found(kind, text, typed, quotes):
     assert len(DocumentValues.of(Document(text)).places(value_type(kind), typed)) == quotes
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "cell", "quote"),
+    [
+        ("money", "Figures in thousands\n\nSales: 7,410\nCosts: 320", "7410000", "7,410"),
+        ("date", "Born 3 Apr 29. Signed 1 May 2025.", "1929-04-03", "3 Apr 29"),
+        ("currency", "Total: $20.00\nToronto ON M5V 2T6", "CAD", "$20.00"),
+    ],
+)
+def test_a_checked_cell_is_a_label_where_its_document_states_it(kind, text, cell, quote, tmp_path):
+    (path := tmp_path / "a.txt").write_text(text)
+    row = {"source": str(path), "checked": "x", "it": cell, "it_question": "What is it?", "it_type": kind}
+    [label] = read_cells(row, str(tmp_path / "table.csv"))
+    assert [(each.text, each.start) for each in label.references] == [(quote, text.index(quote))]

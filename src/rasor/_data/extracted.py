@@ -5,20 +5,23 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rasor._data.answers import ShapeError, as_text
 from rasor._data.cells import one_line, plain_name, unguarded
 from rasor._data.examples import Reference, TypedValue
+from rasor._document.document import Document
 from rasor._document.read import document_of, read_content
 from rasor._document.splitting import only, pages_of, typed_pages
 from rasor._errors import RasorError, warn_user
 from rasor._formats.file import File
 from rasor._formats.formats import read_file
 from rasor._text.files import format_suffix
-from rasor._values.mentions import Value
-from rasor._values.types import FINDERS, NUMERIC
+from rasor._values.document import DocumentValues
+from rasor._values.mentions import Mention, Value
+from rasor._values.types import FINDERS, NUMERIC, value_type
 
 SOURCE, CHECK, ERROR, READ_WITH = "source", "check", "error", "read_with"
 FOUND_PARTS, CONSTANT_PARTS = ("quote", "score", "place"), ("question", "type")
@@ -139,26 +142,26 @@ def read_cells(record: Mapping[str, Any], table: str) -> Iterator[Cell]:
         warn_user(f"{table}: the row of {source} is left out, since it holds an error")
         return
     path = find_source(str(row[SOURCE]), source_folders(Path(table))) or source
-    encoding, context, fault = _ENCODING.search(flags), "", ""
+    encoding, document, fault = _ENCODING.search(flags), Document(""), ""
     try:
-        context = _text_of(
+        document = _document_at(
             Path(path), encoding and encoding[1], "--ocr" in flags, pages_in(row) if was_split(row) else None
         )
     except (RasorError, ShapeError) as error:
         fault = str(error)
+    context, stated = document.text, DocumentValues.of(document)
     for name in names:
         parts = {part: row.get(plain_name(name) + part) for part in ("", *FOUND_PARTS, *CONSTANT_PARTS)}
         try:
-            yield Cell(
-                name, source, cell_text(parts["question"]), context, _references(parts, context, is_parquet), fault
-            )
+            references = _references(parts, context, stated, is_parquet)
+            yield Cell(name, source, cell_text(parts["question"]), context, references, fault)
         except ShapeError as error:
             yield Cell(name, source, "", "", (), str(error))
 
 
-def _text_of(path: Path, encoding: str | None, ocr: bool, pages: range | None) -> str:
+def _document_at(path: Path, encoding: str | None, ocr: bool, pages: range | None) -> Document:
     content = read_file(file := File(read_content(path, encoding), str(path), encoding, ocr))
-    return document_of(only(pages_of(content), pages) if pages else content, file).text
+    return document_of(only(pages_of(content), pages) if pages else content, file)
 
 
 def cell_text(cell: Any) -> str:
@@ -170,7 +173,9 @@ def _listed(cell: Any) -> list[Any]:
     return [item for item in items if cell_text(item)]
 
 
-def _references(parts: dict[str, Any], context: str, has_nulls_for_flags: bool) -> tuple[Reference, ...]:
+def _references(
+    parts: dict[str, Any], context: str, stated: DocumentValues, has_nulls_for_flags: bool
+) -> tuple[Reference, ...]:
     """The value is what counts. Its quote and place only say where it stands, as long as they still agree with it."""
     kind = cell_text(parts["type"]).lower()
     offsets = [_OFFSETS.search(cell_text(place)) for place in _listed(parts["place"])]
@@ -178,18 +183,20 @@ def _references(parts: dict[str, Any], context: str, has_nulls_for_flags: bool) 
     values = _listed(parts[""])
     if has_nulls_for_flags:
         values += [quote for quote in _listed(parts["quote"]) if len(_values(quote, kind)) != 1 and kind in _TYPED]
-    return tuple(dict.fromkeys(_reference(value, kind, places, context) for value in values))
+    mentions = list(chain(*stated.mentions(of))) if values and (of := value_type(kind)) else []
+    return tuple(dict.fromkeys(_reference(value, kind, places, context, mentions) for value in values))
 
 
-def _reference(cell: Any, kind: str, places: list[tuple[int, int]], context: str) -> Reference:
+def _reference(cell: Any, kind: str, places: list[tuple[int, int]], context: str, mentions: list[Mention]) -> Reference:
     text, values = " ".join(cell_text(cell).split()), _values(cell, kind)
+    stating = [(each.start, each.end) for each in mentions if each.value in values]
+    stating += [(each.start, each.end) for each in mentions if not values.isdisjoint(each.readings.values())]
     for start, end in places:
         quoted = context[start:end]
-        if one_line(quoted).casefold() == text.casefold() or values & _values(quoted, kind):
+        if one_line(quoted).casefold() == text.casefold() or (start, end) in stating or values & _values(quoted, kind):
             return Reference(quoted, start)
-    for mention in FINDERS[kind](context) if values else ():
-        if values & set(mention.readings.values()):
-            return Reference(context[mention.start : mention.end], mention.start)
+    if stating:
+        return Reference(context[slice(*stating[0])], stating[0][0])
     return Reference(text, typed=cell if isinstance(cell, TypedValue) else None)
 
 

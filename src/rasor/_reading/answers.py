@@ -36,7 +36,7 @@ class Answer:
     id: str | int | None = None
     metadata: Mapping[str, Any] | None = field(default=None, hash=False)
     value: Value | None = None  # of a typed field; or the text without the Markdown marks that it runs across
-    flag: str | None = None  # why a typed field's text has no value
+    flag: str | None = None  # why a typed field's text has no value, or its value is in doubt
     boxes: tuple[Box, ...] = ()  # around each of its lines, if the file has pages
     aside: str = ""  # "comment" or "quoted mail", if it is not in the document's own text
 
