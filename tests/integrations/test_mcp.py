@@ -92,6 +92,13 @@ async def test_a_changed_folder_is_read_again_and_extract_goes_on_from_start(lea
     assert (len(first["rows"]), len(rest["rows"]), rest["documents"], rest["next_start"]) == (2, 1, 3, None)
 
 
+async def test_extract_gives_rows(leases, reader):
+    fields = {"items": {"rows": {"name": "What is the item?", "count": "How many?", "cost": "How much?"}}}
+    table = await call(create_server(leases, reader=reader), "extract", fields=fields, text="Tea 2.50\nTotal 2.50")
+    [row] = table["rows"][0]["fields"]["items"]
+    assert (row["name"]["quote"], row["count"], row["cost"]["quote"]) == ("Tea", None, "2.50")
+
+
 async def test_an_index_is_filtered_and_followed_and_a_path_reaches_the_folders(leases, reader, tmp_path):
     def build(rent):
         texts = {"cedar": f"The rent is {rent}.", "dune": "The rent is $640. The race is in May."}

@@ -1,12 +1,14 @@
 """The routes for fields and lists."""
 
 import base64
+import io
 import json
 from pathlib import Path
 
 import httpx
 import pytest
 from document_files import write_text
+from openpyxl import load_workbook
 
 FIELDS = {
     "rent": {"question": "What is the rent?", "type": "money"},
@@ -124,3 +126,15 @@ def test_lessons_grow_serve_many_requests_and_hold_only_for_their_fields(address
     assert "odd" in post("learn/report", lessons=learned["lessons"])["report"]["check_next"]
     assert "other fields" in post("extract", fields=FIELDS, documents=[LEASE], lessons=first)["error"]
     assert "/learn again" in post("extract", fields=FEE, documents=[LEASE], lessons="gone")["error"]
+
+
+def test_rows_are_given_learned_from_and_put_in_a_table(address):
+    fields = {"items": {"rows": {"name": "What is the item?", "cost": {"question": "How much?", "type": "money"}}}}
+    example = {"document": "Jam 1.50\nBun 2.00\nTotal 3.50", "fields": {"items": [{"name": "Jam", "cost": 1.5}]}}
+    body = {"fields": fields, "documents": ["Tea 2.50\nPie 4.00\nTotal 6.50"], "examples": [example]}
+    records = httpx.post(f"{address}/extract", json=body, timeout=120).json()["records"]
+    assert [row["cost"]["value"] for row in records[0]["fields"]["items"]] == ["2.50", "4.00"]
+    body = {"fields": httpx.post(f"{address}/fields", content='items.rows.name = "What?"').json()["fields"]}
+    table = httpx.post(f"{address}/table", json=body | {"records": records, "format": "xlsx"})
+    assert [row[2] for row in load_workbook(io.BytesIO(table.content))["items"].values] == ["name", "Tea", "Pie"]
+    assert "ask for xlsx" in httpx.post(f"{address}/table", json=body | {"records": records}).text

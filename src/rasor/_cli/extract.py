@@ -50,6 +50,7 @@ def extract(
     from rasor._document.read import require_settings
     from rasor._fields.extraction import Extractor
     from rasor._fields.fields import read_fields
+    from rasor._fields.row_tables import path_of
     from rasor._fields.tabulating import Tabulation
     from rasor._fields.teaching import require_max_error
     from rasor._fields.workers import on_every_core
@@ -58,7 +59,8 @@ def extract(
     checked, least = read_fields(fields), require_probability("--min-score", min_score)
     require_settings(encoding, ocr)
     require_max_error("--max-error", max_error, examples is not None)
-    files = find_files(expanded(paths), without=[out, *filter(os.path.isfile, [fields, examples or out])])
+    of_rows = [path_of(table, of) for of in checked if of.columns for table in (out, examples or out)]
+    files = find_files(expanded(paths), without=[out, *filter(os.path.isfile, [fields, examples or out, *of_rows])])
     if not files:
         raise RasorError(f"there is no document in {', '.join(map(str, paths))}; name a folder that has files")
     tabulation = Tabulation(checked, files, out, examples, encoding, ocr, split, force)

@@ -1,10 +1,10 @@
 """Which column of a table, or key of a record, holds which field."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from rasor._data.cells import plain_name
-from rasor._data.extracted import field_names
+from rasor._data.extracted import ROW_NUMBER, field_names
 from rasor._errors import RasorError
 
 ColumnNames = Mapping[str, str] | Iterable[str] | None  # {"question": "Frage"}, or ["question=Frage"]
@@ -57,6 +57,10 @@ class Columns:
         """Whether `rasor extract` wrote a table with these names."""
         is_plain = {"question", "context"} <= self.match(names).keys() and "readwith" not in map(plain_name, names)
         return not self.named and not is_plain and bool(field_names(names))
+
+    def skips(self, title: str, first_row: Sequence[object]) -> bool:
+        """Whether a workbook's sheet is known to hold something else."""
+        return any(str(name).endswith(ROW_NUMBER) for name in first_row)
 
     def lacking(self, names: tuple[object, ...]) -> str | None:
         """What keeps these names from being a header, with the cure; None if nothing does."""

@@ -27,6 +27,7 @@ SOURCE, CHECK, ERROR, READ_WITH = "source", "check", "error", "read_with"
 FOUND_PARTS, CONSTANT_PARTS = ("quote", "score", "place"), ("question", "type")
 AS_READ = "as_read"  # a value's twin, which shows whether a person has edited it
 
+ROW_NUMBER = "_row_number"  # ends the name of a column that only the table of a `rows` field has
 PAGES, SPLIT = "pages", "--split"
 
 _YES = {"x", "yes", "y", "true", "1", "ok", "checked", "done", "✓", "✔", "☑", "☒", "✅", "×"}

@@ -68,6 +68,8 @@ def sheet_records(path: Path, columns: Columns) -> Iterator[Record]:
                 sheet.reset_dimensions()  # some writers record the wrong size
                 rows = _sheet_rows(sheet)
                 top = list(islice(rows, _HEADER_WITHIN_ROWS))
+                if top and columns.skips(sheet.title, top[0][1]):
+                    continue
                 try:
                     found = _find_header([row for _, row in top], f"{path}, sheet {sheet.title}", columns)
                 except RasorError as error:

@@ -21,6 +21,7 @@ from rasor._fields.fields import Field
 from rasor._fields.lessons import Cells
 from rasor._fields.locating import Locator
 from rasor._fields.reading import Input, identity
+from rasor._fields.row_tables import documents_of, is_flat, path_of, saved_rows, title_of
 from rasor._values.types import NUMERIC
 
 GivenExamples = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
@@ -52,12 +53,16 @@ class Header(Columns):
     def __init__(self, fields: Sequence[Field]) -> None:
         super().__init__()
         self._fields = [of.name for of in fields]
+        self._titles = {plain_name(title_of(of)) for of in fields if of.columns}
         self.names: tuple[object, ...] = ()  # of the last header that was found
 
     def _match(self, names: tuple[object, ...]) -> dict[str, int]:
         wanted = map(plain_name, [extracted.SOURCE, extracted.mark_column(self._fields), *self._fields])
         plain = [plain_name(unguarded(str(name))) for name in names]
         return {f"column {name}": plain.index(name) for name in wanted if name in plain}
+
+    def skips(self, title: str, first_row: Sequence[object]) -> bool:
+        return plain_name(title) in self._titles or super().skips(title, first_row)
 
     def lacking(self, names: tuple[object, ...]) -> str | None:
         plain = {plain_name(unguarded(str(name))) for name in names}
@@ -83,6 +88,9 @@ def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locato
     has_marks = any(mark in row for row in rows.values())
     if not has_marks and any(plain_name(extracted.READ_WITH) in row for row in rows.values()):
         warnings.append(f"{name} has no column named checked, so every row counts as checked")
+    if isinstance(given, str | os.PathLike) and is_flat(Path(given)):
+        for of in (of for of in fields if of.columns):
+            warnings += _add_rows(Path(given), of, list(rows.values()), locator, split)
     found = locator.find(row[extracted.SOURCE] for row in rows.values() if isinstance(row[extracted.SOURCE], str))
     merged: dict[str, CheckedRow] = {}
     missing = []
@@ -104,6 +112,18 @@ def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locato
     if not merged:
         raise RasorError(missing[0] if missing else extracted.none_marked(name) if has_marks else f"{name} has no rows")
     return Examples(list(merged.values()), warnings + [f"{each}; until then the row is left out" for each in missing])
+
+
+def _add_rows(table: Path, of: Field, rows: list[dict[str, Any]], locator: Locator, split: bool) -> list[str]:
+    """A `rows` field's cell only counts them, and they stand in their own sheet or file. Returns any warning."""
+    name, saved = plain_name(of.name), saved_rows(table, of, locator, split)
+    is_lost = saved is None and any(name in row for row in rows)
+    for row, document in zip(rows, documents_of(rows, locator, split), strict=True):
+        if saved is not None and (name in row or document in saved):
+            row[name] = saved.get(document, [])
+        else:
+            row.pop(name, None)
+    return [f"the rows of {of.name} are missing from {path_of(table, of)}, so they teach nothing"] * is_lost
 
 
 def _rows(given: GivenExamples, name: str, fields: Sequence[Field]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -146,9 +166,11 @@ def _held(row: Mapping[str, Any], of: Field) -> Any:
     return quote if value is None and is_as_written and score is not None else value
 
 
-def typed_items(cell: Any, of: Field) -> list[Typed]:
+def typed_items(cell: Any, of: Field) -> list[Any]:
     """What a cell holds. The items of a list each have a line."""
     cell = cell.tolist() if hasattr(cell, "tolist") else cell
+    if of.columns:
+        return _typed_rows([] if cell in (None, "") else cell, of)
     if isinstance(cell, str) and of.settings.many:
         cell = unguarded(cell).splitlines()
     items = [_typed(each, of) for each in (cell if isinstance(cell, list | tuple) else [cell])]
@@ -156,6 +178,16 @@ def typed_items(cell: Any, of: Field) -> list[Typed]:
     if len(items) > 1 and not of.settings.many:
         raise ShapeError(f"{of.name} holds a list; give one value, or set many = true")
     return items
+
+
+def _typed_rows(rows: Any, of: Field) -> list[dict[str, Typed]]:
+    if not isinstance(rows, list | tuple) or not all(isinstance(row, Mapping) for row in rows):
+        raise ShapeError(f"{of.name} holds no rows; give a list, with an object of names and values for each row")
+    typed = (
+        {each.name: cell for each in of.columns for cell in typed_items(row.get(plain_name(each.name)), each)}
+        for row in map(extracted.by_plain_name, rows)
+    )
+    return list(filter(None, typed))
 
 
 def _typed(cell: Any, of: Field) -> Typed:

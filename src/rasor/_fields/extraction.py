@@ -19,10 +19,13 @@ from rasor._fields.fields import Field, equations_of
 from rasor._fields.learning.learned import Learned
 from rasor._fields.learning.rankings import Ranking
 from rasor._fields.learning.study import PROPOSALS, Opinion, Study
-from rasor._fields.lessons import Lessons
+from rasor._fields.lessons import Cells, Lessons
 from rasor._fields.opening import in_parts, whole, why_unread
 from rasor._fields.reading import Input, Reading, identity
-from rasor._fields.records import Filled, Record
+from rasor._fields.records import Filled, Record, Row
+from rasor._fields.rows.checked import checked_rows
+from rasor._fields.rows.filling import doubtful_rows, rows_in
+from rasor._fields.rows.matching import RowLesson
 from rasor._fields.sums.equations import Equation
 from rasor._fields.verdicts import Recalled, Verdict, Verdicts
 from rasor._formats.file import File
@@ -164,7 +167,7 @@ class Extractor:
         reading.evidence = all_evidence([reading.document])
         views = [view._replace(tokens={}) for view in views_of(reading.evidence)]
         reading.values = DocumentValues([each.passage for each in reading.evidence], views)
-        for of in self.fields:
+        for of in (of for of in self.fields if not of.columns):
             mentions = of.type and reading.values.answering(of.type, of.settings.question)
             reading.queries[of.name] = Query(of.settings.question, reading.evidence, views, mentions)
 
@@ -214,7 +217,7 @@ class Extractor:
         name = reading.document.source or "a document"
         if not reading.error and not has_words(reading.document.text):
             reading.warnings.append(f"{name} has no text")
-        elif not self.lessons.ranked and (language := self._unread_language(reading)):
+        elif reading.queries and not self.lessons.ranked and (language := self._unread_language(reading)):
             reading.warnings.append(f"{name}: {foreign_warning(language)}")
         if self.warn:
             for message in reading.warnings:
@@ -226,8 +229,9 @@ class Extractor:
         if learned and not reading.error:
             rankings = self._rankings(reading, learned)
             outlook = None if checked else learned.outlook(reading.sketch, rankings)
+        rows = {of.name: self._rows(reading, of, checked) for of in self.fields if of.columns}
         found = {}
-        for of in self.fields:
+        for of in (of for of in self.fields if not of.columns):
             ranking = rankings.get(of.name)
             if of.name in checked:
                 likely = ranking.spans if ranking else self.spans(reading, of)
@@ -238,10 +242,13 @@ class Extractor:
             summed = [of for of in self.fields if self._is_in_a_sum(of) and of.name not in checked]
             unchecked = [self._unchecked(reading, of, rankings.get(of.name)) for of in summed]
             # A threshold was proved for the scores that the fields have on their own.
-            found |= added_up(self._equations, reading, found, unchecked, rescores=self.lessons.max_error is None)
+            found |= added_up(self._equations, reading, found | rows, unchecked, self.lessons.max_error is None)
         answers: dict[str, Filled] = {}
         check = {}
         for of in self.fields:
+            if of.columns:
+                answers[of.name], check[of.name] = rows[of.name], self._doubt_of_rows(reading, of, rows[of.name])
+                continue
             own, grounds = found[of.name], Grounds()
             if of.name not in checked:
                 own, grounds = with_its_xml(reading, of, own, self._grounds(reading, of, rankings.get(of.name)))
@@ -259,6 +266,18 @@ class Extractor:
             checked=tuple(checked),
             _outlook=outlook,
         )
+
+    def _rows(self, reading: Reading, of: Field, checked: Cells) -> list[Row]:
+        lesson = self.lessons.rows.get(of.name, RowLesson())
+        if of.name in checked:
+            return checked_rows(reading, of, checked[of.name], lesson)
+        return [] if reading.error else rows_in(reading, of, lesson, self.min_score)
+
+    def _doubt_of_rows(self, reading: Reading, of: Field, rows: list[Row]) -> str:
+        if reading.error or of.name in self.lessons.checked_in(reading):
+            return doubtful_rows(rows, Grounds())
+        grounds = self._grounds(reading, of, None)._replace(unread_language=None)
+        return doubtful_rows(rows, grounds) if rows else "no rows were found"
 
     def _answers(self, reading: Reading, of: Field, ranking: Ranking | None) -> list[Answer]:
         if ranking is None:

@@ -22,7 +22,7 @@ Fields = Mapping[str, str | Mapping[str, Any]] | str | os.PathLike[str]
 
 TYPES = ("text", *FINDERS, "choice", "pattern")
 READY = {name: Path(__file__).with_name("ready") / f"{name}.toml" for name in ("invoice", "receipt", "contract")}
-MOST_FIELDS = 500
+MOST_FIELDS, MOST_COLUMNS = 500, 50
 LARGEST_FILE = 2**20
 _TOML_EXAMPLE = 'the fields come first, in a TOML file with lines such as total = "What is the total?"'
 _OTHER_NAMES = {"regex": "pattern", "choices": "choice"}
@@ -30,7 +30,7 @@ _Choice = Annotated[str, Meta(pattern=r"\S", max_length=200)]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    question: Annotated[str, Meta(max_length=20_000)]
+    question: Annotated[str, Meta(max_length=20_000)] = ""
     type: str | None = None
     many: bool = False
     choices: Annotated[list[_Choice], Meta(min_length=1, max_length=1000)] | None = None
@@ -39,21 +39,23 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     decimal: Literal[".", ","] | None = None
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
     equals: Annotated[str, Meta(max_length=500)] | None = None
+    rows: Annotated[dict[str, Any], Meta(min_length=1, max_length=MOST_COLUMNS)] | None = None
 
 
 class Field(NamedTuple):
     name: str
     settings: Settings
     type: ValueType | None  # None: any span
+    columns: tuple["Field", ...] = ()  # of a `rows` field
 
     @property
     def type_name(self) -> str:
-        return self.type.name if self.type else "text"
+        return self.type.name if self.type else "rows" if self.columns else "text"
 
     @property
     def is_one_span(self) -> bool:
-        """Only such a field is taught by examples. Of any other they measure how often it is right."""
-        return not self.settings.many
+        """Only such a field is filled by the ranker."""
+        return not (self.settings.many or self.columns)
 
     @property
     def asked(self) -> str:
@@ -92,7 +94,8 @@ def read_fields(given: Fields) -> list[Field]:
 
 def equations_of(fields: Sequence[Field]) -> list[Equation]:
     sources = {of.name: of.settings.equals for of in fields if of.settings.equals is not None}
-    return read_equations(sources, {of.name: of.type_name for of in fields if of.is_one_span}, {})
+    columns = {f"{of.name}.{each.name}": each.type_name for of in fields for each in of.columns}
+    return read_equations(sources, {of.name: of.type_name for of in fields if of.is_one_span}, columns)
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -127,9 +130,20 @@ def _field(name: str, given: object) -> Field:
         settings = msgspec.convert(options, Settings)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise RasorError(f"{first_line(error)}; its keys are {', '.join(Settings.__struct_fields__)}") from error
+    if settings.rows:
+        return Field(name, settings, None, _columns(settings))
     if not has_words(settings.question):
         raise RasorError("the question is empty; give at least one word")
     return Field(name, msgspec.structs.replace(settings, question=encodable(settings.question)), _type(settings))
+
+
+def _columns(settings: Settings) -> tuple[Field, ...]:
+    own = settings.rows or {}
+    if settings != Settings(settings.question, settings.type and "rows", min_score=settings.min_score, rows=own):
+        raise RasorError("it has rows, so its type and other keys belong to its columns; move them there")
+    if any(isinstance(each, Mapping) and {"rows", "many", "equals"} & set(each) for each in own.values()):
+        raise RasorError("a column of rows holds one value; leave out its rows, many or equals")
+    return tuple(read_fields(own))
 
 
 def _type(settings: Settings) -> ValueType | None:

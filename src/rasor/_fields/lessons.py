@@ -3,14 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from rasor._fields.copying import Typed
 from rasor._fields.doubts import SURE
 from rasor._fields.learning.figures import Figures
 from rasor._fields.learning.learned import Learned
 from rasor._fields.reading import Reading, identity
+from rasor._fields.rows.matching import RowLesson
 
-Cells = Mapping[str, Sequence[Typed]]  # what a person vouches for, by field. A field with nothing is "not there"
+# What a person vouches for, by field. A field with nothing is "not there".
+Cells = Mapping[str, Sequence[Any]]  # `Typed` values, or a `rows` field's `TypedRow`s
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Lessons:
     cells: Mapping[str, Cells] = field(default_factory=dict)  # by each document's identity
     parts: Mapping[str, Sequence[range]] = field(default_factory=dict)  # the checked pages, by each file's identity
     warnings: tuple[str, ...] = ()  # about the examples
+    rows: Mapping[str, RowLesson] = field(default_factory=dict)
 
     def checked_in(self, reading: Reading) -> Cells:
         return self.cells.get(identity(reading), {}) if self.cells else {}

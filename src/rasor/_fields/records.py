@@ -7,12 +7,14 @@ from typing import Any
 from rasor._fields.learning.next_checks import Outlook
 from rasor._reading.answers import Answer
 
-Filled = Answer | list[Answer] | None
+Row = dict[str, Answer | None]  # of a `rows` field, by its columns' names
+Filled = Answer | list[Answer] | list[Row] | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record(Mapping[str, Filled]):
     """`record[name]` is a field's `Answer`, or None if the document has none. With `many` it is a list.
+    With `rows` it is a list of dicts, from each column's name to an `Answer` or None.
 
     If the document could not be read, `error` says why, and every field that nobody checked is empty.
     """
@@ -47,4 +49,8 @@ def label_of(record: Record, number: int = 0) -> str:
 def listed(filled: Filled) -> list[Answer]:
     if filled is None:
         return []
-    return filled if isinstance(filled, list) else [filled]
+    return [each for each in filled if isinstance(each, Answer)] if isinstance(filled, list) else [filled]
+
+
+def rows_of(filled: Filled) -> list[Row]:
+    return [each for each in filled if isinstance(each, dict)] if isinstance(filled, list) else []

@@ -1,19 +1,22 @@
 """A table's columns, and what a record puts in each. Every format shares them."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from rasor._data import extracted
 from rasor._data.cells import one_line, plain_name
 from rasor._document.splitting import written_pages
 from rasor._errors import RasorError
 from rasor._fields.fields import Field
-from rasor._fields.records import Record, listed
+from rasor._fields.records import Record, listed, rows_of
 from rasor._reading.answers import Answer, place_of
 from rasor._values.mentions import Value
 
-Cell = list[Value | float]  # nothing, one thing, or with `many` several
+Cell = list[Any]  # nothing, one thing, or with `many` several. With `rows`, a dict of things for each row
+MOST_SHEET_ROWS = 2**20 - 1
+_ONLY_OF_DOCUMENTS = ("checked", "error", "read_with", *extracted.CONSTANT_PARTS)
 
 
 class Column(NamedTuple):
@@ -23,7 +26,13 @@ class Column(NamedTuple):
 
     @property
     def is_list(self) -> bool:
-        return bool(self.field and self.field.settings.many and self.part not in extracted.CONSTANT_PARTS)
+        is_several = self.field and (self.field.settings.many or self.field.columns)
+        return bool(is_several and self.part not in extracted.CONSTANT_PARTS)
+
+    @property
+    def inner(self) -> list["Column"]:
+        """Those of each of its rows."""
+        return [Column(of.name, self.part, of) for of in self.field.columns] if self.field else []
 
     @property
     def type_name(self) -> str:
@@ -54,7 +63,7 @@ class Schema:
             self.mark,
             Column(extracted.ERROR, "error"),
             *of_each_field(*extracted.FOUND_PARTS),
-            *of_each_field(*extracted.CONSTANT_PARTS),
+            *(each for each in of_each_field(*extracted.CONSTANT_PARTS) if not each.inner),
             *of_each_field(extracted.AS_READ),
             Column(extracted.READ_WITH, "read_with"),
         ]
@@ -63,9 +72,24 @@ class Schema:
             if (first := seen.setdefault(plain_name(column.name), column)) is not column:
                 name = (first if first.part == "value" else column).name
                 raise RasorError(f"the table would have two columns named {column.name}; rename the field {name}")
+        self._is_flat = False
+        self.of_rows = {of.name: self._of_rows(of) for of in fields if of.columns}
+
+    def flat(self) -> Self:
+        """For a format without lists. A `rows` field's cell counts them, and they go in a table of their own."""
+        flat = copy(self)
+        flat.columns, flat._is_flat = [each for each in self.columns if not each.inner or each.part == "value"], True
+        return flat
+
+    def _of_rows(self, of: Field) -> "Schema":
+        own = Schema(of.columns, self._read_with)
+        own.columns = [each for each in own.columns if each.part not in _ONLY_OF_DOCUMENTS]
+        own.columns.insert(1 + self.is_split, Column(of.name + extracted.ROW_NUMBER, "number"))
+        return own
 
     def cells(self, record: Record) -> Iterator[Cell]:
         own = {
+            "number": Decimal(record.id) if isinstance(record.id, int) else "",
             "source": extracted.written_source(record.source or ""),
             "pages": written_pages(record.pages) if record.pages else "",
             "check": one_line("; ".join([*map(": ".join, record.check.items()), *record.warnings])),
@@ -80,6 +104,11 @@ class Schema:
                 yield [one_line(field.settings.question) if part == "question" else field.type_name]
             elif part == extracted.AS_READ and field.name in record.checked:
                 yield []
+            elif field.columns and self._is_flat:
+                yield [Decimal(len(rows_of(record[field.name])))]
+            elif field.columns:
+                rows = rows_of(record[field.name])
+                yield [{name: answer and _part_of(answer, part) for name, answer in row.items()} for row in rows]
             else:
                 yield [_part_of(answer, part) for answer in listed(record[field.name])]
 

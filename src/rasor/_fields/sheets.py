@@ -5,13 +5,14 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from rasor._data import extracted
-from rasor._errors import warn_user
+from rasor._errors import RasorError, warn_user
 from rasor._fields.records import Record
-from rasor._fields.schema import Cell, Column, as_lines
+from rasor._fields.schema import MOST_SHEET_ROWS, Cell, Column, Schema, as_lines
 
 _MOST_DIGITS, _MOST_CHARACTERS = 15, 32_767
 _CUT = " … (cut, since a workbook's cell holds no more)"
@@ -20,11 +21,37 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _UNSURE, _FAILED = PatternFill("solid", fgColor="FFFFE699"), PatternFill("solid", fgColor="FFF8CBAD")
 
 
+class NewSheet:
+    """Of a workbook that is written a row at a time."""
+
+    def __init__(self, book: Any, title: str, schema: Schema) -> None:
+        self._sheet, self._schema, self._rows = book.create_sheet(title), schema, 0
+        self._sheet.freeze_panes = "B2"
+        header = [WriteOnlyCell(self._sheet) for _ in schema.columns]
+        for position, (target, column) in enumerate(zip(header, schema.columns, strict=True), 1):
+            put_heading(self._sheet, target, position, column)
+        self._append(header)
+
+    def add(self, record: Record) -> None:
+        targets = [WriteOnlyCell(self._sheet) for _ in self._schema.columns]
+        for target, column, cell in zip(targets, self._schema.columns, self._schema.cells(record), strict=True):
+            put(target, column, cell)
+            colour(target, column, record)
+        self._append(targets)
+
+    def _append(self, cells: list[Any]) -> None:
+        if self._rows > MOST_SHEET_ROWS:
+            raise RasorError(f"a sheet holds at most {MOST_SHEET_ROWS:,} rows; write CSV or Parquet")
+        self._sheet.append(cells)
+        self._rows += 1
+        self._sheet.auto_filter.ref = f"A1:{get_column_letter(len(cells))}{self._rows}"
+
+
 def put_heading(sheet: Any, target: Any, position: int, column: Column) -> None:
     put_text(target, column.name)
     target.font = Font(bold=True)
     shown = sheet.column_dimensions[get_column_letter(position)]
-    shown.width = 10 if column.part in ("score", "checked", "pages") else 24
+    shown.width = 10 if column.part in ("score", "checked", "pages", "number") else 24
     shown.hidden = column.part in (*extracted.CONSTANT_PARTS, "read_with", extracted.AS_READ)
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -18,9 +19,10 @@ from rasor._fields.locating import Locator
 from rasor._fields.reading import Input, name_of
 from rasor._fields.records import Record, label_of
 from rasor._fields.report import Report, report_of
+from rasor._fields.row_tables import is_flat, path_of, row_records, saved_rows
 from rasor._fields.schema import Schema
 from rasor._fields.teaching import taught
-from rasor._fields.updating import UPDATERS, Update, is_rasors
+from rasor._fields.updating import UPDATERS, RowsUpdate, Update, is_rasors
 from rasor._fields.workers import Recall
 from rasor._fields.writers import writer_for
 from rasor._files import digest_of, replacing, state_of
@@ -79,10 +81,14 @@ class Tabulation:
         self._sources = [each for each in files if isinstance(each, Path)]
         if is_update and not force and not is_rasors(table, self._schema):
             raise RasorError(f"rasor did not write {table}; name another file, or add --force to add columns to it")
-        if not is_update and not force and table.is_file() and is_output(table) and not is_unedited_output(table):
-            cure = f"add --examples {table} to keep the edits and learn from them, or --force to replace it"
-            raise RasorError(f"{table} was edited; {cure}")
-        self._output = None if is_update else Output(table, [*self._sources, *filter(None, [examples])], force)
+        self._with_rows = [of for of in fields if of.columns and is_flat(table)]
+        self._beside = {path: of for of in self._with_rows if (path := path_of(table, of)) != table}
+        self._outputs = {}
+        for path in [] if is_update else [table, *self._beside]:
+            if not force and path.is_file() and is_output(path) and not is_unedited_output(path):
+                cure = f"add --examples {table} to keep the edits and learn from them, or --force to replace it"
+                raise RasorError(f"{path} was edited; {cure}")
+            self._outputs[path] = Output(path, [*self._sources, *filter(None, [examples])], force)
 
     def run(self, extractor: Extractor, max_error: float | None, make_records: RecordMaker) -> Tally:
         tally, files = Tally(), self._files
@@ -98,21 +104,40 @@ class Tabulation:
                     for error in filter(None, (record.error for record in finished.records)):
                         warn_user(f"not read: {error}")
                     progress.advance()
-            self._save(tally.counting(record for each in files for record in journal.finished(each).records))
+
+            def records() -> Iterator[Record]:
+                return (record for each in files for record in journal.finished(each).records)
+
+            if self._outputs:
+                self._save(tally.counting(records()), records)
+            else:
+                self._update(tally.counting(records()))
         tally.report = report_of(extractor, tally.outlooks)
         return tally
 
-    def _save(self, records: Iterable[Record]) -> None:
-        table = self._table
-        if self._output:
-            with self._output.writing() as scratch:
-                self._write(scratch, self._schema, records)
-            return
-        # It holds a person's work, so it gets no receipt that would let a later run replace it.
-        with replacing(table, self._sources) as scratch:
-            UPDATERS[table.suffix.lower()](table, scratch, Update(self._schema, records, self._locator))
-            with replacing(table.with_name(f".{table.name}.previous"), [table]) as backup:
-                shutil.copyfile(table, backup)
+    def _save(self, records: Iterable[Record], again: Callable[[], Iterator[Record]]) -> None:
+        with ExitStack() as stack:  # no file takes its place until all are written
+            scratch = {path: stack.enter_context(output.writing()) for path, output in self._outputs.items()}
+            self._write(scratch[self._table], self._schema, records)
+            for path, of in self._beside.items():
+                rows = (row for record in again() for row in row_records(record, of))
+                self._write(scratch[path], self._schema.of_rows[of.name], rows)
+
+    def _update(self, records: Iterable[Record]) -> None:
+        """It holds a person's work, so it gets no receipt that would let a later run replace it."""
+        table, schema = self._table, self._schema
+        saved = {of.name: saved_rows(table, of, self._locator, schema.is_split) for of in self._with_rows}
+        update = Update(schema, records, self._locator, saved)
+        with ExitStack() as stack:
+            for path in [table, *self._beside]:
+                scratch = stack.enter_context(replacing(path, self._sources))
+                own = RowsUpdate(update, self._beside[path]) if path != table else update
+                if not path.exists():
+                    self._write(scratch, own.schema, (record for _, record in own.new_rows()))
+                    continue
+                UPDATERS[table.suffix.lower()](path, scratch, own)
+                with replacing(path.with_name(f".{path.name}.previous"), [path]) as backup:
+                    shutil.copyfile(path, backup)
 
     def _keys(self, extractor: Extractor, max_error: float | None) -> Keys:
         reading = _program(), _model(extractor.reader), extractor.min_score, extractor.encoding, extractor.ocr

@@ -16,6 +16,7 @@ from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.learning.learned import Example, learn
 from rasor._fields.lessons import Lessons
 from rasor._fields.reading import Reading, identity, name_of
+from rasor._fields.rows.checked import learn_rows
 from rasor._progress import track
 from rasor._text.words import has_words
 from rasor._values.mentions import Value
@@ -78,22 +79,23 @@ def taught(
 
 
 def _read(row: CheckedRow, reading: Reading, fields: Sequence[Field]) -> _Read:
-    meanings = {
-        of.name: [meant(reading, of, each) for each in row.cells[of.name]] for of in fields if of.name in row.cells
-    }
+    plain = [of for of in fields if of.name in row.cells and not of.columns]
+    meanings = {of.name: [meant(reading, of, each) for each in row.cells[of.name]] for of in plain}
     return _Read(row, reading, {name: [each for each in own if each is not None] for name, own in meanings.items()})
 
 
 def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None, shows_progress: bool) -> Lessons:
     ranked = frozenset(name for each in read for name in each.values if name in pupil.lessons.ranked)
-    learned, figures, warnings = None, {}, []
+    learned, figures, warnings, rows = None, {}, [], {}
     if ranked:
         cells = [{name: next(iter(own), None) for name, own in each.values.items() if name in ranked} for each in read]
         examples = [Example(pupil.study(each.reading), own) for each, own in zip(read, cells, strict=True)]
         learned = learn(examples, max_error, shows_progress)
     for of in pupil.fields:
         checked = [each for each in read if of.name in each.values]
-        if learned and of.name in ranked:
+        if of.columns and (own := [(e.reading, e.row.cells[of.name]) for e in read if of.name in e.row.cells]):
+            rows[of.name], figures[of.name] = learn_rows(of, own, max_error)
+        elif learned and of.name in ranked:
             figures[of.name] = learned.figures[of.name]
         elif checked:
             figures[of.name] = _readers_figures(pupil, of, checked, max_error)
@@ -104,7 +106,7 @@ def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None, shows
                 warnings.append(f"{each.row.place}: {cause}; the cell is kept, but look whether it is mistyped")
             elif any(read[number] is each for number in figures[of.name].doubted):
                 warnings.append(f"{each.row.place}: the other examples point to another {of.name}; look at it again")
-    return Lessons(ranked, learned, figures, max_error, warnings=tuple(warnings))
+    return Lessons(ranked, learned, figures, max_error, warnings=tuple(warnings), rows=rows)
 
 
 def _readers_figures(pupil: Extractor, of: Field, checked: list[_Read], max_error: float | None) -> Figures:

@@ -15,12 +15,15 @@ import msgspec
 from rasor._data import extracted
 from rasor._data.answers import ShapeError
 from rasor._data.cells import plain_name, spreadsheet_text, unguarded
+from rasor._data.columns import Columns
 from rasor._data.sources import read_records
 from rasor._errors import RasorError
 from rasor._fields.examples import Header
+from rasor._fields.fields import Field
 from rasor._fields.locating import Locator
 from rasor._fields.reading import identity
 from rasor._fields.records import Record
+from rasor._fields.row_tables import RowsHeader, SavedRows, documents_of, row_records, title_of
 from rasor._fields.schema import Cell, Column, Schema
 from rasor._fields.writers import arrow_table, arrow_value, csv_text, json_value, write_json_lines
 from rasor._text.files import read_lines
@@ -41,8 +44,13 @@ def is_rasors(table: Path, schema: Schema) -> bool:
 class Update:
     """Decides each cell. The formats only fetch rows and store changes."""
 
-    def __init__(self, schema: Schema, records: Iterable[Record], locator: Locator) -> None:
-        self.schema, self._locator = schema, locator
+    def __init__(
+        self, schema: Schema, records: Iterable[Record], locator: Locator, saved: Mapping[str, SavedRows | None]
+    ) -> None:
+        """`saved` has what the sheet or file of each `rows` field holds, if the format gives it one."""
+        self.schema, self._locator, self._saved = schema.flat() if saved else schema, locator, saved
+        self.header: Columns = Header(schema.fields)
+        self._kept: set[tuple[str, str]] = set()  # the fields that a person has checked or edited, with their documents
         self._records = {identity(Path(record.source or ""), record.pages): record for record in records}
         self._have_rows: set[str] = set()
 
@@ -56,7 +64,7 @@ class Update:
                 key = "" if isinstance(document, str) else identity(document, pages)
                 self._have_rows.add(key)
                 record = self._records.get(key)
-                changes = self._changes(row, record) if source.strip() else {}
+                changes = self._changes(row, record, key) if source.strip() else {}
                 if not (record or isinstance(document, str)) and identity(document) in self._records:
                     changes[Column(extracted.CHECK, "check")] = ["its pages now belong to another row; delete this one"]
                 yield changes, record
@@ -65,14 +73,32 @@ class Update:
 
     def new_rows(self) -> list[tuple[Changes, Record]]:
         left = [record for key, record in self._records.items() if key not in self._have_rows]
-        return [(dict(zip(self.schema.columns, self.schema.cells(each), strict=True)), each) for each in left]
+        return [(self._whole(each), each) for each in left]
+
+    def _whole(self, record: Record) -> Changes:
+        return dict(zip(self.schema.columns, self.schema.cells(record), strict=True))
 
     def missing(self, header: Iterable[object]) -> list[Column]:
         names = extracted.by_plain_name(dict.fromkeys(header))
         return [column for column in self.schema.columns if plain_name(column.name) not in names]
 
-    def _changes(self, row: Row, record: Record | None) -> Changes:
+    def _is_edited(self, row: Row, name: str, document: str) -> bool:
+        if name not in self._saved:
+            return _is_edited(row, name)
+        rows, count = (self._saved[name] or {}).get(document, []), extracted.cell_text(row.get(plain_name(name)))
+        own = {plain_name(each.name) for each in self.schema.of_rows[name].columns}
+        columns = [each.name for each in self.schema.of_rows[name].fields if rows and plain_name(each.name) in rows[0]]
+        has_notes = any(value not in (None, "") for each in rows for key, value in each.items() if key not in own)
+        return (
+            (count or "0") != str(len(rows))
+            or has_notes
+            or any(_is_edited(each, of) for each in rows for of in columns)
+        )
+
+    def _changes(self, row: Row, record: Record | None, document: str) -> Changes:
         names = [of.name for of in self.schema.fields]
+        lost = {plain_name(name) for name, rows in self._saved.items() if rows is None}
+        row = {name: value for name, value in row.items() if name not in lost}
         checked, mark = extracted.checked_among(row, names), self.schema.mark
         changes: Changes = {}
         # A field that is new to the table has been checked by nobody, so the row's mark must not vouch for it.
@@ -80,7 +106,8 @@ class Update:
             changes[mark] = [extracted.mark_for(checked, names)]
         if record is None:
             return changes
-        edited = [name for name in names if name not in checked and _is_edited(row, name)]
+        edited = [name for name in names if name not in checked and self._is_edited(row, name, document)]
+        self._kept.update((name, document) for name in (*checked, *edited))
         record = replace(record, check={**record.check, **dict.fromkeys(edited, "typed in, but not marked as checked")})
         for column, cell in zip(self.schema.columns, self.schema.cells(record), strict=True):
             if column.field and column.field.name in (*checked, *edited):
@@ -93,14 +120,37 @@ class Update:
         return changes
 
 
+class RowsUpdate(Update):
+    """Of a `rows` field's own sheet or file, after that of the documents. A document's rows stay or go together."""
+
+    def __init__(self, main: Update, of: Field) -> None:
+        self.schema, self._locator, self.header = main.schema.of_rows[of.name], main._locator, RowsHeader(of)
+        self._unplaced = {
+            document: row_records(record, of)
+            for document, record in main._records.items()
+            if (of.name, document) not in main._kept
+        }
+
+    def of_rows(self, rows: Sequence[Row]) -> Iterator[tuple[Changes, Record | None]]:
+        for document in documents_of(rows, self._locator, self.schema.is_split):
+            if document not in self._unplaced:
+                yield {}, None
+            elif (record := next(self._unplaced[document], None)) is not None:
+                yield self._whole(record), record
+            else:
+                yield {column: [] for column in self.schema.columns}, Record(_answers={})
+
+    def new_rows(self) -> list[tuple[Changes, Record]]:
+        return [(self._whole(record), record) for records in self._unplaced.values() for record in records]
+
+
 def _is_edited(row: Row, name: str) -> bool:
     """A spreadsheet that saves a value in another spelling does the same to its twin."""
     value, as_read = (row.get(plain_name(name + ending)) for ending in ("", extracted.AS_READ))
     return value != as_read and not (value in (None, "", []) and as_read in (None, "", []))
 
 
-def _header_among(rows: Iterable[Sequence[Any]], schema: Schema) -> int | None:
-    header = Header(schema.fields)
+def _header_among(rows: Iterable[Sequence[Any]], header: Columns) -> int | None:
     return next((number for number, row in enumerate(rows) if header.lacking(tuple(row)) is None), None)
 
 
@@ -112,7 +162,7 @@ def _update_csv(old: Path, new: Path, update: Update) -> None:
     lines = list(read_lines(old))
     for separator in ",;\t|":
         rows = list(csv.reader(lines, delimiter=separator))
-        if (top := _header_among(rows[:_HEADER_WITHIN_ROWS], update.schema)) is not None:
+        if (top := _header_among(rows[:_HEADER_WITHIN_ROWS], update.header)) is not None:
             break
     else:
         raise RasorError(f"{old} has lost its header; put it back, or name another table")
@@ -178,18 +228,29 @@ def _update_xlsx(old: Path, new: Path, update: Update) -> None:
 
     with warnings.catch_warnings(action="ignore"):  # of styles and extensions
         book, results = load_workbook(old, rich_text=True), load_workbook(old, data_only=True)
-    tops = {
-        each.title: top + 1
-        for each in results.worksheets
-        if (top := _header_among(islice(each.values, _HEADER_WITHIN_ROWS), update.schema)) is not None
-    }
+    tops = {each.title: top for each in results.worksheets if (top := _top_of(each, update.header))}
     ours = [name for name, top in tops.items() if _READ_WITH in _positions([each.value for each in results[name][top]])]
     if not tops:
         raise RasorError(f"{old} has lost its header; put it back, or name another table")
     titles = ours or list(tops)[:1]
     for title in titles:
         _update_sheet(book[title], results[title], tops[title], update, title == titles[-1])
+    for of in (of for of in update.schema.fields if of.columns):
+        own = RowsUpdate(update, of)
+        title, top = next(((each.title, top) for each in results if (top := _top_of(each, own.header))), ("", 1))
+        if not title:
+            title = book.create_sheet(title_of(of)).title
+            book[title]["A1"] = results.create_sheet(title)["A1"] = extracted.SOURCE
+        _update_sheet(book[title], results[title], top, own, True)
     book.save(new)
+
+
+def _top_of(sheet: Any, header: Columns) -> int | None:
+    """The number of its header's row."""
+    rows = list(islice(sheet.values, _HEADER_WITHIN_ROWS))
+    first = next((row for row in rows if any(row)), ())
+    top = None if header.skips(sheet.title, first) else _header_among(rows, header)
+    return None if top is None else top + 1
 
 
 def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_rows: bool) -> None:
@@ -225,7 +286,7 @@ def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_
                 cell.value = result
                 if isinstance(result, str):
                     sheets.put_text(cell, result)
-            if record:
+            if record is not None:
                 sheets.colour(cell, column, record)
     if sheet.auto_filter.ref:
         sheet.auto_filter.ref = f"A{top}:{sheet.cell(last + len(added), len(header)).coordinate}"

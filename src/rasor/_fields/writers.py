@@ -12,12 +12,12 @@ import msgspec
 from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, require_extra
 from rasor._fields.records import Record
-from rasor._fields.schema import Cell, Column, Schema, as_lines
+from rasor._fields.row_tables import row_records, title_of
+from rasor._fields.schema import MOST_SHEET_ROWS, Cell, Column, Schema, as_lines
 from rasor._values.types import NUMERIC
 
 Writer = Callable[[Path, Schema, Iterable[Record]], None]
 
-_MOST_XLSX_ROWS = 2**20 - 1
 _PARQUET_ROWS_AT_A_TIME = 1000
 
 
@@ -27,8 +27,8 @@ def writer_for(table: Path, rows: int) -> Writer:
         raise RasorError(f"cannot tell which format {table} is to have; end its name in one of: {', '.join(_WRITERS)}")
     if suffix == ".parquet":
         require_extra("parquet", "pyarrow")
-    if suffix == ".xlsx" and rows > _MOST_XLSX_ROWS:
-        raise RasorError(f"a sheet holds at most {_MOST_XLSX_ROWS:,} documents; write CSV or Parquet")
+    if suffix == ".xlsx" and rows > MOST_SHEET_ROWS:
+        raise RasorError(f"a sheet holds at most {MOST_SHEET_ROWS:,} documents; write CSV or Parquet")
     return _WRITERS[suffix]
 
 
@@ -38,6 +38,7 @@ def csv_text(cell: Cell) -> str:
 
 
 def _write_csv(path: Path, schema: Schema, records: Iterable[Record]) -> None:
+    schema = schema.flat()
     # Without the byte-order mark, Excel reads a CSV file in the machine's own code page.
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
         writer = csv.writer(stream)
@@ -71,6 +72,8 @@ def _write_parquet(path: Path, schema: Schema, records: Iterable[Record]) -> Non
 
 def arrow_value(column: Column, cell: Cell) -> Any:
     """A column has one type, so a date or amount with no value is null there, and its text is in the quote."""
+    if inner := column.inner:
+        return [{each.name: arrow_value(each, [row[each.name]]) for each in inner} for row in cell]
     if column.type_name in ("date", *NUMERIC):
         floats = [float(each) if isinstance(each, Decimal) else each for each in cell]
         return json_value(column, [None if isinstance(each, str) else each for each in floats])  # type: ignore[misc]
@@ -83,6 +86,8 @@ def arrow_table(schema: Schema, records: Iterable[Record]) -> Any:
     def kind(column: Column) -> Any:
         kinds = {"date": pyarrow.date32()} | dict.fromkeys(NUMERIC, pyarrow.float64())
         one = kinds.get(column.type_name, pyarrow.string())
+        if column.inner:
+            one = pyarrow.struct({each.name: kind(each) for each in column.inner})
         return pyarrow.list_(one) if column.is_list else one
 
     kinds = pyarrow.schema({column.name: kind(column) for column in schema.columns})
@@ -91,27 +96,17 @@ def arrow_table(schema: Schema, records: Iterable[Record]) -> Any:
 
 def _write_xlsx(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.utils import get_column_letter
 
-    from rasor._fields import sheets
+    from rasor._fields.sheets import NewSheet
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet("fields")
-    sheet.freeze_panes = "B2"
-    header = [WriteOnlyCell(sheet) for _ in schema.columns]
-    for position, (target, column) in enumerate(zip(header, schema.columns, strict=True), 1):
-        sheets.put_heading(sheet, target, position, column)
-    sheet.append(header)
-    rows = 1
+    main = NewSheet(book, "fields", schema.flat())
+    of_rows = [(of, NewSheet(book, title_of(of), schema.of_rows[of.name])) for of in schema.fields if of.columns]
     for record in records:
-        targets = [WriteOnlyCell(sheet) for _ in schema.columns]
-        for target, column, cell in zip(targets, schema.columns, schema.cells(record), strict=True):
-            sheets.put(target, column, cell)
-            sheets.colour(target, column, record)
-        sheet.append(targets)
-        rows += 1
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(schema.columns))}{rows}"
+        main.add(record)
+        for of, sheet in of_rows:
+            for row in row_records(record, of):
+                sheet.add(row)
     book.save(path)
 
 

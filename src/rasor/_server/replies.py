@@ -81,7 +81,9 @@ class FilledRecord(BaseModel):
     metadata: dict[str, Any] | None = None
     error: str | None = Field(None, description="Why the document could not be read.")
     warnings: Warnings = []
-    fields: dict[str, Answer | list[Answer] | None] = Field(description="By name. A field with many has a list.")
+    fields: dict[str, Answer | list[Answer] | list[dict[str, Answer | None]] | None] = Field(
+        description="By name. A field with many has a list, and one with rows has an object for each row."
+    )
     check: dict[str, str] | None = Field(
         None, description="The fields that need a look, each with the reason. Without it, /table goes by the scores."
     )

@@ -30,7 +30,9 @@ Where = Annotated[
 AsTyped = Annotated[bool, Field(description="Do not correct a misspelt word.")]
 Fields = Annotated[
     dict[str, str | dict[str, Any]],
-    Field(description="Each name with its question, or with an object that has the keys question, type and many."),
+    Field(
+        description="Each name with its question, or with an object that has the keys question, type and many, or rows."
+    ),
 ]
 FieldMinScore = Annotated[float | None, Field(ge=0, le=1, description="Leave a field empty under this score.")]
 MaxError = Annotated[
@@ -133,7 +135,7 @@ class ReadIndex(_Request):
 
 class GivenExample(_Request):
     document: Given = Field(description="A document that a person has checked.")
-    fields: dict[str, Typed | list[Typed] | None] = Field(
+    fields: dict[str, Typed | list[Typed] | list[dict[str, Typed | None]] | None] = Field(
         description="Each checked field with its value, in any spelling, or null if the document has none."
     )
 

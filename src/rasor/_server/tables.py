@@ -18,7 +18,8 @@ from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import LARGEST_FILE, Field, parse_toml, read_fields
 from rasor._fields.reading import Reading
-from rasor._fields.records import Record, listed
+from rasor._fields.records import Filled, Record, listed, rows_of
+from rasor._fields.rows.filling import doubtful_rows
 from rasor._fields.schema import Schema
 from rasor._fields.teaching import require_max_error
 from rasor._fields.writers import writer_for
@@ -99,6 +100,8 @@ def checked_fields(toml: bytes) -> CheckedFields:
 
 def table_file(request: Table, ocr: bool) -> bytes:
     fields = read_fields(request.fields)
+    if request.format == "csv" and any(of.columns for of in fields):
+        raise RasorError("one CSV file cannot hold a field with rows; ask for xlsx")
     if len(fields) * len(request.records) > _MOST_CELLS:
         raise TooLarge(f"the records times the fields come to over {_MOST_CELLS:,}; use rasor extract for so many")
     schema, records = Schema(fields, reading_flags(None, ocr)), [_record(each, fields) for each in request.records]
@@ -111,14 +114,12 @@ def table_file(request: Table, ocr: bool) -> bytes:
 def _record(record: FilledRecord, fields: list[Field]) -> Record:
     if unknown := record.fields.keys() - {field.name for field in fields}:
         raise RasorError(f"a record has the field {min(unknown)[:60]}, which is not among the fields; add it there")
-    answers = {
-        of.name: [_with_value(each, of, of.name in record.checked) for each in listed(record.fields.get(of.name))]
-        for of in fields
-    }
+    answers = {of.name: _with_values(record.fields.get(of.name), of, of.name in record.checked) for of in fields}
     check = {}
     for name, found in answers.items():
         is_judged = record.check is not None and name not in record.checked
-        check[name] = (record.check or {}).get(name) if is_judged else doubt(found, Grounds())
+        own = doubt(listed(found), Grounds()) or doubtful_rows(rows_of(found), Grounds())
+        check[name] = (record.check or {}).get(name) if is_judged else own
     return Record(
         _answers=answers,
         source=record.source if record.source or record.id is None else str(record.id),
@@ -127,6 +128,17 @@ def _record(record: FilledRecord, fields: list[Field]) -> Record:
         check={name: reason for name, reason in check.items() if reason},
         checked=tuple(name for name in answers if name in record.checked),
     )
+
+
+def _with_values(filled: Filled, field: Field, is_checked: bool) -> Filled:
+    if listed(filled) if field.columns else rows_of(filled):
+        raise RasorError(f"a record's {field.name} does not have the shape of its field; send it as /extract gives it")
+    if not field.columns:
+        return [_with_value(each, field, is_checked) for each in listed(filled)]
+    return [
+        {of.name: _with_value(cell, of, is_checked) if (cell := row.get(of.name)) else None for of in field.columns}
+        for row in rows_of(filled)
+    ]
 
 
 def _with_value(answer: Answer, field: Field, is_checked: bool) -> Answer:

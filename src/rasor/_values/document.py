@@ -68,6 +68,10 @@ class DocumentValues:
         fitting = settled(mention, {convention for convention, value in mention.readings.items() if value in stated})
         return fitting if fitting.value in stated else self._settled(of, mention, text[mention.start :], "")
 
+    def within(self, of: ValueType, text: str) -> list[Mention]:
+        """Those of a piece of the document, read apart from what stands around it."""
+        return [self._settled(of, each, text[each.start :], "") for each in self._find(of, text)]
+
     def places(self, of: ValueType, typed: Typed) -> list[Mention]:
         """Where the document states it; failing that, where its words could be read so."""
         wanted = self.read(of, typed)

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from rasor._fields.records import Record
+from rasor._fields.records import Filled, Record, listed, rows_of
 from rasor._reading.answers import Answer, Hit, place_of
 from rasor._text.words import encodable
 
@@ -52,9 +52,20 @@ class Passages(BaseModel):
     warnings: list[str]
 
 
+_Quoted = Quote | list[Quote] | list[dict[str, Quote | None]] | None
+
+
+def _quoted(filled: Filled) -> _Quoted:
+    if rows := rows_of(filled):
+        return [{name: cell and Quote.of_answer(cell) for name, cell in row.items()} for row in rows]
+    return (
+        list(map(Quote.of_answer, listed(filled))) if isinstance(filled, list) else filled and Quote.of_answer(filled)
+    )
+
+
 class Row(BaseModel):
     source: str | None
-    fields: dict[str, Quote | list[Quote] | None] = Field(description="A field is null if the document lacks it.")
+    fields: dict[str, _Quoted] = Field(description="A field is null if the document lacks it.")
     error: str | None = Field(description="Why the document could not be read.")
     warnings: list[str]
     check: dict[str, str] = Field(description="The fields that a person should look at, each with the reason.")
@@ -62,10 +73,7 @@ class Row(BaseModel):
 
     @classmethod
     def of(cls, record: Record) -> Self:
-        fields: dict[str, Quote | list[Quote] | None] = dict.fromkeys(record)
-        for name, each in record.items():
-            if each is not None:
-                fields[name] = list(map(Quote.of_answer, each)) if isinstance(each, list) else Quote.of_answer(each)
+        fields = {name: _quoted(each) for name, each in record.items()}
         source = record.source if record.source or record.id is None else str(record.id)
         error, warnings = record.error and encodable(record.error), list(map(encodable, record.warnings))
         marks = {"check": {name: encodable(why) for name, why in record.check.items()}, "checked": record.checked}

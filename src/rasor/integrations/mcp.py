@@ -44,7 +44,7 @@ _MOST_CHARACTERS, _MOST_RESULTS, _MOST_ROWS, _MOST_WARNINGS = 10_000_000, 50, 20
 _FIELDS_HELP = (
     'Each name with its question, such as {"tenant": "Who is the tenant?", "rent": {"question": "What is the rent?", '
     f'"type": "money"}}}}. The types are {", ".join(TYPES)}. choice and pattern need the key "choices" or "pattern". '
-    'Add "many": true for a list.'
+    'Add "many": true for a list. For the lines of a table, give {"rows": {...}} with a field for each column.'
 )
 _EXAMPLES_HELP = (
     'Checked documents to learn from, as rows like [{"source": "a.pdf", "rent": "$900", "tenant": null}], where null '

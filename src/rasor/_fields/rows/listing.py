@@ -1,0 +1,89 @@
+"""The items of one table or list, before any question is asked of them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Self
+
+from rasor._fields.rows.figures import Kind, is_among, multiplies, number_in
+from rasor._fields.rows.lines import Cell, Line
+
+SAMPLE = 50  # lines, which show what a table is like
+MONEY_ROLES = ("amount", "debit", "credit")
+
+
+@dataclass(eq=False)
+class Column:
+    left: float = 0.0
+    right: float = 0.0
+    heading: str = ""
+    role: str | None = None
+    cells: list[Cell] = field(default_factory=list)  # a sample, which shows what it holds
+
+    @property
+    def kind(self) -> Kind | None:
+        return next((kind for kind, _ in Counter(cell.kind for cell in self.cells).most_common(1)), None)
+
+    @property
+    def letters(self) -> int:
+        return sum(sum(map(str.isalpha, cell.text)) for cell in self.cells if cell.kind == "text")
+
+    def overlap(self, left: float, right: float) -> float:
+        """Negative for the distance to it."""
+        return min(self.right, right) - max(self.left, left)
+
+
+Item = dict[Column, list[Cell]]  # a cell for each line that it has in the column
+
+
+@dataclass
+class Listing:
+    columns: list[Column]
+    items: list[Item]
+    sums: list[Line] = field(default_factory=list)  # the lines under it that may state its total
+
+    @property
+    def adds_up(self) -> bool | None:
+        """None if no sum stands under it."""
+        stated = figures_in(self.sums)
+        summed = self.with_role(*MONEY_ROLES) or [column for column in self.columns if column.kind == "money"]
+        if not summed or not stated:
+            return None
+        return any(is_among(total_of(self.items, column), stated) for column in summed if column.cells)
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.heading for column in self.columns)
+
+    def sampled(self) -> Self:
+        for column in self.columns:
+            column.cells = list(islice((item[column][0] for item in self.items if column in item), SAMPLE))
+        return self
+
+    def with_role(self, *roles: str) -> list[Column]:
+        return [column for column in self.columns if column.role in roles]
+
+    def multiplies(self, item: Item) -> bool | None:
+        """Whether its quantity times its price is its amount. None if it lacks one of them."""
+        quantities, prices, amounts, discounts = (
+            [number for column in self.with_role(role) if not math.isnan(number := number_at(item, column))]
+            for role in ("quantity", "price", "amount", "discount")
+        )
+        if not (quantities and prices and any(amounts)):
+            return None
+        return any(multiplies(q, p, a, *discounts[:1]) for q in quantities for p in prices for a in amounts)
+
+
+def figures_in(lines: Iterable[Line]) -> list[float]:
+    numbers = (number_in(each.text) for line in lines for cell in line.cells for each in (cell, *cell.words))
+    return [each for each in numbers if not math.isnan(each)]
+
+
+def number_at(item: Item, column: Column) -> float:
+    return item[column][0].number if column in item else math.nan
+
+
+def total_of(items: Iterable[Item], column: Column) -> float:
+    return math.fsum(number for item in items if not math.isnan(number := number_at(item, column)))

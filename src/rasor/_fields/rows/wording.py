@@ -1,0 +1,111 @@
+"""What headings, questions and the labels of sums mean, in English, German, French, Spanish, Italian, Dutch and
+Portuguese. The patterns are for words without letter case and accents."""
+
+from functools import lru_cache
+
+import regex
+
+from rasor._values.languages import folded
+
+_TAX = r"vat|tax(?:es?)?|[cis]?gst|[hpq]st|mwst|ust|\w*steuer\w*|tva|iva|btw|impuestos?|impost[aeo]s?|igic|icms|ipi"
+_NUMBER = r"no|nr|n|num|number|nummer|numero|id|code|#"
+_THING = r"items?|art|arti[ck]\w+|produ[ckt]\w+|prodott[oi]|part|artigos?|material"
+_NET = regex.compile(
+    rf"\b(?:(?:ex|ex[ck]l\w*|before|without|w o|ohne|zzgl|hors|sin|sem|s|senza|zonder|escl\w*) (?:{_TAX})"
+    rf"|(?:{_TAX}) (?:escl|excl)\w*|ht|net|nett?o|ex[ck]l|liquido)\b|netto"
+)
+_GROSS = regex.compile(
+    rf"\b(?:(?:inc|in[ck]l\w*|with|mit|con|com|c|met) (?:{_TAX})|(?:{_TAX}) incl\w*|ttc|gross|brut|brutt?o|lordo"
+    r"|in[ck]l|ivato)\b|brutto"
+)
+# The first that fits counts, so "Tax amount" is a tax, and "Total price" is an amount.
+_ROLES = {
+    "position": rf"^(?:pos\w*|(?:(?:s|sl|sr|lfd|line) )?(?:{_NUMBER})(?<!code|id)|line|ligne|linea|riga|regel)$",
+    "code": rf"(?:{_THING}) ?(?:{_NUMBER})|sku|ean|gtin|hsn|sac|cod|codes?|codigo|codice|ref"
+    r"|refer[ei]\w+|rif|\w+nummer",
+    "tax rate": rf"(?:{_TAX}) ?(?:%|rate|satz|tarief|percent\w*)|(?:%|taux|tipo|taxa)(?: de)? (?:{_TAX})"
+    r"|steuersatz|aliq\w*",
+    "tax": _TAX,
+    "discount": r"disc|discounts?|rabatt?|nachlass|remise|rem|descuento|dto|dcto|sconto|sc|korting|desconto",
+    "balance": r"balance|saldo|solde|\w*kontostand",
+    "debit": r"debits?|withdraw\w+|(?:paid|money) out|soll|belastung\w*|ausgang|debe|cargos?|dare|uscite|addebit\w+"
+    r"|af|debet|debitos?",
+    "credit": r"credits?|deposits|(?:paid|money) in|haben|gutschrift\w*|eingang|haber|abonos?|avere|entrate"
+    r"|accredit\w+|bij|creditos?",
+    "date": r"dates?|\w*datum|fecha|data|day|\w+stag|valuta|when|wann|quand|cuando|quando|wanneer|echeance|scadenza"
+    r"|vencimi?ento",
+    "price": r"unit (?:price|cost|amount|rate|value)|per (?:unit|item|stuk|eenheid)|each|unitai?r\w+|p ?u|u price|ep"
+    r"|(?:p|pr|prix|precio|prezzo|preco|valor|vl|v) unit?|einzel\w*|stuc?ks?pr\w+|eenheidsprijs|stundensatz",
+    "quantity": r"qty|quantit\w+|qte|q ?ta|qtde?|quant|cant|cantidad|\w*menge|anz|\w*anzahl|aantal|hoeveel\w*|how many"
+    r"|wie viele|cuant[oa]s|quanti|quant[oa]s",
+    "amount": r"amount|amt|tota+l[ei]?|subtota+le?|sum|ext|extended|extension|value|gesamt\w*|\w*betrag|\w*summe|gp"
+    r"|\w*wert|montant|importe?|importo|monto|imponibile|\w*bedrag|valore?|montante|how much|wie viel|combien",
+    "price ": r"prices?|rate|costs?|fees?|charges?|\w*preis|entgelt|kosten|prix|tarif\w*|precio|prezzo|\w*prijs|preco",
+    "quantity ": r"units|hours|hrs|days|count|pcs|stuck|stk|stunden|std|heures|nombre$|nb"
+    r"|horas|uds|unidades|ore|uren|stuks",
+    "unit": r"unit|uom|u ?m|\w*einheit|einh|me|unite|unidad|unita|eenheid|unidade|un",
+    "description": rf"{_THING}|desc|descri\w+|details?|particulars|services?|goods|name|title|activity|narrative|memo"
+    r"|bought|sold|transactions?|\w*beschreibung|\w*bezeichnung|leistung\w*|\w*text|verwendungszweck|vorgang"
+    r"|designa\w+|libelle|prestations?|concepto|detalle|servi[cz]i?o|causale|\w*schrijving"
+    r"|dienst\w*|historico|discrimina\w+",
+}
+_PATTERNS = [(role.strip(), regex.compile(rf"(?<!\w)(?:{words})(?!\w)")) for role, words in _ROLES.items()]
+
+_TOTAL = (
+    r"(?:sub|sous|grand)?t[o0]ta+l(?:[ei]|e?s)?|ttl|\w*summe|sum|suma|somme|soma|gesamt\w*|\w+betrag|warenwert|imponib\w+"
+    r"|\w+bedrag|balance|saldo\w*|solde|\w*kontostand|net|nett?o|brutto|ht|ttc"
+)
+_CARRIED = r"forward|fwd|[bc] f|ubertrag|vortrag|a reporter|^report$|suma y sigue|riport\w+|^transport$|a transportar"
+_PAID = r"paid|payments?|payable|due|pay|cash|change|tendered|rounding|bezahlt|zahlen|bar|payer|pag[ao]\w*|beta+l\w+"
+_FILLER = (
+    r"sub|sous|grand|amount|invoice|order|page|items?|qty|to|of|the|for|this|on|at|in|sales|carried|brought|opening"
+    r"|closing|new|previous|in[ck]l?\w*|ex[ck]?l?\w*|zzgl|zu|von|auf|a|de|da|te|montant|importe?|importo|base|factur\w+"
+    r"|fattura|eur|usd|gbp|chf|rp|rs|rm|%|[0-9]\w*|\w"
+)
+_IS_TOTAL, _IS_TAX, _IS_CARRIED, _IS_PAID, _IS_FILLER = (
+    regex.compile(rf"(?<!\w)(?:{words})(?!\w)") for words in (_TOTAL, _TAX, _CARRIED, _PAID, _FILLER)
+)
+_COMMON = regex.compile(r"what|which|who|how|the|was|were|are|for|this|that|does|line|row|each|ist|der|die|das|est|les")
+
+
+@lru_cache(maxsize=4096)
+def plain(text: str) -> str:
+    spelled = regex.sub(r"(?<=\b\p{L})\.(?=\p{L}\b)", "", folded(text[:200]))  # V.A.T.
+    return " ".join(regex.findall(r"[^\W_º]+|[%#]", spelled))
+
+
+def stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:6] for word in plain(text).split() if len(word) > 2 and not _COMMON.fullmatch(word)}
+
+
+@lru_cache(maxsize=4096)
+def role_of(heading: str) -> str | None:
+    """What a column with this heading or question holds."""
+    words = " ".join(_GROSS.sub(" ", _NET.sub(" ", plain(heading))).split())
+    role = next((role for role, pattern in _PATTERNS if pattern.search(words)), None)
+    return role or ("amount" if basis_of(heading) else None)
+
+
+def basis_of(heading: str) -> str | None:
+    return "net" if _NET.search(plain(heading)) else "gross" if _GROSS.search(plain(heading)) else None
+
+
+def is_carried(label: str) -> bool:
+    return bool(_IS_CARRIED.search(plain(label)))
+
+
+def mentions_a_sum(label: str) -> bool:
+    """An item may too, as "Tax advice" does."""
+    return any(pattern.search(plain(label)) for pattern in (_IS_TOTAL, _IS_TAX, _IS_CARRIED, _IS_PAID))
+
+
+def mentions_a_total(label: str) -> bool:
+    return bool(_IS_TOTAL.search(plain(label)))
+
+
+def names_a_sum(label: str) -> bool:
+    """Whether it says nothing else."""
+    rest = plain(label)
+    for pattern in (_IS_CARRIED, _IS_TOTAL, _IS_TAX, _IS_PAID, _IS_FILLER):
+        rest = pattern.sub("", rest)
+    return mentions_a_sum(label) and not rest.strip()
