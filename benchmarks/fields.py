@@ -100,7 +100,8 @@ def run_extract(fields, folder, scratch, *flags):
         for name in fields
     ]
     (scratch / "fields.toml").write_text("".join(lines))
-    command = ["-m", "rasor", "extract", scratch / "fields.toml", folder, "--out", scratch / "out.xlsx", "--force"]
+    command = ["-m", "rasor", "extract", scratch / "fields.toml", folder, "--out", scratch / "out.xlsx"]
+    (scratch / "out.xlsx").unlink(missing_ok=True)  # or the run would go on from the last one
     began = time.perf_counter()
     with subprocess.Popen([sys.executable, *command, *flags]) as child:
         _, status, usage = os.wait4(child.pid, 0)

@@ -224,6 +224,7 @@ def test_an_interrupted_run_goes_on_only_with_the_same_examples(run, monkeypatch
         return read_content(path, encoding)
 
     for rows, goes_on in [(ledger(), True), (ledger(range(4)), False)]:
+        Path("t.csv").unlink(missing_ok=True)  # or the finished run would leave nothing to interrupt
         with monkeypatch.context() as patch:
             patch.setattr(read, "read_content", stopping)
             assert run("t.csv", "--examples", save_rows("ledger.csv", ledger())).status == 130

@@ -91,7 +91,7 @@ def test_a_document_that_fails_has_a_record_and_the_rest_go_on(reader, tmp_path)
 
 
 def test_a_fault_in_a_library_is_one_documents_error(reader, tmp_path, monkeypatch):
-    monkeypatch.setattr("rasor._document.read.extract", lambda file: 1 / 0)
+    monkeypatch.setattr("rasor._fields.opening.read_file", lambda file: 1 / 0)
     first, second = extract(RENT, [write_text(tmp_path / "a.txt", "Hi."), Document("The rent is £70.")], reader)
     assert "ZeroDivisionError" in first.error
     assert second["rent"].value == 70
@@ -140,7 +140,7 @@ def test_fields_from_a_toml_file(reader, tmp_path, encoding):
         ({"a": {"question": "What?", "type": "choice"}}, "needs the key choices"),
         ({"a": {"question": "What?", "type": "money", "date_order": "dmy"}}, "date_order does not go"),
         ({"a": {"question": "What?", "pattern": "("}}, "not a regular expression"),
-        ("missing.toml", "cannot read"),
+        ("missing.toml", "there is no file missing.toml"),
     ],
 )
 def test_mistaken_fields_are_refused_before_any_reading(fields, cause):

@@ -60,7 +60,7 @@ def test_only_new_documents_and_fields_are_read(work):
     assert work("t.csv") == ("01", ["Who is the tenant?"] * 2)
     examples = "--examples", save_rows("ledger.csv", [{"source": "in/0.txt", "price": 700}])
     assert work("t.csv", *examples)[1] == []
-    assert len(work("fresh.csv", *examples)[1]) == 4
+    assert set(work("fresh.csv", *examples)[1]) == {"Who is the tenant?", "What is the rent?"}
     assert table_rows("t.csv") == table_rows("fresh.csv")
 
 

@@ -72,7 +72,7 @@ def test_csv_has_a_value_a_quote_a_score_and_a_place_for_each_field(run):
     assert a["keys"].splitlines() == ["Tom Reed", "Ann Holt", "Ivo Marsh"]
     assert (b["rent"], b["ends"], "ends: the day and the month" in b["check"]) == ("", "03/04/2030", True)
     assert "c.pdf" in c["error"]
-    assert sorted(path.name for path in Path().iterdir()) == ["fields.toml", "in", "t.csv"]
+    assert sorted(path.name for path in Path().iterdir()) == [".t.csv.finished", "fields.toml", "in", "t.csv"]
 
 
 def test_xlsx_has_real_dates_and_amounts_and_marks_what_to_check(run):
