@@ -231,14 +231,14 @@ def _write_row(writer: _Writer, row: list[Block]) -> None:
     if _is_a_sum(filled):
         return _write_field(writer, [replace(filled[0], kind="label"), replace(filled[1], kind="value")], None)
     for cell in row:
-        name, column = " ".join(cell.row_headings).rstrip(":"), " ".join(cell.column_headings)
+        name, column = " ".join(cell.row_headings), " ".join(cell.column_headings)
         times = " ".join(heading for heading in cell.column_headings if _YEAR.search(heading))
         rest = " ".join(heading for heading in cell.column_headings if not _YEAR.search(heading))
         is_named = bool(name) and not _NO_NAME.fullmatch(name)
         if name and times:
             writer.context(f"In {times}, the {name}{f' ({rest})' * bool(rest)} was ")
         elif is_named and column and is_quantity(text[max(0, cell.start - shift) : cell.end - shift]):
-            writer.context(f"the {column} of {name} is ")  # a bare number says nothing of whose it is
+            writer.context(f"the {column} of {name.rstrip(':')} is ")  # a bare number says nothing of whose it is
         else:
             # A group's name, or a cell merged from above, is not among this row's own cells.
             writer.context(f"{name}: " * bool(name and cell is row[0]) + f"{column}: " * bool(column))
