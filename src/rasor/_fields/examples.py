@@ -104,9 +104,11 @@ def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locato
             raise RasorError(f"{place}: {error}") from None
         source = row[extracted.SOURCE]
         document = found[source] if isinstance(source, str) else source
-        if cells and isinstance(document, str):
+        if not cells:
+            continue
+        if isinstance(document, str):
             missing.append(f"{place}: {document}")
-        elif cells:
+        else:
             _merge(merged, CheckedRow(document, cells, place, pages))
     _require_apart(merged.values())
     if not merged:
@@ -194,7 +196,7 @@ def _typed(cell: Any, of: Field) -> Typed:
     typed = typed_value(cell)
     held = typed.value if typed else cell
     if of.type_name == "date" and _DAY_COUNT.fullmatch(str(held).strip()):
-        return _DAY_ZERO + timedelta(int(float(held)))
+        return _DAY_ZERO + timedelta(int(float(str(held))))
     if of.type_name in NUMERIC and isinstance(held, str) and _WITH_EXPONENT.fullmatch(held.strip()):
         return Decimal(held.replace(",", "."))
     if isinstance(held, date) and of.type_name == "date":

@@ -74,7 +74,8 @@ class Extractor:
 
     def finished(self, sources: Iterable[Input]) -> Iterator[Finished]:
         """One for each source."""
-        records, verdicts = [], {}
+        records: list[Record] = []
+        verdicts: dict[tuple[range | None, str], Verdict] = {}
         for reading in self.readings(sources):
             records.append(self._record(reading))
             verdicts |= self.verdicts(reading)

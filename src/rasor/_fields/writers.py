@@ -76,7 +76,7 @@ def arrow_value(column: Column, cell: Cell) -> Any:
         return [{each.name: arrow_value(each, [row[each.name]]) for each in inner} for row in cell]
     if column.type_name in ("date", *NUMERIC):
         floats = [float(each) if isinstance(each, Decimal) else each for each in cell]
-        return json_value(column, [None if isinstance(each, str) else each for each in floats])  # type: ignore[misc]
+        return json_value(column, [None if isinstance(each, str) else each for each in floats])
     return json_value(column, cell)
 
 

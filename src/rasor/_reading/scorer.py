@@ -127,8 +127,8 @@ class ModelScorer:
             turn += 1
         if self.on_windows_read:
             self.on_windows_read(sum(job is not None for job in waiting))
-        for index, job in enumerate(waiting):
-            yield job and (read.get(index) or Candidates.of_unread(job.number))
+        for index, waited in enumerate(waiting):
+            yield waited and (read.get(index) or Candidates.of_unread(waited.number))
 
     def _run(self, jobs: dict[int, _Job], search: Search) -> Iterator[tuple[int, Candidates]]:
         order = sorted(jobs, key=lambda index: -len(jobs[index].window.tokens))

@@ -82,16 +82,17 @@ def _bert(vocabulary: dict[str, int], settings: Settings) -> Tokenizer:
 def _roberta(model: models.Model, settings: Settings) -> Tokenizer:
     tokenizer, adds_space = Tokenizer(model), bool(settings.get("add_prefix_space"))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=adds_space)
-    tokenizer.post_processor = processors.RobertaProcessing(
-        *_frame(tokenizer, settings, "</s>", "<s>"), settings.get("trim_offsets", True), adds_space
-    )
+    separator, opening = _frame(tokenizer, settings, "</s>", "<s>")
+    trims = settings.get("trim_offsets", True)
+    tokenizer.post_processor = processors.RobertaProcessing(separator, opening, trims, adds_space)
     return tokenizer
 
 
 def _frame(tokenizer: Tokenizer, settings: Settings, separator: str, opening: str) -> list[tuple[str, int]]:
     tokens = [_token(settings, "sep", separator), _token(settings, "cls", opening)]
     tokenizer.add_special_tokens(tokens)
-    return [(token, tokenizer.token_to_id(token)) for token in tokens]
+    numbers = tokenizer.get_vocab()
+    return [(token, numbers[token]) for token in tokens]
 
 
 def _token(settings: Settings, role: str, usual: str) -> str:

@@ -92,8 +92,8 @@ class FilledRecord(BaseModel):
 
 class Records(BaseModel):
     records: list[FilledRecord] = Field(description="One for each document, in order.")
-    report: Report | None = Field(None, description="What the request's examples say of each field.")
-    warnings: list[str] = Field([], description="About the request's examples.")
+    report: Report | None = Field(default=None, description="What the request's examples say of each field.")
+    warnings: list[str] = Field(default=[], description="About the request's examples.")
 
 
 class Learned(BaseModel):

@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import NamedTuple
 
 from rasor._errors import RasorError
@@ -54,7 +54,7 @@ def guess_encoding(content: bytes) -> str | None:
     first = _PAST_ASCII.search(content)
     start = max(first.start() - 1000, 0) if first else 0
     # Lines of plain ASCII would drown the few that tell.
-    sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(content[start:])), 1000))
+    sample = b"".join(islice((line for line in io.BytesIO(content[start:]) if not line.isascii()), 1000))
     found = chardet.detect(sample, max_bytes=BYTES_TO_GUESS_BY, prefer_superset=True, include_encodings=_USUAL)
     if not found["encoding"]:
         return None

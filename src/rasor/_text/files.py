@@ -7,7 +7,6 @@ import zlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any
 
@@ -89,7 +88,7 @@ def _decoded_lines(lines: Iterator[bytes], path: Path) -> Iterator[str]:
             while size < BYTES_TO_GUESS_BY and (later := next(lines, b"")):
                 ahead.append(later)
                 size += len(later)
-            if not (guess := guess_encoding(b"".join(filterfalse(is_utf8, [line, *ahead])))):
+            if not (guess := guess_encoding(b"".join(each for each in (line, *ahead) if not is_utf8(each)))):
                 raise RasorError(f"{path} is binary, or not UTF-8 text; if it is text, save it as UTF-8")
             if guess != "cp1252":
                 warn_user(f"{path} is not valid UTF-8, and is read as {guess}; if letters are wrong, save it as UTF-8")

@@ -66,7 +66,7 @@ class _ShelfLocator(Locator):
 
     def find(self, sources: Iterable[str]) -> dict[str, Input | str]:
         sources = list(sources)
-        known = {}
+        known: dict[str, Input] = {}
         for source in sources:
             name = glob.escape(spellings(source)[-1].rpartition("/")[2])
             for path, where in ((name, None), (None, {"id": source})):

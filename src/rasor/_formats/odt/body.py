@@ -79,7 +79,7 @@ class Body:
             return []
         line, style = Line(), self._shared.styles.of(paragraph, "paragraph")
         Spans(self._shared, line).read(
-            paragraph, Look(**{"paper": self._shared.styles.paper_of(paragraph, self._page)} | style.look)
+            paragraph, Look(paper=self._shared.styles.paper_of(paragraph, self._page))._replace(**style.look)
         )
         if local_name(paragraph) == "h":
             level = min(max(whole_number(paragraph.get(f"{TEXT}outline-level"), 1), 1), LEVELS)

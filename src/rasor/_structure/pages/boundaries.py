@@ -44,7 +44,7 @@ class _Count(NamedTuple):
 
 class _Signs(NamedTuple):
     text: str
-    count: _Count | None
+    numbering: _Count | None
     codes: dict[tuple[int, str], str]  # by rank and kind, such as an invoice's number
     date: str  # its first
     head: set[str]  # the words at its top
@@ -74,27 +74,27 @@ class _Open:
 
     def __init__(self, first: _Signs) -> None:
         self._first = self._last = first
-        self._codes, self._count, self._has_amounts = first.codes, first.count, first.has_amounts
+        self._codes, self._count, self._has_amounts = first.codes, first.numbering, first.has_amounts
 
     def add(self, page: _Signs) -> None:
         self._last, self._codes = page, page.codes | self._codes
         self._has_amounts |= page.has_amounts
-        if page.count:
-            self._count = page.count
+        if page.numbering:
+            self._count = page.numbering
         elif self._count and page.text:
             self._count = _Count(self._count.number + 1, self._count.total)
 
     def ends_before(self, page: _Signs) -> bool:
         if shared := self._codes.keys() & page.codes.keys():
             code, is_own = self._codes[min(shared)], min(shared)[0] == 0
-            if code == page.codes[min(shared)] and (is_own or not page.count):
+            if code == page.codes[min(shared)] and (is_own or not page.numbering):
                 return False
             if is_own and code not in page.text:  # even if a batch's pages are numbered through
                 return True
         if not (self._codes or self._count or self._has_amounts):  # it is only a cover
             return False
-        if page.count:  # terms and annexes are numbered anew too
-            return page.count.number == 1 and (
+        if page.numbering:  # terms and annexes are numbered anew too
+            return page.numbering.number == 1 and (
                 bool(page.codes) or sum([bool(page.date), page.has_amounts, page.is_titled]) > 1
             )
         return self._may_have_ended() and self._is_another(page)

@@ -98,7 +98,7 @@ def agreement(paper: Paper) -> Draft:
     slots = {slot: paper.answer(key) for slot, key in roles.items()}
     slots |= {f"{slot} role": paper.role(key) for slot, key in roles.items()}
     if paper.happens(0.7):
-        opening = wrapped(*paper.sentences("parties", 1, **slots))
+        opening = wrapped(paper.sentences("parties", 1, **slots)[0])
     else:
         opening = fields(paper, [(slots[f"{slot} role"], slots[slot]) for slot in roles])
     clauses = paper.sentences(first, 2) + paper.sentences("clauses", 4)
