@@ -11,6 +11,7 @@ from rasor import Answer, Document, RasorError, Reader, extract
 from rasor._fields.sums import decoding
 from rasor._fields.sums.decoding import reconciled
 from rasor._fields.sums.equations import read_equations
+from rasor._fields.sums.labels import asks_plainly
 
 TYPES = dict.fromkeys(("total", "net", "vat", "off", "price", "net amount", "pre-paid"), "money")
 TYPES |= {"count": "number", "rate": "percent"}
@@ -180,6 +181,38 @@ def test_values_that_add_up_are_chosen_and_are_sure(text, reader):
     assert values(record) == ["560.00", "112.00", "672.00"]
     assert all(text[each.start : each.end] == each.text for each in record.values())
     assert not record.check
+
+
+FOOT = INVOICE.partition("\nSubtotal")[0] + "Amount due | 11 | 560.00 | 112.00 | 672.00"
+ACCOUNTS = "Item | 2030 | 2029\nRevenue | 7,400 | 6,900\nTotal costs | 5,100 | 4,800\nNet income | 2,300 | 2,100"
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "value"),
+    [
+        (INVOICE.format("672.00"), "What is the net amount?", "560.00"),
+        (FOOT, "What is the amount due?", "672.00"),
+        (ACCOUNTS, "What was the total revenue in 2030?", "7400"),
+    ],
+)
+def test_without_equals_a_label_corrects_only_a_plain_question(text, question, value, reader, tmp_path):
+    (path := tmp_path / "a.txt").write_text(text)
+    [record] = extract({"it": {"question": question, "type": "money"}}, path, reader)
+    assert values(record) == [value]
+
+
+def test_a_question_about_something_else_is_not_plain():
+    assert all(map(asks_plainly, ["What is the total amount including tax?", "How much VAT was charged?"]))
+    assert not any(map(asks_plainly, ["What is the deposit?", "What rent is due?", "What is the income tax?"]))
+
+
+def test_a_sum_of_one_years_figures_is_not_misled_by_labels(reader, tmp_path):
+    asked = {"sales": "total revenue", "costs": "total cost", "income": "net income"}
+    fields = {name: {"question": f"What was the {words} in 2030?", "type": "money"} for name, words in asked.items()}
+    fields["income"]["equals"] = "sales - costs"
+    (path := tmp_path / "a.txt").write_text(ACCOUNTS)
+    [record] = extract(fields, path, reader)
+    assert (values(record), record.check) == (["7400", "5100", "2300"], {})
 
 
 def test_a_word_in_a_sentence_is_not_taken_for_a_label(reader):

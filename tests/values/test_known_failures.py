@@ -15,10 +15,10 @@ ORDER = "<p>From: sales@norbeck.example<p>Order 5512<p>Supplier: 똠양물산<p>
 @pytest.mark.parametrize(
     ("html", "field", "expected"),
     [
-        (ROW_OF_SUMS, {"question": "What is the amount due?", "type": "money"}, "672.00"),
+        (ROW_OF_SUMS, "What is the amount due?", "672.00"),
         (ORDER, "Who is the supplier?", "똠양물산"),
     ],
-    ids=["net against gross", "a name in letters that the tokenizer lacks"],
+    ids=["net against gross, with no type", "a name in letters that the tokenizer lacks"],
 )
 def test_the_model_finds(html, field, expected, tmp_path):
     (path := tmp_path / "order.html").write_text(html, encoding="utf-8")

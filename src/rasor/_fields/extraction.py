@@ -11,7 +11,7 @@ from rasor._document import read
 from rasor._document.document import Document
 from rasor._document.folders import Skipped
 from rasor._errors import warn_user
-from rasor._fields.adding import Unchecked, added_up
+from rasor._fields.adding import Unchecked, added_up, amounts_among
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.e_invoices import has_its_xml, with_its_xml
@@ -161,8 +161,9 @@ class Extractor:
     def _equations(self) -> list[Equation]:
         return equations_of(self.fields)
 
-    def _is_in_a_sum(self, of: Field) -> bool:
-        return any(of.name in equation.types for equation in self._equations)
+    @cached_property
+    def _amounts(self) -> list[Field]:
+        return amounts_among(self.fields, self._equations)
 
     def _add_queries(self, reading: Reading) -> None:
         reading.evidence = all_evidence([reading.document])
@@ -239,8 +240,8 @@ class Extractor:
                 found[of.name] = [checked_answer(reading, of, typed, likely) for typed in checked[of.name]]
             else:
                 found[of.name] = self._answers(reading, of, ranking)
-        if self._equations and not reading.error:
-            summed = [of for of in self.fields if self._is_in_a_sum(of) and of.name not in checked]
+        if self._amounts and not reading.error:
+            summed = [of for of in self._amounts if of.name not in checked]
             unchecked = [self._unchecked(reading, of, rankings.get(of.name)) for of in summed]
             # A threshold was proved for the scores that the fields have on their own.
             found |= added_up(self._equations, reading, found | rows, unchecked, self.lessons.max_error is None)

@@ -1,4 +1,4 @@
-"""A second opinion on the amounts of a sum, from their labels.
+"""A second opinion on a net amount, a tax or a total, from the labels of a document's amounts.
 
 The reader often cannot tell a net amount from a total, and gives most amounts no probability at all. Arithmetic alone
 cannot either, since a line of an invoice adds up as well as its foot does.
@@ -35,6 +35,14 @@ _ROLES = {
     "total": r"tota+le?\w*|\w*gesamt\w*|summe|rechnungsbetrag|endbetrag|factuurbedrag|invoice\samount",
 }
 _PATTERNS = [(role.strip(), regex.compile(rf"\b(?:{words})\b")) for role, words in _ROLES.items()]
+_PERHAPS = "perhaps "  # in a sentence, the words may belong to another amount
+_WORD = regex.compile(r"\w{3,}")
+_PLAIN_WORDS = set(
+    _WORD.findall(
+        "what which how much the was were are this that for with and all any has does amount sum value cost charge "
+        "charged price invoice invoiced bill billed receipt order grand final before after without excluding sales pay"
+    )
+)
 _REACH = 60  # characters of a label
 _LONGEST_LINE = 400
 _LAST_CLAUSE = regex.compile(r"(?r)(?:(?![,;] |\p{Ll}{5}\. ).)*\Z")
@@ -67,6 +75,15 @@ def asked_role(name: str, question: str) -> str | None:
     return None if "other" in (named, asked) else asked or named
 
 
+def asks_plainly(question: str) -> bool:
+    """For a bill's net amount, tax, total or amount due, and not for the rent that is due, or for a deposit."""
+    return _role_of(question) in ("net", "tax", "total", "gross", "due") and not _other_words(question)
+
+
+def _other_words(question: str) -> set[str]:
+    return {word for word in _WORD.findall(folded(question)) if word not in _PLAIN_WORDS and not _role_of(word)}
+
+
 class Labels:
     """What each amount of a document is called."""
 
@@ -75,8 +92,27 @@ class Labels:
         self._amounts = amounts = sorted(amounts, key=lambda each: each.start)
         lines = groupby(amounts, key=lambda each: self._line_start(each.start))
         self._roles = [role for start, line in lines for role in self._roles_in_line(start, list(line))]
+        named = [text[max(self._line_start(each.start), each.start - _REACH) : each.end] for each in amounts]
+        headings = {heading for block in document.blocks for heading in (*block.row_headings, *block.column_headings)}
+        self._words = set(_WORD.findall(folded(" ".join([*named, *headings]))))
         looks = [bool(each.unit or _HAS_CENTS.search(text, each.start, each.end)) for each in amounts]
         self._looks = [1.0 if look or not any(looks) else _BARE_NUMBER for look in looks]
+
+    def suit(self, question: str) -> bool:
+        """Not if it asks for the total of something that the document names, such as a year or an item."""
+        return self._words.isdisjoint(_other_words(question))
+
+    def correction(self, role: str, read: Sequence[Span], answers: bool) -> Span | None:
+        """A value with the right label, if the reader has no answer, or one with the label of something else."""
+        fits: dict[object, list[float]] = {}
+        for amount, own in zip(self._amounts, self._roles, strict=True):
+            fit = _fit(role, own)
+            fits.setdefault(_key(amount), []).append(min(fit, _UNKNOWN) if own and own.startswith(_PERHAPS) else fit)
+        if answers and read[0].mention and max(fits.get(_key(read[0].mention), [1.0])) >= _UNKNOWN / 2:
+            return None
+        best = next(iter(self.opinion(role, read)), None)
+        is_clear = best and best.mention and best.probability > 0.5 and max(fits[_key(best.mention)]) > _UNKNOWN
+        return best if is_clear else None
 
     def opinion(self, role: str, read: Sequence[Span]) -> list[Span]:
         """The likeliest values of a field with this role, given the reader's own. The rest goes to an empty cell."""
@@ -98,20 +134,23 @@ class Labels:
     def _roles_in_line(self, start: int, amounts: list[Mention]) -> Iterator[str | None]:
         text, name = self._document.text, self._document.text[start : amounts[0].start]
         is_a_sentence = is_prose(text[start : amounts[-1].end])
-        for amount, before in zip(amounts, [start, *(each.end for each in amounts)], strict=False):
+        blocks = [block_at(self._document.blocks, each.start) for each in amounts]
+        columns = [" ".join(block.column_headings) if block and block.kind == "cell" else "" for block in blocks]
+        by_column = [_role_of(column) for column in columns]
+        befores = [start, *(each.end for each in amounts[:-1])]
+        for amount, before, block, column, role in zip(amounts, befores, blocks, columns, by_column, strict=True):
             clause = _LAST_CLAUSE.match(text[max(before, amount.start - _REACH) : amount.start])
-            beside, block = clause[0] if clause else "", block_at(self._document.blocks, amount.start)
-            column = " ".join(block.column_headings) if block and block.kind == "cell" else ""
+            beside = clause[0] if clause else ""
             stands_alone = len(amounts) == 1 and block and block.columns and block.columns[0] > 1  # under the items
             if not column and is_a_sentence and _ENDS_IN_A_WORD.search(beside):
-                role = _role_of(" ".join(beside.split()[-3:]))
-                yield role and f"perhaps {role}"
+                hint = _role_of(" ".join(beside.split()[-3:]))
+                yield hint and _PERHAPS + hint
             elif not column or stands_alone:
                 yield _role_of(beside if any(map(str.isalpha, beside)) else self._above(start, amount.start))
             elif _role_of(beside) and (len(amounts) == 1 or amount is not amounts[0]):
                 yield _role_of(beside)
             elif _role_of(name) or not any(map(str.isalpha, name)):
-                yield _role_of(column) or (_role_of(name) if amount is amounts[-1] else None)
+                yield role if any(by_column) else _role_of(name)
             else:
                 yield "item"
 
@@ -131,6 +170,6 @@ def _key(amount: Mention) -> object:
 def _fit(asked: str, label: str | None) -> float:
     if label is None:
         return _UNKNOWN
-    if label.startswith("perhaps "):  # in a sentence, the words may belong to another amount
-        return max(_fit(asked, label.removeprefix("perhaps ")), _UNKNOWN / 2)
+    if label.startswith(_PERHAPS):
+        return max(_fit(asked, label.removeprefix(_PERHAPS)), _UNKNOWN / 2)
     return 1.0 if label == asked else _AKIN.get(asked, {}).get(label, _UNLIKE)
