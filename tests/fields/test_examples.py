@@ -3,10 +3,13 @@
 import re
 from datetime import date, datetime
 from decimal import Decimal
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
+import xlsxwriter
 from document_files import write_text
 from openpyxl.comments import Comment
 from saved_tables import edit_rows, save_rows, table_rows, xlsx_rows
@@ -106,7 +109,6 @@ def test_a_workbook_keeps_its_other_sheets_formulas_comments_and_totals(run):
     book.active["C12"], book.active["Z1"], book.active["Z2"] = "=SUM(C2:C9)", "double", "=C2*2"
     book.create_sheet("notes")["A1"] = "Ring the harbour"
     book.save("t.xlsx")
-    before = Path("t.xlsx").read_bytes()
     assert run("t.xlsx", "--examples", "t.xlsx").status == 0
     book = openpyxl.load_workbook("t.xlsx")
     sheet = book["fields"]
@@ -116,7 +118,39 @@ def test_a_workbook_keeps_its_other_sheets_formulas_comments_and_totals(run):
         "Ring the harbour",
     )
     assert (sheet["C8"].value, sheet["C8"].comment.text) == (706.5, "Is this gross?")
-    assert Path(".t.xlsx.previous").read_bytes() == before
+
+
+@pytest.mark.filterwarnings("ignore:Sparkline")
+def test_a_workbook_keeps_its_charts_shapes_sparklines_and_the_formulas_of_checked_cells(run):
+    run("first.xlsx")
+    rows = list(openpyxl.load_workbook("first.xlsx").active.values)
+    with xlsxwriter.Workbook("t.xlsx") as book:  # it writes what Excel does
+        sheet, summary = book.add_worksheet("fields"), book.add_worksheet("summary")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+        for number in range(4):
+            sheet.write_formula(number + 1, 2, f"={number}+700.5", value=number + 700.5)
+            sheet.write_formula(number + 1, rows[0].index("checked"), '=IF(1,"fee","")', value="fee")
+        summary.write_formula("A1", "=SUM(fields!C2:C9)", value=1)
+        chart = book.add_chart({"type": "column"})
+        chart.add_series({"values": "=fields!$C$2:$C$9", "fill": {"color": "red"}})
+        summary.insert_chart("C1", chart)
+        sheet.insert_textbox("B12", "Ask Ivo about May")
+        sheet.add_sparkline("C11", {"range": "C2:C9"})
+    before = ZipFile(BytesIO(Path("t.xlsx").read_bytes()))
+    write_text(Path("fields.toml"), TOML + '[items.rows]\namount = { question = "How much?", type = "money" }')
+    for _ in range(2):
+        assert run("t.xlsx", "--examples", "t.xlsx").status == 0
+    after = ZipFile(BytesIO(Path("t.xlsx").read_bytes()))
+    drawn = [name for name in before.namelist() if name.startswith(("xl/charts", "xl/drawings"))]
+    assert len(drawn) >= 3 and all(after.read(name) == before.read(name) for name in drawn)
+    assert all(part in after.read("xl/worksheets/sheet1.xml") for part in (b"sparklineGroup", b"<drawing "))
+    assert len(set(after.namelist())) == len(after.namelist())
+    book, results = openpyxl.load_workbook("t.xlsx"), openpyxl.load_workbook("t.xlsx", data_only=True)
+    assert book.sheetnames == ["fields", "summary", "items"]
+    assert (book["fields"]["C2"].value, results["fields"]["C2"].value) == ("=0+700.5", 700.5)
+    assert (results["fields"]["C9"].value, results["summary"]["A1"].value) == (707.5, None)
+    assert [path.name for path in Path().glob(".t.*")] == [".t.xlsx.finished"]
 
 
 def test_a_mark_never_vouches_for_a_field_that_nobody_checked(run):

@@ -1,6 +1,5 @@
 """From files and folders to a table on disk, in a run that can be killed and taken up again."""
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -132,12 +131,10 @@ class Tabulation:
             for path in [table, *self._beside]:
                 scratch = stack.enter_context(replacing(path, self._sources))
                 own = RowsUpdate(update, self._beside[path]) if path != table else update
-                if not path.exists():
+                if path.exists():
+                    UPDATERS[table.suffix.lower()](path, scratch, own)
+                else:
                     self._write(scratch, own.schema, (record for _, record in own.new_rows()))
-                    continue
-                UPDATERS[table.suffix.lower()](path, scratch, own)
-                with replacing(path.with_name(f".{path.name}.previous"), [path]) as backup:
-                    shutil.copyfile(path, backup)
 
     def _keys(self, extractor: Extractor, max_error: float | None) -> Keys:
         reading = _program(), _model(extractor.reader), extractor.min_score, extractor.encoding, extractor.ocr

@@ -223,8 +223,9 @@ def _update_parquet(old: Path, new: Path, update: Update) -> None:
 
 
 def _update_xlsx(old: Path, new: Path, update: Update) -> None:
-    """Its other sheets, formulas, comments and formats stay too."""
     from openpyxl import load_workbook
+
+    from rasor._fields.grafting import save_over
 
     with warnings.catch_warnings(action="ignore"):  # of styles and extensions
         book, results = load_workbook(old, rich_text=True), load_workbook(old, data_only=True)
@@ -232,17 +233,17 @@ def _update_xlsx(old: Path, new: Path, update: Update) -> None:
     ours = [name for name, top in tops.items() if _READ_WITH in _positions([each.value for each in results[name][top]])]
     if not tops:
         raise RasorError(f"{old} has lost its header; put it back, or name another table")
-    titles = ours or list(tops)[:1]
+    titles, formulas = ours or list(tops)[:1], []
     for title in titles:
-        _update_sheet(book[title], results[title], tops[title], update, title == titles[-1])
+        formulas += _update_sheet(book[title], results[title], tops[title], update, title == titles[-1])
     for of in (of for of in update.schema.fields if of.columns):
         own = RowsUpdate(update, of)
         title, top = next(((each.title, top) for each in results if (top := _top_of(each, own.header))), ("", 1))
         if not title:
             title = book.create_sheet(title_of(of)).title
             book[title]["A1"] = results.create_sheet(title)["A1"] = extracted.SOURCE
-        _update_sheet(book[title], results[title], top, own, True)
-    book.save(new)
+        formulas += _update_sheet(book[title], results[title], top, own, True)
+    save_over(book, old, new, formulas)
 
 
 def _top_of(sheet: Any, header: Columns) -> int | None:
@@ -253,9 +254,8 @@ def _top_of(sheet: Any, header: Columns) -> int | None:
     return None if top is None else top + 1
 
 
-def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_rows: bool) -> None:
-    """`results` is the same sheet, with each formula's last result in its place."""
-    from openpyxl.comments import Comment
+def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_rows: bool) -> list[tuple[str, str]]:
+    """`results` is the same sheet, with each formula's last result. Returns the formulas that the next run reads."""
     from openpyxl.utils.escape import unescape
 
     from rasor._fields import sheets
@@ -273,23 +273,19 @@ def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_
     positions = {column: by_name[plain_name(column.name)] + 1 for column in update.schema.columns}
     rows = list(enumerate(update.of_rows(saved), top + 1))
     added = list(enumerate(update.new_rows() if takes_new_rows else [], last + 1))
+    formulas = []
     for number, (changes, record) in rows + added:
         for column, position in positions.items():
             cell = sheet.cell(number, position)
             if column in changes:
                 sheets.put(cell, column, changes[column])
-            elif cell.data_type == "f" and changes and (result := results.cell(number, position).value) is not None:
-                # Saving drops a formula's result until a spreadsheet calculates it again, and the next run needs it.
-                cell.comment = Comment(
-                    f"{cell.comment.text if cell.comment else ''}\nwas {cell.value}".strip(), "rasor"
-                )
-                cell.value = result
-                if isinstance(result, str):
-                    sheets.put_text(cell, result)
+            elif cell.data_type == "f" and (changes or results.cell(number, positions[update.schema.mark]).value):
+                formulas.append((sheet.title, cell.coordinate))
             if record is not None:
                 sheets.colour(cell, column, record)
     if sheet.auto_filter.ref:
         sheet.auto_filter.ref = f"A{top}:{sheet.cell(last + len(added), len(header)).coordinate}"
+    return formulas
 
 
 UPDATERS: dict[str, Callable[[Path, Path, Update], None]] = {
