@@ -1,6 +1,8 @@
 """A run that follows another, and one that is shared among processes, give the table of a plain run."""
 
+import base64
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -50,11 +52,9 @@ def test_only_new_documents_and_fields_are_read(work):
     Path("in/2.txt").unlink()
     assert work("t.csv") == ("1", ["What is the rent?"])
     kept = journal_path(Path("t.csv"), is_finished=True)
-    assert (b"$5" in kept.read_bytes(), b"$701" in kept.read_bytes(), b"$702" in kept.read_bytes()) == (
-        True,
-        False,
-        False,
-    )
+    assert len(kept.read_bytes().splitlines()) == 2
+    for content in [kept.read_bytes(), *map(base64.urlsafe_b64decode, kept.read_bytes().split()[2::3])]:
+        assert not re.search(rb"\$700|Ann Holt|in/0", content)
     assert os.name == "nt" or kept.stat().st_mode & 0o077 == 0
     write_text(Path("fields.toml"), TENANT + RENT.replace("rent =", "price ="))
     assert work("t.csv") == ("01", ["Who is the tenant?"] * 2)

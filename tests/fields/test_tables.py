@@ -119,7 +119,7 @@ def test_an_interrupted_run_goes_on_and_gives_the_same_table(run, monkeypatch):
     monkeypatch.setattr(read, "read_content", watched)
     assert run("t.csv").status == 130
     with journal_path(Path("t.csv")).open("ab") as journal:
-        journal.write(pickle.dumps(("key", "half a record"))[:-9])
+        journal.write(b"key table half-a-reco")
     was = Path("in", "a.txt").stat()
     write_text(Path("in", "a.txt"), LEASES["a.txt"].replace("2,000", "3,000"))
     os.utime(Path("in", "a.txt"), ns=(was.st_atime_ns, was.st_mtime_ns))
@@ -242,13 +242,17 @@ def test_a_full_disk_is_one_line_and_the_run_goes_on_later(run):
     assert table_rows("t.csv") == table_rows("whole.csv")
 
 
-def test_a_journal_that_someone_left_runs_no_code(run):
+def test_a_journal_that_someone_left_runs_no_code(run, monkeypatch):
     class Trap:
         def __reduce__(self):
             return os.mkdir, ("trapped",)
 
-    journal_path(Path("t.csv")).write_bytes(pickle.dumps(("key", Trap())))
+    trap = pickle.dumps(Trap())
+    with monkeypatch.context() as patch:
+        patch.setattr("rasor._fields.journal.pickle.dumps", lambda _: trap)
+        run("t.csv")
     assert run("t.csv").status == 0
+    assert len(table_rows("t.csv")) == 3
     assert not Path("trapped").exists()
 
 

@@ -1,8 +1,14 @@
-"""What a run has finished, kept beside its table, so that the next run reads only what is new."""
+"""What a run has finished, kept beside its table, so that the next run reads only what is new.
 
+A hidden file is easily passed on with its folder. So each entry is encrypted, and its key comes from its document.
+"""
+
+import base64
 import hashlib
+import io
 import os
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +16,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import filelock
+from cryptography.fernet import Fernet
 
 from rasor._errors import RasorError
 from rasor._fields.extraction import Finished
@@ -20,6 +27,7 @@ from rasor._text.files import MAX_FILE_BYTES
 
 _PARTS_OF_A_RECORD = ("Record", "Answer", "Outlook", "Decimal", "date", "range")  # and rasor's named tuples
 _HOMES = ("rasor", "decimal", "datetime", "builtins")
+_ENTRY = re.compile(rb"(\w+) (\w*) \S+\n")  # the keys of its file and its table, and what was finished
 _NO_LINK = getattr(os, "O_NOFOLLOW", 0)  # or the file that a link leads to would be cut short
 
 
@@ -45,7 +53,7 @@ class Keys(NamedTuple):
 
 
 def _digest(thing: object) -> str:
-    return hashlib.sha256(ascii(thing).encode()).hexdigest()[:32]
+    return hashlib.sha256(ascii(thing).encode()).hexdigest()
 
 
 def journal_path(table: Path, is_finished: bool = False) -> Path:
@@ -53,66 +61,70 @@ def journal_path(table: Path, is_finished: bool = False) -> Path:
 
 
 class Journal:
-    """An entry is found by a key of its file's content, so one that an edit has outdated is not."""
+    """A line for each entry. It is found by its file's content, so one that an edit has outdated is not."""
 
     def __init__(self, stream: IO[bytes], keys: Keys) -> None:
         self._stream, self._keys = stream, keys
-        self._places: dict[str, tuple[int, int]] = {}  # of each file's last entry
-        self._whole: set[str] = set()  # those whose records still hold
-        self._wanted: dict[str, str] = {}  # the key of each file of this run, by its name
-        offset = 0
-        with suppress(Exception):  # at its end, where a killed run may have left half an entry
-            while True:
-                key, table, finished = self._entry(offset)
-                self._places[key] = offset, stream.tell()
-                # An error's cause may have been mended since.
-                is_whole = table == keys.table and not any(record.error for record in finished.records)
-                (self._whole.add if is_whole else self._whole.discard)(key)
-                offset = stream.tell()
+        self._places: dict[str, int] = {}  # of each file's last entry
+        self._tables: dict[str, str] = {}  # for which its records hold
+        self._secrets: dict[str, str] = {}  # of each file of this run, by its name
+        offset = stream.seek(0)
+        for line in stream:
+            if not (entry := _ENTRY.fullmatch(line)):  # a killed run may have left half of one
+                break
+            self._places[entry[1].decode()], self._tables[entry[1].decode()] = offset, entry[2].decode()
+            offset += len(line)
         stream.truncate(offset)
 
     def is_whole(self, file: Input) -> bool:
-        return self._key(file) in self._whole
+        return self._tables.get(self._key(file)) == self._keys.table and bool(self.finished(file).records)
 
     def recalled(self, file: Input) -> Input:
-        return Recalled(file, self._verdicts(file)) if isinstance(file, Path) else file
+        return Recalled(file, self.finished(file).verdicts) if isinstance(file, Path) else file
 
     def add(self, file: Input, finished: Finished) -> None:
-        self._write(self._key(file), self._keys.table, finished)
+        has_failed = any(record.error for record in finished.records)  # the cause may be mended before the next run
+        self._write(file, "" if has_failed else self._keys.table, finished)
 
     def note(self, file: Input, verdicts: Verdicts) -> None:
         """Those of an example, which has no records yet."""
-        if verdicts.keys() - (known := self._verdicts(file)).keys():
-            self._whole.discard(self._key(file))
-            self._write(self._key(file), "", Finished([], {**known, **verdicts}))
+        if verdicts.keys() - (known := self.finished(file).verdicts).keys():
+            self._write(file, "", Finished([], {**known, **verdicts}))
 
     def finished(self, file: Input) -> Finished:
-        return self._entry(self._places[self._key(file)][0])[2]
+        """It is empty if the file has no entry, or a damaged one."""
+        if self._key(file) in self._places:
+            token = self._line(self._key(file)).split()[-1]
+            with suppress(Exception):
+                return _RecordUnpickler(io.BytesIO(self._cipher(file).decrypt(token))).load()
+        return Finished([], {})
 
     def copy_to(self, path: Path) -> None:
         """Nothing stays of a file that has changed, or is no longer among the documents."""
         with path.open("wb") as copy:
-            for start, end in filter(None, map(self._places.get, self._wanted.values())):
-                self._stream.seek(start)
-                copy.write(self._stream.read(end - start))
+            copy.writelines(self._line(key) for key in map(_digest, self._secrets.values()) if key in self._places)
+
+    def _secret(self, file: Input) -> str:
+        if (name := name_of(file)) not in self._secrets:
+            is_read = os.path.isfile(name) and Path(name).stat().st_size <= MAX_FILE_BYTES  # noqa: PTH113 (it never raises)
+            self._secrets[name] = _digest((self._keys.reading, name, is_read and digest_of(Path(name))))
+        return self._secrets[name]
 
     def _key(self, file: Input) -> str:
-        if (name := name_of(file)) not in self._wanted:
-            is_read = os.path.isfile(name) and Path(name).stat().st_size <= MAX_FILE_BYTES  # noqa: PTH113 (it never raises)
-            self._wanted[name] = _digest((self._keys.reading, name, is_read and digest_of(Path(name))))
-        return self._wanted[name]
+        return _digest(self._secret(file))
 
-    def _verdicts(self, file: Input) -> Verdicts:
-        return self.finished(file).verdicts if self._key(file) in self._places else {}
+    def _cipher(self, file: Input) -> Fernet:
+        return Fernet(base64.urlsafe_b64encode(bytes.fromhex(self._secret(file))))
 
-    def _write(self, key: str, table: str, finished: Finished) -> None:
-        start = self._stream.seek(0, os.SEEK_END)
-        self._places[key] = start, start + self._stream.write(pickle.dumps((key, table, finished)))
+    def _write(self, file: Input, table: str, finished: Finished) -> None:
+        key, token = self._key(file), self._cipher(file).encrypt(pickle.dumps(finished))
+        self._places[key], self._tables[key] = self._stream.seek(0, os.SEEK_END), table
+        self._stream.write(f"{key} {table} {token.decode()}\n".encode())
         self._stream.flush()
 
-    def _entry(self, offset: int) -> tuple[str, str, Finished]:
-        self._stream.seek(offset)
-        return _RecordUnpickler(self._stream).load()
+    def _line(self, key: str) -> bytes:
+        self._stream.seek(self._places[key])
+        return self._stream.readline()
 
 
 @contextmanager
