@@ -16,8 +16,9 @@ import pytest
 import safetensors
 import stored_page
 from document_files import FERRY, MANUAL
+from saved_tables import save_rows, table_rows
 
-from rasor import Document, Hit, Index, Reader, Record, Tagger, extract
+from rasor import Document, Hit, Index, RasorWarning, Reader, Record, Tagger, extract
 from rasor._data.labelled import load
 from rasor._training.recipe import built_in_recipes, load_recipe
 from rasor.crf import CRF
@@ -169,7 +170,18 @@ def test_a_fields_file(release, file):
 @since_the_second
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl", "parquet"])
 def test_an_extracted_table_is_labelled_data(release, ending):
-    assert labels_in(f"leases.{ending}") == LEASE_LABELS
+    with pytest.warns(RasorWarning, match="every row counts"):
+        assert labels_in(f"leases.{ending}") == LEASE_LABELS
+
+
+@since_the_second
+def test_a_table_with_no_marks_teaches_once_it_has_them(release, rasor):
+    command = "extract", "fields.toml", "leases", "--out", "leases.csv", "--examples", "leases.csv"
+    assert rasor(*command).refused("add a column named checked")
+    acme, birch = table_rows("leases.csv")
+    save_rows("leases.csv", [acme | {"checked": "x"}, birch | {"checked": "", "rent": "901"}])
+    assert rasor(*command).status == 0
+    assert [(row["checked"], row["rent"]) for row in table_rows("leases.csv")] == [("x", "1850"), ("", "901")]
 
 
 @since_the_second

@@ -81,6 +81,10 @@ def mark_column(fields: Iterable[str]) -> str:
     return "row_checked" if "checked" in map(plain_name, fields) else "checked"
 
 
+def has_marks(record: Mapping[str, Any]) -> bool:
+    return plain_name(mark_column(field_names(record))) in by_plain_name(record)
+
+
 def mark_for(checked: Sequence[str], fields: Sequence[str]) -> str:
     if not checked:
         return ""
@@ -106,6 +110,10 @@ def _name_parts(names: str) -> set[str]:
 
 def none_marked(table: str) -> str:
     return f"no row of {table} is marked as checked; put an x in the column checked of each row that you have checked"
+
+
+def no_marks(table: str) -> str:
+    return f"{table} does not say which rows you have checked; add a column named checked, with an x in each of them"
 
 
 def written_source(source: str) -> str:

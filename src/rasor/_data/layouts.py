@@ -10,7 +10,7 @@ from rasor._data.answers import ShapeError, as_text, mrqa_references, references
 from rasor._data.columns import Columns
 from rasor._data.examples import Reference
 from rasor._data.tables import Record
-from rasor._errors import RasorError
+from rasor._errors import RasorError, warn_user
 
 _DEEPEST = 6
 _ROWS_TO_JUDGE_BY = 100
@@ -70,6 +70,8 @@ class _Walk:
         elif not isinstance(value, Mapping):
             yield Row(place, fault=f"a value of type {type(value).__name__} stands where a record should")
         elif self._columns.is_extracted(tuple(value)):
+            if not self.is_extracted and not extracted.has_marks(value):
+                warn_user(f"{extracted.no_marks(self._name)}. Until then, every row counts")
             self.is_extracted = True
             for cell in extracted.read_cells(value, self._name):
                 asked = cell.question, cell.context, cell.references

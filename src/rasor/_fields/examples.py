@@ -87,7 +87,7 @@ def read_examples(given: GivenExamples, fields: Sequence[Field], locator: Locato
     mark, warnings = plain_name(extracted.mark_column(names)), []
     has_marks = any(mark in row for row in rows.values())
     if not has_marks and any(plain_name(extracted.READ_WITH) in row for row in rows.values()):
-        warnings.append(f"{name} has no column named checked, so every row counts as checked")
+        raise RasorError(extracted.no_marks(name))  # or rasor's own guesses would be copied as checked
     if isinstance(given, str | os.PathLike) and is_flat(Path(given)):
         for of in (of for of in fields if of.columns):
             warnings += _add_rows(Path(given), of, list(rows.values()), locator, split)
