@@ -7,7 +7,7 @@ import sys
 import pytest
 from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, filler, write_docx, write_pdf, write_text
 
-from rasor import Reader, read_document
+from rasor import RasorWarning, Reader, read_document
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -123,6 +123,10 @@ def test_letters_that_rest_on_a_guess_are_warned_of(rasor, docs):
     for command in (("ask", MANUAL[0], path), ("ask", MANUAL[0], path, "--per-file"), ("index", path, "--out", "idx")):
         assert "cp1252" in rasor(*command).err
         assert "guess" not in rasor(*command, "--encoding", "cp1252").err
+    assert rasor("index", path, "--out", "guessed").status == 0
+    assert "check the answer" in rasor("ask", MANUAL[0], "--index", "guessed").err
+    with pytest.warns(RasorWarning, match="cp1252"):
+        Reader.load().answer(MANUAL[0], read_document(path))
 
 
 @pytest.mark.parametrize("is_terminal", [False, True])

@@ -13,14 +13,13 @@ from rasor._cli.answers import Result, write_table
 from rasor._document.document import Document
 from rasor._document.folders import Skipped, find_files, read_each
 from rasor._document.read import read_document, require_settings
-from rasor._errors import printable, warn_user
+from rasor._errors import printable
 from rasor._formats.file import File
 from rasor._outputs import Output
 from rasor._reading.reader import Reader
 from rasor._search.collection import Collection, Options
 from rasor._search.index import Index
 from rasor._search.index_files import current_file
-from rasor._text.decoding import encoding_doubt
 from rasor._text.files import MAX_FILE_BYTES
 from rasor._text.words import has_words
 
@@ -42,7 +41,6 @@ class Sources:
     ) -> None:
         require_settings(encoding, ocr)
         self._encoding, self._ocr = encoding, ocr
-        self._guesses: dict[str | None, str] = {}  # the encodings of the files read so far that had to be guessed
         self._index = Index.open(index) if index else None
         self._files = find_files([path for path in paths if path != _STANDARD_INPUT], list(filter(None, without)))
         self._texts = [] if text is None else [text]
@@ -61,19 +59,8 @@ class Sources:
     def documents(self) -> Iterator[Document | Skipped]:
         yield from map(Document, self._texts)
         if self._files or not self._texts:
-            yield from read_each(self._files, self._read, none_is_fine=bool(self._texts))
-
-    def warn_of_guessed_letters(self, result: Result) -> Result:
-        for answer in (each.answer for each in result.found):
-            if doubt := encoding_doubt(self._guesses.get(answer.source), answer.text):
-                warn_user(f"check the answer from {answer.source}: {doubt}")
-        return result
-
-    def _read(self, path: Path) -> Document:
-        document = read_document(path, encoding=self._encoding, ocr=self._ocr)
-        if document.guessed_encoding:
-            self._guesses[document.source] = document.guessed_encoding
-        return document
+            read = partial(read_document, encoding=self._encoding, ocr=self._ocr)
+            yield from read_each(self._files, read, none_is_fine=bool(self._texts))
 
 
 class Asking:
@@ -96,13 +83,10 @@ class Asking:
     def prompt(self, as_json: bool) -> None:
         collection = self._sources.together()
         for question in filter(has_words, _typed_lines()):
-            result = self._sources.warn_of_guessed_letters(self._result(question, collection))
+            result = self._result(question, collection)
             echo(json.dumps(result.answers()) if as_json else result.describe() + "\n")
 
     def _results(self, questions: Sequence[str], per_file: bool) -> Iterator[Result]:
-        return map(self._sources.warn_of_guessed_letters, self._ask(questions, per_file))
-
-    def _ask(self, questions: Sequence[str], per_file: bool) -> Iterator[Result]:
         if per_file:
             from rasor._cli.per_file import ask_each_file
 

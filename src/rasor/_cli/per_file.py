@@ -10,7 +10,7 @@ from rasor._errors import warn_user
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Field, Settings
 from rasor._fields.reading import Reading
-from rasor._reading.answers import found_in
+from rasor._reading.answers import answers_in
 from rasor._reading.candidates import Search
 from rasor._reading.decision import views_of
 from rasor._reading.queries import Query
@@ -28,7 +28,7 @@ def ask_each_file(
         matched = matched or not reading.error
         for of in fields:
             spans = extractor.spans(reading, of, options.allow_no_answer)
-            found = [found_in(reading.queries[of.name].evidence[span.document], span) for span in spans]
+            found = answers_in(reading.queries[of.name].evidence, spans, warn_user) if spans else []
             yield Result(of.settings.question, reading.document.source, found, skipped=reading.error)
     if options.where and not matched:
         warn_user("no document matches --where")

@@ -39,6 +39,7 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
     record: int | None = None  # the line in the file of the collection's record that it is part of
     has_note_marks: bool = False  # an extractor wrote the text, so "[2]" after a number refers to a footnote
     glyphs: bytes = b""
+    guessed_encoding: str | None = None
 
     @property
     def end(self) -> int:
@@ -68,13 +69,13 @@ def _count_line_ends(text: str, start: int, end: int) -> int:
 
 def whole_parts(document: Document) -> list[Passage]:
     """The stretches that are read apart: the whole document, or each record of a collection."""
-    text, blocks = document.text, document.blocks
+    text, blocks, guess = document.text, document.blocks, document.guessed_encoding
     if not document._record_starts:
-        line = 1 if document.source and document._is_the_file else None
-        return [Passage(text, 0, blocks, document._pages, line, None, not document._is_the_file, document._glyphs)]
+        line, is_extracted = 1 if document.source and document._is_the_file else None, not document._is_the_file
+        return [Passage(text, 0, blocks, document._pages, line, None, is_extracted, document._glyphs, guess)]
     edges = pairwise([*document._record_starts, len(text)])
     return [
-        Passage(text[start:end], start, blocks_within(blocks, start, end), record=line)
+        Passage(text[start:end], start, blocks_within(blocks, start, end), record=line, guessed_encoding=guess)
         for (start, end), line in zip(edges, document._record_lines, strict=True)
     ]
 
@@ -88,7 +89,9 @@ def cut_passages(document: Document) -> Iterator[Passage]:
             pages = part.pages[_turn_at(part.pages, start) : _turn_at(part.pages, end) + 1]
             blocks = blocks_within(part.blocks, start, end)
             text, glyphs = encodable(part.text[left:right]), part.glyphs[GLYPH_BYTES * left : GLYPH_BYTES * right]
-            yield Passage(text, start, blocks, pages, line, part.record, part.has_note_marks, glyphs)
+            yield msgspec.structs.replace(
+                part, text=text, start=start, blocks=blocks, pages=pages, line=line, glyphs=glyphs
+            )
             line = line and line + _count_line_ends(part.text, left, right)
 
 

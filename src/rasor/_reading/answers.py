@@ -1,6 +1,6 @@
 """An answer or a passage, with its place in its document."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from rasor._reading.candidates import Evidence
 from rasor._reading.softmax import Span
 from rasor._reading.wholes import without_markup
 from rasor._structure.blocks import Block, block_at, blocks_within
+from rasor._text.decoding import encoding_doubt
 from rasor._text.located import Box
 from rasor._text.words import SENTENCE_REACH, sentence_around
 from rasor._values.mentions import Value
@@ -107,6 +108,15 @@ def _sentence(passage: Passage, block: Block | None, start: int, end: int) -> tu
 def _unmarked(text: str, start: int, end: int) -> str | None:
     plain = without_markup(text, start, end)
     return None if plain == text[start:end] else plain
+
+
+def answers_in(texts: Sequence[Evidence], spans: Iterable[Span], warn: Callable[[str], None]) -> list[Found]:
+    """With a warning for each whose letters may be wrong."""
+    found = [found_in(texts[span.document], span) for span in spans]
+    for answer, passage, _ in found:
+        if doubt := encoding_doubt(passage.guessed_encoding, answer.text):
+            warn(f"check the answer from {answer.source or 'the text'}: {doubt}")
+    return found
 
 
 def found_in(evidence: Evidence, span: Span) -> Found:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from rasor._document.document import Document
 from rasor._errors import RasorError, require_count, require_probability, warn_user
-from rasor._reading.answers import Answer, Found, found_in
+from rasor._reading.answers import Answer, Found, answers_in
 from rasor._reading.candidates import Evidence, Search, all_evidence
 from rasor._reading.decision import decide, decide_each, views_of
 from rasor._reading.listing import all_items, for_lists
@@ -98,7 +98,7 @@ class Reader:
         query, search = Query(question, evidence, views_of(evidence)), for_lists(search)._replace(records_apart=True)
         asked = question, query.views, query.decision(self._scorer.config, search)
         [decision] = decide_each(self._scorer, [asked], search, warn)
-        return [found_in(evidence[span.document], span) for span in all_items(self._scorer, query, decision, search)]
+        return answers_in(evidence, all_items(self._scorer, query, decision, search), warn)
 
     def _reporting_to(self, on_windows_read: Callable[[int], None]) -> Self:
         first = replace(self._scorer.first, on_windows_read=on_windows_read)
@@ -119,7 +119,7 @@ class Reader:
         warn: Callable[[str], None] = warn_user,
     ) -> Iterator[list[Found]]:
         for decision in decide(self._scorer, asked, search._replace(records_apart=True), warn):
-            yield [found_in(decision.texts[span.document], span) for span in decision.best(allow_no_answer)]
+            yield answers_in(decision.texts, decision.best(allow_no_answer), warn)
 
 
 def _load_again(
