@@ -10,7 +10,11 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-_OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+OFFLINE = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 DUMP = """async () => {
   const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
@@ -31,7 +35,7 @@ DUMP = """async () => {
   return { name: database.name, version: database.version, shelves };
 }"""
 
-_RESTORE = """(json) => new Promise((resolve) => {
+RESTORE = """(json) => new Promise((resolve) => {
   const { name, version, shelves } = JSON.parse(json, (_, value) => {
     if (value?.$map) return new Map(value.$map);
     if (value?.$file === undefined) return value;
@@ -72,11 +76,11 @@ def _is_listening(port):
 def opened(stored=None):
     """`stored` is the JSON of what `DUMP` gave."""
     with _served() as address, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=_OFFLINE).new_page()
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page()
         page.set_default_timeout(60_000)
         if stored:
             page.goto(f"{address}/health")  # the same origin, with none of the page's scripts
-            page.evaluate(_RESTORE, stored)
+            page.evaluate(RESTORE, stored)
         page.goto(address)
         page.wait_for_selector("body[data-ready]")
         yield page

@@ -1,8 +1,12 @@
+import re
 import threading
 from contextlib import ExitStack
 
 import pytest
+from browsing import IS_REQUIRED, PATIENCE, visit
 from document_files import FERRY, column, filler, write_pdf, write_text
+from playwright.sync_api import sync_playwright
+from stored_page import CHROMIUM, OFFLINE
 
 from rasor import Index
 from rasor._server import listening
@@ -47,3 +51,25 @@ def start_server(workers):
 @pytest.fixture(scope="package")
 def address(start_server, index):
     return start_server(index)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM and not IS_REQUIRED:
+        pytest.skip("needs Chromium")
+    assert CHROMIUM, "there is no chromium on the PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser, address):
+    page, faults = browser.new_context().new_page(), []
+    page.set_default_timeout(PATIENCE)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda sent: re.match(r"(blob:)?http://127\.0\.0\.1:", sent.url) or faults.append(sent.url))
+    visit(page, address)
+    yield page
+    page.context.close()
+    assert not faults

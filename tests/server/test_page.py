@@ -14,61 +14,46 @@ from datetime import datetime
 import openpyxl
 import pytest
 import tiny
+from browsing import (
+    IS_REQUIRED,
+    MAY_LEAVE,
+    NARROW,
+    ask,
+    button,
+    cell,
+    downloaded,
+    drop,
+    fill,
+    fits_the_width,
+    open_cell,
+    reload_unwarned,
+    settled,
+    tab_to,
+    visit,
+)
 from doc_examples import PROJECT
 from document_files import FERRY, MANUAL, NO_ANSWER, PICTURE, column, filler, write_docx, write_pdf, write_text
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from tagged import PAIRS
 
 from rasor import Index, Tagger
 from rasor._data.labelled import load
 from rasor._fields.fields import read_fields
-from rasor._server import tables
+from rasor._server.review import filling
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-IS_REQUIRED = bool(os.environ.get("RASOR_REQUIRE_BROWSER"))
-OFFLINE = [
-    "--disable-quic",
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-NARROW = {"width": 360, "height": 640}
 LEASES = {
     "acme/lease.txt": "🚀 The rent is $1,850 a month. The lease ends on 31 March 2031. The deposit is $3,700.",
     "birch/lease.txt": "The rent is $900 a month. The office is painted blue.",
     "birch/broken.pdf": "cut",
 }
-MAY_LEAVE = "() => dispatchEvent(new Event('beforeunload', { cancelable: true }))"
 HOLD_STORAGE = """() => new Promise((resolve) => {
   indexedDB.open("rasor /").onsuccess = ({ target: { result } }) => {
-    const store = result.transaction(result.objectStoreNames, "readwrite").objectStore("fields");
+    const store = result.transaction(result.objectStoreNames, "readwrite").objectStore("columns");
     const hold = () => window.isReleased || (store.count().onsuccess = hold);
     resolve(Boolean(hold()));
   };
 })"""
-
-pytestmark = pytest.mark.skipif(not CHROMIUM and not IS_REQUIRED, reason="needs Chromium")
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    assert CHROMIUM, "there is no chromium on the PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-
-
-@pytest.fixture
-def page(browser, address):
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(20_000)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda sent: re.match(r"(blob:)?http://127\.0\.0\.1:", sent.url) or faults.append(sent.url))
-    visit(page, address)
-    yield page
-    page.close()
-    assert not faults
 
 
 @pytest.fixture
@@ -79,71 +64,12 @@ def leases(tmp_path):
     return tmp_path / "leases"
 
 
-def visit(page, address):
-    page.goto(address)
-    page.wait_for_selector("body[data-ready]")
-
-
-def drop(page, *paths):
-    """As the system drops them, so that a folder is a folder."""
-    session, data = (
-        page.context.new_cdp_session(page),
-        {"items": [], "files": [*map(str, paths)], "dragOperationsMask": 1},
-    )
-    for kind in ("dragEnter", "dragOver", "drop"):
-        session.send("Input.dispatchDragEvent", {"type": kind, "x": 100, "y": 30, "data": data})
-    expect(page.locator("#files-status")).to_contain_text("Added")
-
-
-def ask(page, question):
-    page.get_by_label("Question").fill(question)
-    page.get_by_label("Question").press("Enter")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
-def fill(page, *fields):
-    for number, (name, question, kind) in enumerate(fields):
-        if number:
-            button(page, "Add a column").click()
-        page.get_by_label("What to ask").last.fill(question)
-        page.get_by_label("Heading").last.fill(name)
-        page.locator("select[name=type]").last.select_option(kind)
-    button(page, "Fill the table").click()
-
-
-def cell(page, file, number):
-    return page.locator("#table tbody tr", has_text=file).locator("td").nth(number).get_by_role("button")
-
-
-def downloaded(page, name, folder):
-    with page.expect_download() as coming:
-        button(page, name).click()
-    coming.value.save_as(path := folder / coming.value.suggested_filename)
-    return path
-
-
 @contextmanager
 def busy_storage(page):
     """As with a slow disk: the page's writes wait until the block ends."""
     page.evaluate(HOLD_STORAGE)
     yield
     page.evaluate("window.isReleased = true")
-
-
-def reload_unwarned(page):
-    page.wait_for_function(MAY_LEAVE)
-    page.reload()
-
-
-def tab_to(page, locator):
-    for _ in range(60):
-        if locator.evaluate("each => each === document.activeElement"):
-            return page.keyboard
-        page.keyboard.press("Tab")
-    raise AssertionError(f"Tab never reaches {locator}")
 
 
 def select_with_the_mouse(page, words):
@@ -162,29 +88,26 @@ def select_with_the_mouse(page, words):
     page.mouse.up()
 
 
-def fits_the_width(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
 def test_from_a_dropped_folder_to_a_corrected_table_and_training_data(page, leases, tmp_path):
     drop(page, leases)
     fill(page, ("rent", "What is the rent?", "money"), ("ends", "When does the lease end?", "date"))
     expect(page.locator("#table-status")).to_have_text("The table is filled. 1 file could not be read.")
     expect(cell(page, "acme/lease", 0)).to_contain_text(re.compile(r"\$1,850.*Sure: \d+% likely"))
-    expect(cell(page, "birch/lease", 1)).to_have_text("none found")
+    expect(cell(page, "birch/lease", 1)).to_contain_text("none found")
 
-    cell(page, "acme/lease", 0).click()
-    expect(page.locator("#document mark")).to_have_text("$1,850")
+    open_cell(page, "acme/lease", 0)
+    expect(page.locator("#document mark.sure")).to_have_text("$1,850")
     select_with_the_mouse(page, "$3,700")
-    button(page, "Use the selected words").click()
-    cell(page, "birch/lease", 0).click()
+    button(page, "Use this value").click()
+    open_cell(page, "birch/lease", 0)
     button(page, "It is not in this document").click()
-    cell(page, "acme/lease", 1).click()
+    open_cell(page, "acme/lease", 1)
     button(page, "It is right").click()
     expect(button(page, "Download 3 corrections")).to_be_visible()
+    settled(page)
 
     reload_unwarned(page)
-    expect(cell(page, "acme/lease", 0)).to_have_text("$3,700Checked by you")
+    expect(cell(page, "acme/lease", 0)).to_have_text("$3,7003700Checked by you")
     rows = list(openpyxl.load_workbook(downloaded(page, "Download XLSX", tmp_path)).active.values)
     assert [row[:3] for row in rows] == [
         ("source", "rent", "ends"),
@@ -192,17 +115,17 @@ def test_from_a_dropped_folder_to_a_corrected_table_and_training_data(page, leas
         ("leases/birch/broken.pdf", None, None),
         ("leases/birch/lease.txt", None, None),
     ]
-    assert "damaged" in rows[2][4]
+    assert "damaged" in rows[2][rows[0].index("error")]
     labelled = load(downloaded(page, "Download 3 corrections", tmp_path), None)
     assert not labelled.repairs
-    assert [(row.question, [span.text for span in row.spans]) for row in labelled.usable()] == [
+    assert sorted((row.question, [span.text for span in row.spans]) for row in labelled.usable()) == [
+        ("What is the rent?", []),
         ("What is the rent?", ["$3,700"]),
         ("When does the lease end?", ["31 March 2031"]),
-        ("What is the rent?", []),
     ]
-    cell(page, "birch/lease", 0).click()
+    open_cell(page, "birch/lease", 0)
     button(page, "Undo my correction").click()
-    expect(cell(page, "birch/lease", 0)).to_contain_text("$900")
+    expect(cell(page, "birch/lease", 0)).not_to_contain_text("Checked")
 
 
 def test_the_whole_job_by_keyboard_on_a_narrow_screen(page, leases, tmp_path):
@@ -217,7 +140,7 @@ def test_the_whole_job_by_keyboard_on_a_narrow_screen(page, leases, tmp_path):
     tab_to(page, cell(page, "lease.txt", 0)).press("Enter")
     expect(page.locator("#document mark")).to_be_in_viewport()
     tab_to(page, page.get_by_label("Find words")).type("THE deposit\n")
-    tab_to(page, button(page, "Use the selected words")).press("Enter")
+    tab_to(page, button(page, "Use this value")).press("Enter")
     expect(cell(page, "lease.txt", 0)).to_be_focused()
     with page.expect_download() as coming:
         tab_to(page, button(page, "Download CSV")).press("Enter")
@@ -227,13 +150,13 @@ def test_the_whole_job_by_keyboard_on_a_narrow_screen(page, leases, tmp_path):
 
 
 def test_a_run_shows_progress_is_cancelled_and_goes_on(page, tmp_path, monkeypatch):
-    read, go_on, extract_file = [], threading.Event(), tables.extract_file
+    read, go_on, rows = [], threading.Event(), filling.rows
 
-    def slow_after_the_first(reader, content, request, ocr):
-        read.append(request.name)
-        return (request.name == "0.txt" or go_on.wait(60)) and extract_file(reader, content, request, ocr)
+    def slow_after_the_first(reader, desks, request):
+        read.extend(each.split()[-1] for each in request.documents)
+        return (read[-1] == "0.txt" or go_on.wait(60)) and rows(reader, desks, request)
 
-    monkeypatch.setattr(tables, "extract_file", slow_after_the_first)
+    monkeypatch.setattr(filling, "rows", slow_after_the_first)
     drop(page, *(write_text(tmp_path / f"{number}.txt", f"The rent is ${number + 1}00.") for number in range(5)))
     try:
         fill(page, ("rent", "What is the rent?", "text"))
@@ -249,13 +172,15 @@ def test_a_run_shows_progress_is_cancelled_and_goes_on(page, tmp_path, monkeypat
     assert read.count("0.txt") == 1
 
 
-def test_sorting_by_score_and_how_an_unsure_cell_looks(page, tmp_path):
+def test_what_most_needs_a_look_comes_first_and_how_an_unsure_cell_looks(page, tmp_path):
     texts = {"a": MANUAL[1], "b": "The kettle is red.", "c": "Mara wrote the manual. Tom wrote the manual."}
     drop(page, *(write_text(tmp_path / f"{name}.txt", text) for name, text in texts.items()))
     fill(page, ("author", MANUAL[0], "text"))
     expect(page.locator("#table-status")).to_have_text("The table is filled.")
-    for order in ("cab", "acb"):
+    for order in ("bca", "acb"):
         page.locator("#table thead").get_by_role("button", name="author").click()
+        expect(page.locator("#table tbody th")).to_have_text([f"{name}.txt" for name in order])
+        reload_unwarned(page)
         expect(page.locator("#table tbody th")).to_have_text([f"{name}.txt" for name in order])
     for name, words, border in [("a.txt", "Sure", "solid"), ("c.txt", "Check this", "dashed")]:
         expect(cell(page, name, 0)).to_contain_text(words)
@@ -263,8 +188,8 @@ def test_sorting_by_score_and_how_an_unsure_cell_looks(page, tmp_path):
 
 
 def test_fields_are_kept_saved_and_opened(page, tmp_path):
-    given = 'kind = { question = "Which \\"kind\\"?", choices = ["a, b", "c"] }\n'
-    given += '"the total" = { question = "How much?", type = "money", decimal = ",", many = true, min_score = 0.5 }'
+    given = 'kind = { question = "Which \\"kind\\"?", choices = ["a; b", "c"] }\n'
+    given += '2031 = { question = "How much?", type = "money", decimal = ",", many = true, min_score = 0.5 }'
     page.get_by_label("Drop files").check()
     page.get_by_label("Open saved columns").set_input_files(path := write_text(tmp_path / "given.toml", given))
     expect(page.locator("#table-status")).to_have_text("Opened given.toml.")
@@ -273,13 +198,20 @@ def test_fields_are_kept_saved_and_opened(page, tmp_path):
     expect(page.get_by_label("Heading")).to_have_count(2)
     saved, opened = read_fields(downloaded(page, "Save the columns", tmp_path)), read_fields(path)
     assert [(each.name, each.type_name, each.settings.choices) for each in saved] == [
-        ("kind", "choice", ["a, b", "c"]),
-        ("the total", "money", None),
+        ("kind", "choice", ["a; b", "c"]),
+        ("2031", "money", None),
     ]
     assert (saved[0].settings.question, saved[1].settings) == ('Which "kind"?', opened[1].settings)
     page.get_by_label("Heading").first.fill("source")
     button(page, "Save the columns").click()
-    expect(page.locator("#table-status")).to_contain_text("rename the field source")
+    expect(page.locator("#fields li").first.get_by_role("alert")).to_contain_text("Choose another heading")
+    expect(page.get_by_label("Heading").first).to_be_focused()
+    page.get_by_label("Choices").first.fill("")
+    button(page, "Fill the table").click()
+    expect(page.locator("#table-status")).to_have_text("Choose or drop some files first.")
+    button(page, "Save the columns").click()
+    expect(page.get_by_role("alert")).to_have_text("Write the choices, one on each line.")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
 
 
 def test_work_is_called_done_only_once_a_reload_would_keep_it(page, tmp_path):
@@ -309,7 +241,7 @@ def test_an_answer_opens_in_its_document_on_its_own_page(page, start_server, tmp
     ask(page, FERRY[0])
     for shown in (page.locator("#answers mark").first, page.locator("#answers .score").first):
         expect(shown).to_be_in_viewport(ratio=1)
-    expect(page.locator("#answers li").first).to_contain_text("acme/a.pdf, page 2")
+    expect(page.locator("#answers li", has_text=FERRY[1]).first).to_contain_text("acme/a.pdf, page 2")
     assert not re.search(r"\b\d% likely|under 1%", page.locator("#answers").text_content())
     page.get_by_label("Show unlikely answers too").check()
     page.locator("#answers button.unsure", has=page.locator("strong", has_text="Lima")).first.click()
@@ -348,7 +280,7 @@ def test_a_documents_markup_stays_text(page, tmp_path):
     ask(page, MANUAL[0])
     expect(page.locator("#answers li").first).to_contain_text(text)
     fill(page, ("<b>who</b>", MANUAL[0], "text"))
-    cell(page, "<img src=x>.txt", 0).click()
+    open_cell(page, "<img src=x>.txt", 0)
     expect(page.locator("#document p").first).to_have_text(text)
     assert (page.locator("img, b, i").count(), page.title()) == (0, "rasor")
 
@@ -390,9 +322,57 @@ def test_a_files_fault_is_told_in_the_pages_own_words(page, tmp_path, fault):
     expect(page.get_by_role("status")).not_to_contain_text("--")
     if fault == "edited":
         drop(page, path)
-        expect(page.locator("#files-status")).to_contain_text("replaced 1 file")
+        expect(page.locator("#files-status")).to_contain_text("a (2).txt")
         ask(page, MANUAL[0])
-        expect(page.locator("#answers mark")).to_have_text("Tom")
+        expect(page.locator("#answers li", has_text="a (2).txt").locator("mark")).to_have_text("Tom")
+        expect(page.locator("#answers li", has_text="a.txt").locator("mark")).to_have_text("Mara")
+
+
+def test_several_files_are_asked_whatever_their_sizes_and_the_answers_can_be_taken_away(page, tmp_path):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    padding = f"<!-- {'a' * 1_700_000} -->"  # it fits in a request alone, but not in Base64
+    texts = {"a.txt": MANUAL[1], "b.html": f"{padding}<p>Tom wrote the manual.</p>", "c.txt": "a " * 2**21}
+    drop(page, *(write_text(tmp_path / name, text) for name, text in texts.items()))
+    ask(page, MANUAL[0])
+    expect(page.get_by_role("status")).to_contain_text("c.txt is larger than the 2 MiB")
+    with downloaded(page, "Download the answers", tmp_path).open(encoding="utf-8-sig") as table:
+        assert {row["source"]: row["answer"] for row in csv.DictReader(table)} == {"a.txt": "Mara", "b.html": "Tom"}
+    button(page, "Copy the answers").click()
+    expect(page.get_by_role("status")).to_have_text("Copied.")
+    assert "“Tom”, b.html" in page.evaluate("navigator.clipboard.readText()")
+    ask(page, NO_ANSWER)
+    expect(page.get_by_role("status")).to_contain_text("come nearest")
+    page.locator("#answers button.near", has_text="Mara").click()
+    expect(page.locator("#document mark")).to_have_text(MANUAL[1])
+
+
+def test_a_reload_keeps_the_text_and_back_goes_to_the_last_view(page):
+    page.get_by_label("Paste text").check()
+    page.get_by_label("Text", exact=True).fill(FERRY[1])
+    page.get_by_label("Question").fill(FERRY[0])
+    reload_unwarned(page)
+    page.wait_for_selector("body[data-ready]")
+    button(page, "Ask").click()
+    page.locator("#answers button").first.click()
+    expect(page.locator("#document mark")).to_have_text("Oslo")
+    page.go_back()
+    expect(page.locator("#viewer")).to_be_hidden()
+    expect(page.locator("#answers mark").first).to_have_text("Oslo")
+    page.go_back()
+    expect(page.get_by_label("Search the index")).to_be_checked()
+
+
+def test_an_answer_does_not_open_in_another_document_after_the_index_is_built_again(page, start_server, tmp_path):
+    write_text(tmp_path / "files" / "b.txt", FERRY[1])
+    visit(page, start_server(Index.build(tmp_path / "files", tmp_path / "index")))
+    ask(page, FERRY[0])
+    expect(page.locator("#answers li").first).to_contain_text("b.txt")
+    (tmp_path / "files" / "b.txt").unlink()
+    write_text(tmp_path / "files" / "a.txt", f"{FERRY[1]} It is red.")
+    Index.build(tmp_path / "files", tmp_path / "index")
+    page.locator("#answers button").first.click()
+    expect(page.locator("#viewer-status")).to_contain_text("Ask again")
+    expect(page.locator("#document")).to_be_empty()
 
 
 def test_each_fault_of_a_token_is_named_and_it_lasts_for_the_tab(page, start_server, index):

@@ -14,6 +14,7 @@ from rasor._text.files import format_suffix
 
 KINDS = "text, PDF, Word, HTML, spreadsheet, CSV, PowerPoint, email, EPUB or JSON Lines files"  # for help and messages
 BYTES_TO_TELL_KIND = 8192
+PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
 
 # Each module of this package has `read(file: File) -> Content | Verbatim`, and is imported when its first file comes.
 _ENDINGS = {
@@ -24,7 +25,7 @@ _ENDINGS = {
     "mail": (".eml", ".msg", ".mht", ".mhtml"),
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
-    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp"),
+    "image": PICTURES,
     "word": (".docx", ".docm", ".dotx", ".dotm", ".doc"),
     "odt": (".odt", ".ott"),
     "rtf": (".rtf",),

@@ -46,8 +46,8 @@ def _open(file: File) -> tuple[Any, int]:
     return image, count
 
 
-def _picture(image: Any, number: int, file: File) -> Any:
-    """The page in shades of grey on white."""
+def _picture(image: Any, number: int, file: File, mode: str = "L") -> Any:
+    """The page on white, in shades of grey unless `mode` is another of Pillow's."""
     from PIL import Image, ImageOps
 
     try:
@@ -64,7 +64,7 @@ def _picture(image: Any, number: int, file: File) -> Any:
         page = page.getchannel("L")
     elif page.has_transparency_data:
         page = Image.alpha_composite(Image.new("RGBA", page.size, "white"), page.convert("RGBA"))
-    return page.convert("L")
+    return page.convert(mode)
 
 
 def _resized(page: Any, image: Any) -> Any:

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from rasor._errors import RasorError
 from rasor._fields.doubts import SURE
-from rasor._fields.fields import TYPES
+from rasor._fields.fields import READY, TYPES
 from rasor._search.following import FollowedIndex
 from rasor._search.index import Index
 from rasor._search.store import DamagedIndex
@@ -21,7 +21,10 @@ from rasor._server.guard import Guard, Rules, refusal
 from rasor._server.openapi import complete
 from rasor._server.replies import Health
 from rasor._server.requests import MOST_DOCUMENTS
+from rasor._server.review.desks import Missing
+from rasor._server.review.routes import ask_for_missing, review_routes
 from rasor._server.routes import working_routes
+from rasor._server.tables import in_order
 from rasor._server.workers import Workers
 from rasor._tagging.labeller import Labeller
 from rasor._text.files import json_fault
@@ -39,8 +42,11 @@ def create_app(
     for kind in (HTTPException, RequestValidationError, RasorError):
         app.add_exception_handler(kind, _refuse)
     app.include_router(working_routes(workers, FollowedIndex(index) if index else None, ocr, tagger))
+    app.add_exception_handler(Missing, ask_for_missing)
+    app.include_router(review_routes(workers, ocr))
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+    ready = {name: in_order(path.read_bytes()) for name, path in READY.items()}
     needs_token = rules.token is not None
 
     @app.get("/health")
@@ -56,7 +62,7 @@ def create_app(
     async def page_settings() -> dict[str, Any]:
         limits = {"mostBytes": rules.max_body_bytes, "mostDocuments": MOST_DOCUMENTS}
         parts = {"index": index is not None, "tagger": tagger is not None, "token": needs_token}
-        return {"sure": SURE, "types": TYPES, **parts, **limits}
+        return {"sure": SURE, "types": TYPES, "ready": ready, **parts, **limits}
 
     @app.get("/docs", include_in_schema=False)
     async def reference() -> Response:

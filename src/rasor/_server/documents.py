@@ -31,18 +31,18 @@ def given_document(given: str | GivenDocument) -> Document:
     return Document(encodable(given.text), id=given.id, metadata=given.metadata)
 
 
-def _sent_file(content: bytes, name: str, ocr: bool) -> File:
+def sent_file(content: bytes, name: str, ocr: bool) -> File:
     if name.lower().endswith(".gz"):
         raise RasorError(f"{name} is gzipped; unpack it first")
     return File(content, name, ocr=ocr, limit=_MOST_UNPACKED_BYTES)
 
 
 def sent_document(content: bytes, name: str, ocr: bool, warnings: list[str]) -> Document:
-    return extract(replace(_sent_file(content, name, ocr), warn=warnings.append))
+    return extract(replace(sent_file(content, name, ocr), warn=warnings.append))
 
 
 def sent_reading(content: bytes, name: str, ocr: bool) -> Reading:
-    return whole(_sent_file(content, name, ocr))
+    return whole(sent_file(content, name, ocr))
 
 
 def opened(given: Given, ocr: bool) -> Reading:

@@ -180,6 +180,9 @@ class Table(_Request):
     fields: Fields
     records: list[FilledRecord] = Field(description="As /extract gave them, or corrected. Each makes a row.")
     format: Literal["csv", "xlsx"] = Field("csv", description="Of the file that comes back.")
+    sheet: str | None = Field(
+        None, description="A CSV file holds one table. Name a field with rows for its rows, or give '' for the others."
+    )
 
 
 class Inputs(_Request):

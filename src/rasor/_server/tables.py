@@ -1,6 +1,7 @@
 """The work behind the routes that fill fields, and make a table of them."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -19,6 +20,7 @@ from rasor._fields.extraction import Extractor
 from rasor._fields.fields import LARGEST_FILE, Field, parse_toml, read_fields
 from rasor._fields.reading import Reading
 from rasor._fields.records import Filled, Record, listed, rows_of
+from rasor._fields.row_tables import row_records
 from rasor._fields.rows.filling import doubtful_rows
 from rasor._fields.schema import Schema
 from rasor._fields.teaching import require_max_error
@@ -88,23 +90,42 @@ def _filled(record: Record) -> FilledRecord:
 
 
 def checked_fields(toml: bytes) -> CheckedFields:
+    return CheckedFields(fields={of.name: _keys(of) for of in _fields_in(toml)})
+
+
+def in_order(toml: bytes) -> list[dict[str, Any]]:
+    """As the page keeps its columns."""
+
+    def listed_with_keys(fields: Sequence[Field]) -> list[dict[str, Any]]:
+        return [{"name": of.name, "keys": _keys(of) | {"rows": listed_with_keys(of.columns)}} for of in fields]
+
+    return listed_with_keys(_fields_in(toml))
+
+
+def _fields_in(toml: bytes) -> list[Field]:
     if len(toml) > LARGEST_FILE:
         raise TooLarge("a file of fields holds at most 1 MiB; send the TOML file that rasor extract takes")
     fields = read_fields(parse_toml(File(toml, "the file").text(), "the file"))
     Schema(fields, "")  # refuses names that would clash in the table
-    given = {each.name: msgspec.structs.asdict(each.settings) | {"type": each.type_name} for each in fields}
-    return CheckedFields(
-        fields={name: {key: value for key, value in keys.items() if value is not None} for name, keys in given.items()}
-    )
+    return fields
+
+
+def _keys(of: Field) -> dict[str, Any]:
+    keys = msgspec.structs.asdict(of.settings) | {"type": of.type_name}
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def table_file(request: Table, ocr: bool) -> bytes:
     fields = read_fields(request.fields)
-    if request.format == "csv" and any(of.columns for of in fields):
-        raise RasorError("one CSV file cannot hold a field with rows; ask for xlsx")
+    if request.format == "csv" and request.sheet is None and any(of.columns for of in fields):
+        raise RasorError("one CSV file cannot hold a field with rows; ask for xlsx, or for each sheet in turn")
     if len(fields) * len(request.records) > _MOST_CELLS:
         raise TooLarge(f"the records times the fields come to over {_MOST_CELLS:,}; use rasor extract for so many")
     schema, records = Schema(fields, reading_flags(None, ocr)), [_record(each, fields) for each in request.records]
+    if request.format == "csv" and request.sheet:
+        if not (of := next((of for of in fields if of.name == request.sheet and of.columns), None)):
+            raise RasorError(f"{request.sheet[:60]} is no field with rows; name one, or leave sheet out")
+        schema, records = schema.of_rows[of.name], [row for each in records for row in row_records(each, of)]
     with TemporaryDirectory() as folder:
         path = Path(folder, f"table.{request.format}")
         writer_for(path, len(records))(path, schema, records)
@@ -148,10 +169,10 @@ def _with_value(answer: Answer, field: Field, is_checked: bool) -> Answer:
         if len(mentions) != 1:
             return replace(answer, flag=f"not one {field.type_name}")
         return replace(answer, value=mentions[0].value, flag=mentions[0].flag)
-    return answer if answer.value is None else replace(answer, value=_from_json(str(answer.value), field, is_checked))
+    return answer if answer.value is None else replace(answer, value=from_json(str(answer.value), field, is_checked))
 
 
-def _from_json(value: str, field: Field, is_checked: bool) -> Value:
+def from_json(value: str, field: Field, is_checked: bool) -> Value:
     """JSON carries a date or an amount as a text."""
     if field.type_name not in ("date", *NUMERIC):
         return value

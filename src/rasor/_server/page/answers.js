@@ -1,15 +1,48 @@
 // How an answer's score and place are shown.
 
 import { settings } from "./api.js";
-import { element } from "./dom.js";
+import { counted, element } from "./dom.js";
 
-const percent = (score) => (score < 0.01 ? "under 1%" : `${Math.floor(100 * score)}%`);
+export const percent = (score) => (score < 0.01 ? "under 1%" : `${Math.floor(100 * score)}%`);
 
 export const certainty = ({ score, flag }) => (score >= settings.sure && !flag ? "sure" : "unsure");
 
 export function scoreOf(answer) {
   const words = `${certainty(answer) === "sure" ? "Sure" : "Check this"}: ${percent(answer.score)} likely`;
   return element("span", { className: "score" }, answer.flag ? `${words}; ${answer.flag}` : words);
+}
+
+const MOST_ITEMS = 6; // of a list, in a cell
+
+export const valueParts = ({ text, value }) => [
+  element("span", { dir: "auto" }, text),
+  value && value !== text && element("span", { className: "small value" }, value),
+].filter(Boolean);
+
+const wordsOf = (question) => question.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+
+function stateOf({ answers, isChecked, reason }, { keys }, check) {
+  const why = reason.replace(/^low score(, and )?/, "").replace(/^./, "; $&");
+  if (isChecked) return `Checked by you${wordsOf(check.question) === wordsOf(keys.question) ? "" : `, for “${check.question}”`}${why}`;
+  if (keys.many || keys.rows || !answers.length) return reason && `Check this: ${reason}`;
+  return `${reason ? "Check this" : "Sure"}: ${percent(answers[0].score)} likely${why}`;
+}
+
+export function cellParts(cell, column, check) {
+  const { answers, isChecked, was } = cell;
+  const small = (words, className = "") => element("span", { className: `small ${className}` }, words);
+  const lines = column.keys.rows && new Set(answers.map(({ row }) => row)).size;
+  if (lines) {
+    const state = element("span", { className: "score" }, stateOf(cell, column, check));
+    return [element("span", {}, counted(lines, "line")), state, ...(was === undefined ? [] : [small("Changed", "was")])];
+  }
+  return [
+    ...answers.slice(0, MOST_ITEMS).flatMap(valueParts),
+    answers.length > MOST_ITEMS && small(`and ${answers.length - MOST_ITEMS} more`),
+    !answers.length && small(isChecked ? "absent" : "none found"),
+    element("span", { className: "score" }, stateOf(cell, column, check)),
+    was !== undefined && small(`Changed from ${was ? `“${was.slice(0, 100)}”` : "nothing"}`, "was"),
+  ].filter(Boolean);
 }
 
 export function placeOf({ page, slide, sheet, cell, line, section }) {

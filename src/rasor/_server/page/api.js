@@ -32,9 +32,17 @@ export function unreached(error) {
   throw error.name === "AbortError" ? error : new Error("The server did not reply. Is it still running?");
 }
 
+/** As JSON, with a map as an object in the map's order. */
+export function written(value) {
+  if (Array.isArray(value)) return `[${value.map(written)}]`;
+  if (!(value instanceof Object)) return JSON.stringify(value);
+  const entries = (value instanceof Map ? [...value] : Object.entries(value)).filter(([, each]) => each !== undefined);
+  return `{${entries.map(([key, each]) => `${JSON.stringify(key)}:${written(each)}`)}}`;
+}
+
 /** Sends `json`, or else `file` with `query`, and waits its turn if the server is busy. */
 export async function post(route, { json, file, query, signal }) {
-  const body = file ?? new Blob([JSON.stringify(json)]);
+  const body = file ?? new Blob([written(json)]);
   if (body.size > settings.mostBytes) throw new Refused(`That is more than the ${sizeLimit} that this server takes.`);
   const headers = { "Content-Type": file ? "application/octet-stream" : "application/json", ...authorisation() };
   const address = query ? `${route}?${new URLSearchParams(query)}` : route;
@@ -54,10 +62,10 @@ async function refusal(response, hadToken) {
     return tokenFault(hadToken ? "That token is wrong." : "Enter the token that the server was started with.");
   }
   if (response.status === 413) return new Refused("That is too large for this server. Split it into smaller parts.");
-  const { error = `The server, or a proxy before it, replied with status ${response.status}.` } = await response
+  const { error = `The server, or a proxy before it, replied with status ${response.status}.`, missing } = await response
     .json()
     .catch(() => ({}));
-  return response.status === 422 ? new Refused(forThePage(error)) : new Error(error);
+  return response.status === 422 ? new Refused(forThePage(error)) : Object.assign(new Error(error), { missing });
 }
 
 /** Leaves out the advice that only someone with a command line can follow. */

@@ -1,7 +1,8 @@
 // The entities that the server's tagger finds in the pasted text or in each file.
 
 import { forThePage, postForJson, Refused, settings } from "./api.js";
-import { readFile, readText, startOver } from "./asking.js";
+import { sourceOfText, startOver } from "./asking.js";
+import { sourceOf } from "./desk.js";
 import { button, byId, counted, element, reporting, say, sentence } from "./dom.js";
 import { contentOf, files, requireUnchanged } from "./files.js";
 import { view } from "./viewer.js";
@@ -12,12 +13,12 @@ function documents(signal) {
   if (byId("form").elements.source.value === "text") {
     const text = byId("text").value;
     if (!text.trim()) throw new Error("Paste some text first.");
-    return [{ title: "Your text", read: readText(text), tag: () => postForJson("tag", { json: { text }, signal }) }];
+    return [{ title: "Your text", source: sourceOfText(text), tag: () => postForJson("tag", { json: { text }, signal }) }];
   }
   if (!files().length) throw new Error("Choose or drop a file first.");
   return files().map((file) => ({
     title: file.name,
-    read: readFile(file),
+    source: sourceOf(file),
     async tag() {
       await requireUnchanged(file);
       return postForJson("tag/file", { file: contentOf(file), query: { name: file.name }, signal });
@@ -38,7 +39,7 @@ const findEntities = reporting("status", async () => {
   const signal = startOver();
   const [all, notes] = [documents(signal), []];
   let found = 0;
-  for (const [number, { title, read, tag }] of all.entries()) {
+  for (const [number, { title, source, tag }] of all.entries()) {
     say("status", all.length > 1 ? `Reading file ${number + 1} of ${all.length}…` : "Reading…");
     const { entities, warnings } = await tag().catch((error) => {
       if (all.length === 1 || !(error instanceof Refused)) throw error;
@@ -48,7 +49,7 @@ const findEntities = reporting("status", async () => {
     notes.push(...warnings.map((warning) => `Note: ${sentence(forThePage(warning))}`));
     if (!entities.length) continue;
     found += entities.length;
-    const item = button(() => view({ title, read, marks: entities }), element("strong", {}, title), ...summary(entities));
+    const item = button(() => view({ title, source, marks: entities }), element("strong", {}, title), ...summary(entities));
     byId("answers").append(element("li", {}, Object.assign(item, { className: "near" })));
     byId("results").hidden = false;
     byId("answers-legend").hidden = true;

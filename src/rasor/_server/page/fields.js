@@ -1,103 +1,186 @@
-// The table's columns: their editor, and the TOML file in which `rasor extract` takes them too.
+// The editor of the columns, and the TOML file in which `rasor extract` takes them too.
 
-import { postForJson, settings } from "./api.js";
-import { byId, download, reporting, say } from "./dom.js";
-import { Shelf } from "./kept.js";
+import { postForJson, Refused, settings } from "./api.js";
+import { checksIn } from "./checks.js";
+import { allColumns, blankColumn, columnChanges, columns, headingOf, keepColumn, replaceColumns, tidy, toml } from "./columns.js";
+import { button, byId, counted, download, element, reporting, say, sentence } from "./dom.js";
 
-const shelf = await Shelf.open("fields");
+const LONGEST_NAME = 200; // of a heading or a choice
+
 const list = byId("fields");
-const otherKeys = new WeakMap(); // those of an opened file that the editor does not show
+const justRemoved = new Set();
+let lastChecked = null;
 
-export const fieldChanges = new EventTarget();
+const FIRST_PARTS = [
+  { name: "description", keys: { question: "What is the item?", type: "text" } },
+  { name: "amount", keys: { question: "What is the line's amount?", type: "money" } },
+];
 
-const control = (item, name) => item.querySelector(`[name="${name}"]`);
+const shownIn = new WeakMap(); // each item's column, with the keys that the editor does not show
+const control = (item, name) => item.querySelector(`:scope > label > [name="${name}"]`);
+const partsIn = (item) => item.querySelector(".parts ul");
+const keep = reporting("table-status", keepColumn);
 
-function fieldOf(item) {
-  const value = (name) => control(item, name).value.trim();
-  const type = value("type");
-  const keys = { question: value("question"), type, many: control(item, "many").checked };
-  const { decimal, min_score } = otherKeys.get(item);
-  if (type === "choice") keys.choices = value("choices").split(/\s*;\s*/).filter(Boolean);
-  if (type === "pattern") keys.pattern = control(item, "pattern").value;
-  if (type === "date" && value("date_order")) keys.date_order = value("date_order");
-  if (decimal && type === otherKeys.get(item).type) keys.decimal = decimal;
-  if (min_score !== undefined) keys.min_score = min_score;
-  return { name: value("name"), keys };
-}
-
-/** Each has a `name`, its `keys`, and an `id` that changes with whatever may change its answers. */
-export const fields = () =>
-  [...list.children]
-    .map(fieldOf)
-    .filter(({ name, keys }) => name || keys.question)
-    .map(({ name, keys }) => ({ name: name || keys.question.slice(0, 100), keys, id: JSON.stringify(keys) }));
-
-export const byName = (some) => Object.fromEntries(some.map(({ name, keys }) => [name, keys]));
-
-function toml(some) {
-  const lines = ({ name, keys }) => [
-    `[${JSON.stringify(name)}]`,
-    ...Object.entries(keys).map(([key, value]) => `${key} = ${JSON.stringify(value)}`),
-  ];
-  return some.map((field) => `${lines(field).join("\n")}\n`).join("\n");
-}
-
-/** The fields, once the server has found no mistake in them. */
-export async function checkedFields() {
-  const all = fields();
-  if (!all.length) throw new Error("Write a question for at least one column.");
-  const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) < index);
-  if (twice) throw new Error(`Two columns have the heading “${twice.name}”. Give one another.`);
-  await postForJson("fields", { file: new Blob([toml(all)]) });
-  return all;
+function edited(item) {
+  const [column, value] = [shownIn.get(item), (name) => control(item, name).value.trim()];
+  const parts = [...partsIn(item).children].map(edited).filter(headingOf);
+  const keys = {
+    ...column.keys,
+    ...Object.fromEntries(["question", "type", "date_order", "equals"].map((name) => [name, value(name)])),
+    many: control(item, "many").checked,
+    choices: value("choices").split(/\s*\n\s*/).filter(Boolean),
+    pattern: control(item, "pattern").value,
+    rows: parts.map((part) => ({ id: part.id, name: headingOf(part), keys: part.keys })),
+  };
+  return { ...column, name: value("name"), keys: tidy(keys) };
 }
 
 function showType(item) {
-  for (const label of item.querySelectorAll("[data-type]")) label.hidden = label.dataset.type !== control(item, "type").value;
+  const [type, isPart] = [control(item, "type").value, item.parentElement !== list];
+  for (const each of item.querySelectorAll(":scope > [data-types]")) each.hidden = !each.dataset.types.split(" ").includes(type);
+  control(item, "many").parentElement.hidden = isPart || type === "rows";
+  control(item, "equals").parentElement.hidden ||= isPart;
+  control(item, "question").parentElement.hidden = type === "rows";
+  control(item, "name").placeholder = type === "rows" ? "items" : "optional";
 }
 
-function addField({ name = "", keys = {} } = {}) {
+/** A part of line items is edited like a column, within its column's item. */
+function addField(column, within = list) {
   const item = byId("field").content.firstElementChild.cloneNode(true);
-  control(item, "type").append(...settings.types.map((type) => new Option(type)));
-  const { question = "", type = "text", pattern = "", date_order = "", choices = [] } = keys;
-  const shown = { name, question, type, pattern, date_order, choices: choices.join("; ") };
+  control(item, "type").append(...settings.types.map((type) => new Option(type)), ...(within === list ? [new Option("line items", "rows")] : []));
+  const { question, type, pattern = "", date_order = "", equals = "", choices = [], rows = [] } = column.keys;
+  const shown = { name: column.name, question, type, pattern, date_order, equals, choices: choices.join("\n") };
   for (const [key, value] of Object.entries(shown)) control(item, key).value = value;
-  control(item, "many").checked = Boolean(keys.many);
-  otherKeys.set(item, keys);
-  item.querySelector("button").addEventListener("click", () => {
-    item.remove();
-    byId("add-field").focus();
-    changed();
-  });
+  control(item, "many").checked = Boolean(column.keys.many);
+  shownIn.set(item, column);
+  within.append(item);
+  rows.forEach((part) => addField(part, partsIn(item)));
   showType(item);
-  list.append(item);
+  item.addEventListener("input", () => {
+    if (control(item, "type").value === "rows" && !partsIn(item).children.length) {
+      FIRST_PARTS.forEach((part) => addField({ ...blankColumn(), ...part }, partsIn(item)));
+      control(item, "name").value ||= "items";
+    }
+    showType(item);
+    if (within === list) keep(edited(item));
+  });
+  item.querySelector(".parts > button").addEventListener("click", () => control(addField(blankColumn(), partsIn(item)), "question").focus());
+  item.querySelector("button").addEventListener("click", () => remove(item, within));
   return item;
 }
 
-function showAndKeep() {
-  [...list.children].forEach(showType);
-  fieldChanges.dispatchEvent(new Event("change"));
-  return shelf.put({ id: "latest", fields: [...list.children].map(fieldOf) });
+function remove(item, within) {
+  item.remove();
+  if (within === list) {
+    justRemoved.add(shownIn.get(item).id);
+    keep({ ...edited(item), isRemoved: true });
+  } else keep(edited(within.closest("li")));
+  (within === list ? byId("add-field") : within.nextElementSibling).focus();
 }
 
-const changed = reporting("table-status", showAndKeep);
+function listFields() {
+  const present = allColumns().filter((column) => !column.isRemoved);
+  list.replaceChildren();
+  (present.length ? present : [blankColumn()]).forEach((column) => addField(column));
+}
+
+function listRemoved() {
+  const offer = (column) => {
+    const count = checksIn(column);
+    const bringBack = () => {
+      keep({ ...column, isRemoved: false });
+      listFields();
+      control(itemOf(column), "question").focus();
+    };
+    return button(bringBack, `Bring back “${headingOf(column)}”${count ? `, with ${counted(count, "check")}` : ""}`);
+  };
+  const removed = allColumns().filter((each) => each.isRemoved && headingOf(each) && (justRemoved.has(each.id) || checksIn(each)));
+  byId("removed").replaceChildren(...removed.map(offer));
+}
+
+const itemOf = ({ id }) => [...list.querySelectorAll("li")].find((item) => shownIn.get(item).id === id);
+
+/** The control that is at fault, and why. */
+function mistakeIn(column, all) {
+  const { question, choices, pattern, rows } = column.keys;
+  if (rows?.length === 0) return ["name", "Add a column to the line items."];
+  if (!rows && !/[\p{L}\p{N}]/u.test(question)) return ["question", "Write what to ask."];
+  if (all.find(({ name }) => name === column.name) !== column) return ["name", "Another column has this heading. Change one of them."];
+  if (column.name.length > LONGEST_NAME) return ["name", `A heading has at most ${LONGEST_NAME} characters.`];
+  if (choices?.length === 0) return ["choices", "Write the choices, one on each line."];
+  if (choices?.some((each) => each.length > LONGEST_NAME)) return ["choices", `A choice has at most ${LONGEST_NAME} characters.`];
+  if (pattern === "") return ["pattern", "Write the regular expression, or choose another type."];
+}
+
+/** The server names the field in its message. */
+function refusedIn({ name, keys }, message) {
+  if (message.endsWith(`rename the field ${name}`)) return ["name", "The downloaded table has a column of that name already. Choose another heading."];
+  if (!message.startsWith(`field ${name}: `)) return;
+  const cause = message.slice(`field ${name}: `.length);
+  const at = ["pattern", "equals"].find((key) => keys[key]) ?? (keys.rows ? "name" : "question");
+  return [at, sentence(cause[0].toUpperCase() + cause.slice(1))];
+}
+
+function requireNoMistake(all, mistakeOf) {
+  for (const column of all) {
+    const [name, words] = mistakeOf(column) ?? [];
+    if (!name) continue;
+    const item = itemOf(column);
+    item.append(element("p", { className: "mistake error", id: "mistake", role: "alert" }, words));
+    byId("columns").open = true;
+    control(item, name).setAttribute("aria-describedby", "mistake");
+    control(item, name).focus();
+    item.scrollIntoView({ block: "nearest" });
+    throw new Error(`Mend the column “${column.name}” first.`);
+  }
+}
+
+function clearMistake() {
+  byId("mistake")?.remove();
+  list.querySelector("[aria-describedby]")?.removeAttribute("aria-describedby");
+}
+
+/** The columns, once there is no mistake in them. One that there is, is shown beside its cause. */
+export async function checkedColumns() {
+  const all = columns();
+  if (!all.length) throw new Error("Write a question for at least one column.");
+  if (toml(all) === lastChecked) return all;
+  clearMistake();
+  requireNoMistake(all, (column) => mistakeIn(column, all));
+  for (const { keys: { rows = [] } } of all) requireNoMistake(rows, (part) => mistakeIn(part, rows));
+  try {
+    await postForJson("review/columns", { file: new Blob([toml(all)]) });
+  } catch (error) {
+    if (error instanceof Refused) requireNoMistake(all, (column) => refusedIn(column, error.message));
+    throw error;
+  }
+  lastChecked = toml(all);
+  return all;
+}
+
+async function use(given, done) {
+  columns().forEach(({ id }) => justRemoved.add(id));
+  await replaceColumns(given);
+  say("table-status", done);
+}
 
 const openFile = reporting("table-status", async ({ target }) => {
   const [file] = target.files;
   target.value = "";
-  const opened = await postForJson("fields", { file });
-  list.replaceChildren();
-  for (const [name, keys] of Object.entries(opened.fields)) addField({ name, keys });
-  await showAndKeep();
-  say("table-status", `Opened ${file.name}.`);
+  await use(await postForJson("review/columns", { file }), `Opened ${file.name}.`);
 });
 
-list.addEventListener("input", changed);
-byId("add-field").addEventListener("click", () => control(addField(), "question").focus());
+for (const [name, given] of Object.entries(settings.ready)) {
+  byId("ready").append(button(reporting("table-status", () => use(given, `These are the columns for ${name}s.`)), `${name[0].toUpperCase()}${name.slice(1)}s`));
+}
+byId("add-field").addEventListener("click", () => control(addField(blankColumn()), "question").focus());
 byId("open-fields").addEventListener("change", openFile);
 byId("save-fields").addEventListener(
   "click",
-  reporting("table-status", async () => download("fields.toml", toml(await checkedFields()))),
+  reporting("table-status", async () => download("fields.toml", toml(await checkedColumns()))),
 );
-const latest = shelf.get("latest")?.fields;
-for (const field of latest?.length ? latest : [{}]) addField(field);
+columnChanges.addEventListener("replace", listFields);
+columnChanges.addEventListener("change", listRemoved);
+columnChanges.addEventListener("change", clearMistake);
+listFields();
+listRemoved();

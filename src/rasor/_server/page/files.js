@@ -1,18 +1,22 @@
 // The files that the visitor has added. Each is copied, so that its answers and its text always agree.
 
 import { Refused, settings, sizeLimit } from "./api.js";
+import { digestOf } from "./digest.js";
 import { button, byId, counted, element, reporting, say } from "./dom.js";
 import { Shelf } from "./kept.js";
 
 const MOST_FILES = 5000;
 const NOT_DOCUMENT = /^(\.|~\$|__MACOSX|(desktop\.ini|(eh)?thumbs\.db|\$recycle\.bin|Icon\r)$)/i;
 
-const shelf = await Shelf.open("files");
+const shelf = await Shelf.open("files", () => changed());
 const originals = new Map();
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
+/** Its events have the ids of the files that this tab has `removed`. */
 export const fileChanges = new EventTarget();
 export const files = () => [...shelf.values()].sort((one, other) => byName(one.name, other.name));
+
+export const fileWithId = (id) => shelf.get(id);
 
 export function contentOf({ name, content }) {
   if (!content) throw new Refused(`${name} is larger than the ${sizeLimit} that this server takes. Split it up.`);
@@ -28,48 +32,63 @@ export async function requireUnchanged({ id, name }) {
   }
 }
 
+function freeName(name, taken) {
+  for (let number = 1; ; number++) {
+    const free = number === 1 ? name : name.replace(/(\.[^./]*)?$/, ` (${number})$1`);
+    if (!taken.has(free)) return free;
+  }
+}
+
+/** The same content under the same name is the same file. Other content under that name is another. */
 async function add(named) {
   const wanted = named.filter(([name]) => name.split("/").every((part) => !NOT_DOCUMENT.test(part)));
-  const earlier = new Map(files().map(({ name, id }) => [name, id]));
+  const byOwnName = new Map(files().map((file) => [file.name, file]));
+  const known = new Map(files().map(({ digest, given, id }) => [`${digest} ${given}`, id]));
   if (!wanted.length) throw new Error("There is no document in that. Hidden files are passed over.");
-  if (new Set([...earlier.keys(), ...wanted.map(([name]) => name)]).size > MOST_FILES) {
+  if (new Set([...byOwnName.keys(), ...wanted.map(([name]) => name)]).size > MOST_FILES) {
     throw new Error(`The page holds at most ${counted(MOST_FILES, "file")}. Add them in parts.`);
   }
-  const [replaced, unread, writes] = [[], [], []];
-  for (const [done, [name, file]] of wanted.entries()) {
+  const [renamed, unread, large, writes] = [[], [], [], []];
+  for (const [done, [given, file]] of wanted.entries()) {
     say("files-status", `Adding file ${done + 1} of ${wanted.length}…`);
-    const id = JSON.stringify([name, file.size, file.lastModified]);
-    try {
-      const content = file.size > settings.mostBytes ? null : new Blob([await file.arrayBuffer()]);
-      if (earlier.has(name) && earlier.get(name) !== id) replaced.push(earlier.get(name));
-      earlier.set(name, id);
-      originals.set(id, file);
-      writes.push(shelf.put({ id, name, content }).catch((error) => error));
-    } catch {
-      unread.push(name);
-    }
+    const stamp = JSON.stringify([given, file.size, file.lastModified]);
+    const bytes = file.size > settings.mostBytes ? null : await file.arrayBuffer().catch(() => undefined);
+    if (!bytes) (bytes === null ? large : unread).push(given);
+    if (bytes === undefined) continue;
+    const digest = bytes ? digestOf(new Uint8Array(bytes)) : `${file.size} bytes`;
+    const id = known.get(`${digest} ${given}`) ?? `${digest} ${given}`;
+    originals.set(id, file);
+    if (shelf.has(id)) continue;
+    originals.delete(byOwnName.get(given)?.id); // its copy now stands for itself
+    const added = { id, name: freeName(given, byOwnName), given, digest, stamp, content: bytes && new Blob([bytes]) };
+    if (added.name !== given) renamed.push(added.name);
+    byOwnName.set(added.name, added);
+    writes.push(shelf.put(added).catch((error) => error));
   }
-  writes.push(remove(replaced).catch((error) => error));
+  changed();
   const failure = (await Promise.all(writes)).find(Boolean);
+  const again = wanted.length - unread.length - writes.length;
   const notes = [
-    `Added ${counted(wanted.length - unread.length, "file")}.`,
-    replaced.length && `That replaced ${counted(replaced.length, "file")} of the same name.`,
+    `Added ${counted(writes.length, "file")}.`,
+    again && `${counted(again, "file")} ${again === 1 ? "was" : "were"} here already.`,
+    renamed.length && `Other files had the same name, so these have a number: ${renamed.slice(0, 10).join(", ")}.`,
+    large.length && `This server takes files of up to ${sizeLimit}, so it cannot read ${large.join(", ")}.`,
     unread.length && `The browser cannot read ${unread.join(", ")}.`,
     failure?.message,
   ];
-  say("files-status", notes.filter(Boolean).join(" "), Boolean(unread.length || failure));
+  say("files-status", notes.filter(Boolean).join(" "), Boolean(unread.length || large.length || failure));
 }
 
-async function remove(ids) {
-  const written = shelf.remove(ids);
+function changed(removed) {
   list();
-  fileChanges.dispatchEvent(new Event("change"));
-  await written;
+  fileChanges.dispatchEvent(Object.assign(new Event("change"), { removed }));
 }
 
 const removeNow = reporting("files-status", async (ids) => {
   byId("file").focus();
-  await remove(ids);
+  const written = shelf.remove(ids);
+  changed(ids);
+  await written;
   say("files-status", `Removed ${counted(ids.length, "file")}.`);
 });
 

@@ -34,13 +34,6 @@ export class Layout {
 
   partAt = (offset) => Math.max(0, this.parts.findLastIndex((part) => part.start <= offset));
 
-  /** These words, in the shape of an answer that is certain. */
-  answerAt(start, end) {
-    const { section = [], sheet, cell, slide } = this.blocks.findLast((block) => block.start <= start) ?? {};
-    const [text, place] = [this.text.slice(start, end), { page: this.pageAt(start), section, sheet, cell, slide }];
-    return { text, sentence: text, start: this.toPoints(start), end: this.toPoints(end), score: 1, ...place };
-  }
-
   #add(block) {
     const { kind, start, end, row } = block;
     if (row === null || this.parts.at(-1)?.row !== row) {

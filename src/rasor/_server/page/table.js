@@ -1,180 +1,130 @@
-// The table: showing it, sorting it, and taking it away.
+// The table: showing it, and sorting it.
 
-import { certainty, scoreOf } from "./answers.js";
-import { post } from "./api.js";
-import { readFile } from "./asking.js";
-import { correct, correctionChanges, correctionOf } from "./corrections.js";
-import { button, byId, counted, download, element, reporting, say, sentence } from "./dom.js";
-import { byName, checkedFields, fieldChanges, fields } from "./fields.js";
-import { fileChanges, files } from "./files.js";
-import { fill, forgetRemovedFiles, hasRows, rowOf, unfilled } from "./filling.js";
-import { view } from "./viewer.js";
+import { cellParts } from "./answers.js";
+import { cellOf, forgetRows, hasRows, needsALook, rowChanges, rowOf, rowUrgency } from "./cells.js";
+import { checkChanges, checkOf } from "./checks.js";
+import { columnChanges, columns } from "./columns.js";
+import { button, byId, counted, element, reporting, sentence } from "./dom.js";
+import { fileChanges, files, fileWithId } from "./files.js";
+import { isRunning, report, runChanges } from "./filling.js";
+import { ofThisTab } from "./kept.js";
+import { openCell, reviewAll, reviewRow } from "./review.js";
 
-const [FILE, LOWEST] = [Symbol(), Symbol()];
-const NO_SCORE = 2; // after every score
+const [FILE, NEED] = ["file", "need"];
+const MOST_SUGGESTED = 3;
 
 const table = byId("table");
 const drawnRows = new Map();
-let order = { by: FILE, sign: 1 };
-let running = null;
+let order = ofThisTab.get("order") ?? { by: FILE, sign: 1 };
 
-/** A correction outlasts a change of its column's type, so it has a value only if the model read the same words. */
-function answersOf(file, field) {
-  const read = rowOf(file).answers.get(field.id);
-  const valued = (right) => {
-    const { value, flag } = read?.find(({ start, end }) => start === right.start && end === right.end) ?? {};
-    return { ...right, value, flag };
-  };
-  return correctionOf(file, field)?.map(valued) ?? read;
-}
-
-/** Without what a table does not show, so that thousands of rows fit in one request. */
-const forDownload = (answer) => ({ ...Object.fromEntries(Object.entries(answer).filter(([, value]) => value !== null)), sentence: "" });
-
-function lowestScore(file, some) {
-  const answers = some.flatMap((field) => answersOf(file, field) ?? []);
-  return Math.min(NO_SCORE, ...answers.map(({ score }) => score));
-}
-
-function sortedFiles(all) {
+export function sortedFiles() {
   if (order.by === FILE) return order.sign > 0 ? files() : files().reverse();
-  const some = all.filter(({ name }) => order.by === LOWEST || name === order.by);
-  const scored = files().map((file) => [lowestScore(file, some), file]);
-  const rank = (score) => (score === NO_SCORE ? NO_SCORE : order.sign * score);
-  return scored.sort(([one], [other]) => rank(one) - rank(other)).map(([, file]) => file);
+  const some = columns().filter(({ id }) => order.by === NEED || id === order.by);
+  const ranked = files().map((file) => [order.sign * rowUrgency(file, some), file]);
+  return ranked.sort(([one], [other]) => one - other).map(([, file]) => file);
+}
+
+function accuracyOf({ right, checked, right_untaught, low, high }) {
+  const share = `${Math.floor(100 * low)}% to ${Math.ceil(100 * high)}%`;
+  const title = `Each checked cell was filled from the others alone, so about ${share} of the column is right. Without your checks, ${right_untaught} of them would be.`;
+  return element("span", { className: "small accuracy", title }, `${right} of ${checked} right`);
 }
 
 function heading(label, by, column) {
   const sort = () => {
-    order = { by, sign: order.by === by ? -order.sign : 1 };
+    ofThisTab.set("order", (order = { by, sign: order.by === by ? -order.sign : 1 }));
     drawTable();
     table.tHead.rows[0].cells[column].firstChild.focus();
   };
   const ariaSort = order.by !== by ? null : order.sign > 0 ? "ascending" : "descending";
-  return element("th", { scope: "col", ariaSort }, button(sort, label));
+  const accuracy = report().accuracy.get(by);
+  return element("th", { scope: "col", ariaSort }, button(sort, label), accuracy && accuracyOf(accuracy));
 }
 
-function answerParts(answer, isCorrected) {
-  const value = answer.value && answer.value !== answer.text && element("span", { className: "small" }, answer.value);
-  return [element("span", { dir: "auto" }, answer.text), value, !isCorrected && scoreOf(answer)];
-}
-
-function cell(file, field, column) {
-  const [answers, isCorrected] = [answersOf(file, field), Boolean(correctionOf(file, field))];
-  if (!answers) return element("td", { className: "small" }, rowOf(file).error ? "" : "not read yet");
-  const save = reporting("table-status", (right, text) => {
-    const written = correct(file, field, right, text);
-    drawRow(file);
-    drawnRows.get(file.id)?.cells[column]?.querySelector("button")?.focus();
-    return written;
-  });
-  const correcting = { ...field.keys, isCorrected, correct: save };
-  const open = () => view({ title: file.name, read: readFile(file), marks: answers, cell: correcting });
-  const parts = answers.flatMap((answer) => answerParts(answer, isCorrected));
-  if (!answers.length) parts.push(element("span", { className: "small" }, isCorrected ? "absent" : "none found"));
-  if (isCorrected) parts.push(element("span", { className: "score" }, "Checked by you"));
-  const isUnsure = answers.some((answer) => certainty(answer) === "unsure");
-  const className = isCorrected ? "corrected" : isUnsure ? "unsure" : answers.length ? "sure" : "";
-  return element("td", {}, Object.assign(button(open, ...parts), { className }));
+function cell(file, column) {
+  const own = cellOf(file, column);
+  if (!own) return element("td", { className: "small" }, rowOf(file).error ? "" : "not read yet");
+  const className = own.isChecked ? "corrected" : own.reason ? "unsure" : own.answers.length ? "sure" : "";
+  const made = Object.assign(button(() => openCell(file, column), ...cellParts(own, column, checkOf(file, column))), { className });
+  made.classList.toggle("changed", own.was !== undefined);
+  return element("td", {}, made);
 }
 
 function rowElement(file, all) {
-  const [{ error, warnings }, lowest] = [rowOf(file), lowestScore(file, all)];
+  const { error, warnings } = rowOf(file);
   const notes = [
     error && element("span", { className: "small error" }, sentence(error)),
     ...warnings.map((warning) => element("span", { className: "small" }, sentence(warning))),
   ];
-  return element(
-    "tr",
-    {},
-    element("th", { scope: "row" }, file.name, ...notes),
-    ...all.map((field, index) => cell(file, field, index + 1)),
-    element("td", { className: "small" }, lowest !== NO_SCORE && `${Math.floor(100 * lowest)}%`),
-  );
+  const left = all.filter((column) => needsALook(cellOf(file, column))).length;
+  const cells = all.map((column) => cell(file, column));
+  const need = element("td", { className: "small" }, left && `${left}`);
+  return Object.assign(element("tr", {}, element("th", { scope: "row" }, file.name, ...notes), ...cells, need), { left });
 }
 
-function drawRow(file) {
-  const drawn = rowElement(file, fields());
-  drawnRows.get(file.id)?.replaceWith(drawn);
-  drawnRows.set(file.id, drawn);
+/** The focus stays in its place. */
+function replace(old, drawn) {
+  const focused = [...(old?.cells ?? [])].findIndex((each) => each.contains(document.activeElement));
+  old?.replaceWith(drawn);
+  drawn.cells[focused]?.querySelector("button")?.focus({ preventScroll: true });
+}
+
+function drawRows(some) {
+  if (byId("filled").hidden) return drawTable();
+  const all = columns();
+  for (const file of some.filter((each) => drawnRows.has(each?.id))) {
+    const drawn = rowElement(file, all);
+    replace(drawnRows.get(file.id), drawn);
+    drawnRows.set(file.id, drawn);
+  }
+  drawLeft();
+}
+
+function drawLeft() {
+  const left = [...drawnRows.values()].reduce((sum, row) => sum + row.left, 0);
+  byId("review").textContent = left ? `Review ${counted(left, "cell")}` : "No cell needs a look";
+  byId("review").disabled = !left;
+}
+
+function drawReport() {
+  const headings = [["File", FILE], ...columns().map(({ name, id }) => [name, id]), ["To check", NEED]];
+  const drawn = element("tr", {}, ...headings.map(([label, by], column) => heading(label, by, column)));
+  if (table.tHead.rows.length) replace(table.tHead.rows[0], drawn);
+  else table.tHead.append(drawn);
+  const { next, warnings } = report();
+  const suggested = next.filter(([id]) => fileWithId(id)).slice(0, MOST_SUGGESTED);
+  const offer = ([id, why]) =>
+    element("li", {}, button(() => reviewRow(fileWithId(id)), `Check ${fileWithId(id).name}`), element("span", { className: "small" }, why));
+  byId("next").hidden = !suggested.length;
+  byId("next").querySelector("ul").replaceChildren(...suggested.map(offer));
+  byId("lesson-notes").replaceChildren(...warnings.map((warning) => element("li", {}, sentence(warning))));
 }
 
 function drawTable() {
-  const all = fields();
-  byId("filled").hidden = !(running || hasRows()) || !all.length || !files().length;
+  const all = columns();
+  byId("filled").hidden = !(isRunning() || hasRows()) || !all.length || !files().length;
   drawnRows.clear();
   if (byId("filled").hidden) return;
-  const columns = [["File", FILE], ...all.map(({ name }) => [name, name]), ["Lowest score", LOWEST]];
-  table.tHead.replaceChildren(element("tr", {}, ...columns.map(([label, by], column) => heading(label, by, column))));
-  for (const file of sortedFiles(all)) drawnRows.set(file.id, rowElement(file, all));
+  for (const file of sortedFiles()) drawnRows.set(file.id, rowElement(file, all));
   table.tBodies[0].replaceChildren(...drawnRows.values());
+  drawReport();
+  drawLeft();
 }
 
-function showRunning(controller) {
-  const hadFocus = [byId("fill"), byId("cancel")].includes(document.activeElement);
-  running = controller;
-  byId("fill").hidden = Boolean(running);
-  byId("cancel").hidden = byId("progress").hidden = !running;
-  if (hadFocus) byId(running ? "cancel" : "fill").focus();
-}
-
-const fillTable = reporting("table-status", async () => {
-  if (!files().length) throw new Error("Choose or drop some files first.");
-  const all = await checkedFields();
-  if (running) return;
-  const [waiting, progress] = [files().filter((file) => unfilled(file, all).length), byId("progress")];
-  showRunning(new AbortController());
-  Object.assign(progress, { max: waiting.length || 1, value: 0 });
-  say("table-status", `Reading ${counted(waiting.length, "file")}…`);
-  drawTable();
-  try {
-    await fill(waiting, all, running.signal, (file) => {
-      say("table-status", `Read ${++progress.value} of ${counted(waiting.length, "file")}…`);
-      drawRow(file);
-    });
-  } finally {
-    running.abort(); // after a failure, the other request must not go on
-    showRunning(null);
-  }
-  const failed = files().filter((file) => rowOf(file).error).length;
-  say("table-status", `The table is filled.${failed ? ` ${counted(failed, "file")} could not be read.` : ""}`);
-  if (order.by !== FILE) drawTable();
-});
-
-function cancel() {
-  if (!running) return;
-  running.abort();
-  say("table-status", "Cancelled. “Fill the table” goes on from here.");
-}
-
-function recordOf(file, all) {
-  const { error, warnings } = rowOf(file);
-  const known = all.filter((field) => answersOf(file, field));
-  const missing = known.length < all.length ? (error ?? "not every column was read") : null;
-  const answers = Object.fromEntries(known.map((field) => [field.name, answersOf(file, field).map(forDownload)]));
-  return { source: file.name, error: missing, warnings, fields: answers };
-}
-
-const downloadTable = reporting("table-status", async ({ target: { dataset: { format } } }) => {
-  const all = await checkedFields();
-  const records = sortedFiles(all).map((file) => recordOf(file, all));
-  download(`table.${format}`, await (await post("table", { json: { fields: byName(all), records, format } })).blob());
-});
-
-const filesChanged = reporting("table-status", () => {
-  cancel();
-  const written = forgetRemovedFiles();
+const filesChanged = reporting("table-status", ({ removed = [] }) => {
+  const written = forgetRows(removed);
   drawTable();
   return written;
 });
 
-byId("fields-form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  fillTable();
+byId("review").addEventListener("click", reviewAll);
+byId("viewer").addEventListener("close", ({ target: { lastCell } }) => {
+  const column = columns().findIndex(({ id }) => id === lastCell?.column.id);
+  if (!byId("viewer").open && column >= 0) drawnRows.get(lastCell.file.id)?.cells[column + 1].querySelector("button")?.focus();
 });
-byId("cancel").addEventListener("click", cancel);
-for (const each of document.querySelectorAll("[data-format]")) each.addEventListener("click", downloadTable);
 fileChanges.addEventListener("change", filesChanged);
-fieldChanges.addEventListener("change", drawTable);
-correctionChanges.addEventListener("change", drawTable);
+columnChanges.addEventListener("change", drawTable);
+rowChanges.addEventListener("change", ({ ids }) => drawRows(ids.map(fileWithId)));
+checkChanges.addEventListener("change", ({ documents }) => drawRows(files().filter(({ digest }) => documents?.includes(digest) ?? true)));
+runChanges.addEventListener("change", () => (byId("filled").hidden || !hasRows() ? drawTable() : drawReport()));
 drawTable();

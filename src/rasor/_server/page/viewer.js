@@ -1,123 +1,144 @@
-// The dialog that shows an answer in its document, and in which a cell is corrected.
+// The dialog that shows answers in their document: on its own pages if it has them, or else in its text.
 
-import { certainty, placeOf } from "./answers.js";
-import { button, byId, reporting, say } from "./dom.js";
-import { draw, selectedIn } from "./drawing.js";
+import { certainty } from "./answers.js";
+import { byId, reporting, say, sentence } from "./dom.js";
 import { Layout } from "./layout.js";
-
-const PARTS_AT_A_TIME = 200;
+import { PageView, pictureWidth } from "./pageview.js";
+import { TextView } from "./textview.js";
+import { addView } from "./views.js";
 
 const [dialog, sheet] = [byId("viewer"), byId("document")];
 let shown = null;
-
-/**
- * `read` fetches the document, and `marks` are answers, passages or entities in it. For a table's cell, `cell` has
- * its `question`, `many`, `isCorrected`, and `correct(answers, text)`, to which null undoes the correction.
- */
-export const view = reporting("viewer-status", async ({ title, read, marks, cell }) => {
-  const own = (shown = { answers: marks, cell });
-  byId("viewer-title").textContent = title;
-  byId("viewer-place").textContent = [cell?.question, marks.length && placeOf(marks[0])].filter(Boolean).join(" — ");
-  byId("correcting").hidden = true;
-  byId("find").value = "";
-  sheet.replaceChildren();
-  say("viewer-status", "Reading…");
-  dialog.showModal();
-  const layout = new Layout(await read(marks[0]?.start ?? 0));
-  if (shown !== own) return;
-  own.marks = marks.map((mark) => {
-    const [start, end] = [mark.start, mark.end].map(layout.toUnits);
-    if (layout.text.slice(start, end) !== mark.text) throw new Error("The document has changed since. Ask again.");
-    if ("confidence" in mark) return { start, end, kind: certainty({ score: mark.confidence }), note: noteOn(mark) };
-    return { start, end, kind: "sentence" in mark ? certainty(mark) : "near" };
-  });
-  own.layout = layout;
-  select(null);
-  goTo(own.marks[0]?.start ?? 0, "mark");
-  if (!cell) return;
-  byId("correcting").hidden = false;
-  byId("add-words").hidden = !cell.many;
-  byId("confirm").hidden = !marks.length || cell.isCorrected;
-  byId("undo").hidden = !cell.isCorrected;
-});
+let prefersText = false;
 
 const noteOn = ({ type, confidence }) => `${type} ${Math.round(100 * confidence)}%`.trim();
 
-function goTo(offset, selector) {
-  const part = shown.layout.partAt(offset);
-  Object.assign(shown, { first: Math.max(0, part - PARTS_AT_A_TIME), last: part + PARTS_AT_A_TIME });
-  redraw();
-  sheet.scrollTop = 0;
-  sheet.querySelector(selector)?.scrollIntoView({ block: "center", inline: "center" });
+function kindOf(mark) {
+  if ("confidence" in mark) return { kind: certainty({ score: mark.confidence }), note: noteOn(mark) };
+  return { kind: mark.kind ?? ("sentence" in mark ? certainty(mark) : "near") };
 }
 
-function redraw() {
-  const { layout, first, last, marks, found } = shown;
-  sheet.replaceChildren(draw(layout, first, last, found ? [found, ...marks] : marks));
-  if (first) sheet.prepend(button(() => readOn({ first: Math.max(0, first - PARTS_AT_A_TIME) }), "Show earlier text"));
-  if (last < layout.parts.length) sheet.append(button(() => readOn({ last: last + PARTS_AT_A_TIME }), "Show later text"));
+/** A cell that an earlier release filled may have other offsets, so with `mayHaveMoved` its words are looked for. */
+function placed(mark, layout, mayHaveMoved) {
+  let [start, end] = [mark.start, mark.end].map(layout.toUnits);
+  if (start === end) return [];
+  if (layout.text.slice(start, end) !== mark.text) {
+    if (!mayHaveMoved) throw new Error("The document has changed since. Ask again.");
+    const found = [layout.text.indexOf(mark.text, start), layout.text.lastIndexOf(mark.text, start)].filter((at) => at >= 0);
+    if (!found.length) return [];
+    [start] = found.sort((one, other) => Math.abs(one - start) - Math.abs(other - start));
+    end = start + mark.text.length;
+  }
+  return [{ start, end, boxes: mark.boxes, isOffThePage: Boolean(mark.aside) && !mark.boxes?.length, ...kindOf(mark) }];
 }
 
-function readOn(range) {
-  const [top, height] = [sheet.scrollTop, sheet.scrollHeight];
-  Object.assign(shown, range);
-  redraw();
-  sheet.scrollTop = top + ("first" in range ? sheet.scrollHeight - height : 0);
-  sheet.focus({ preventScroll: true });
+/**
+ * `source.read` fetches the document, and `marks` are answers, passages or entities in it. A cell has `onSelect`, which
+ * gets the selected offsets. The result is the document's text once it is shown, or undefined if it is not.
+ */
+export async function view({ title, place = "", source, marks, onSelect }) {
+  shown?.pages?.stop();
+  const own = (shown = { onSelect });
+  byId("viewer-title").textContent = title;
+  byId("viewer-place").textContent = place;
+  byId("find").value = "";
+  byId("correcting").hidden = !onSelect;
+  if (!onSelect) dialog.lastCell = null;
+  sheet.ariaBusy = true;
+  say("viewer-status", "");
+  if (!dialog.open) {
+    sheet.replaceChildren("Reading…");
+    byId("paging").hidden = byId("as-text").hidden = true;
+    dialog.showModal();
+    addView();
+  }
+  try {
+    const read = await source.read(nearOf(marks));
+    if (shown !== own) return;
+    const layout = new Layout(read);
+    Object.assign(own, { layout, marks: marks.flatMap((mark) => placed(mark, layout, Boolean(onSelect))), text: new TextView(sheet, layout) });
+    own.pages = read.page_sizes?.length ? new PageView(sheet, layout, source, read.page_sizes, select) : null;
+    await show(prefersText || own.marks.some(({ kind, note, isOffThePage }) => note || (isOffThePage && kind !== "faint")));
+    return shown === own ? layout.text : undefined;
+  } catch (error) {
+    if (shown !== own) return;
+    sheet.replaceChildren();
+    say("viewer-status", sentence(error.message), true);
+  } finally {
+    if (shown === own) sheet.ariaBusy = false;
+  }
 }
 
-/** The last selection stays in force, since pressing a button may clear the browser's own. */
-function select(range) {
-  const { layout, cell } = shown;
-  const part = range && layout.parts[layout.partAt(range.start)];
-  const isInOne = (within) => within.start <= range.start && range.end <= within.end;
-  const crosses = range && !(part?.table ? part.cells.some(isInOne) : part && isInOne(part));
-  shown.selected = crosses ? null : range;
-  byId("use-words").disabled = byId("add-words").disabled = !shown.selected;
-  if (!cell) say("viewer-status", "");
-  else if (crosses) say("viewer-status", "Select words within one paragraph or one cell.", true);
-  else if (range) say("viewer-status", `Selected: “${layout.text.slice(range.start, range.end).slice(0, 200)}”`);
-  else say("viewer-status", "To correct this cell, select the right words, or type them under “Find words”.");
+const nearOf = (marks) => marks.find(({ kind }) => kind !== "faint")?.start ?? 0;
+
+/** Fetches what `view` will need for these marks. */
+export async function prepare(source, marks) {
+  const page = marks[0]?.boxes?.[0]?.[0] ?? 1;
+  if ((await source.read(nearOf(marks))).page_sizes.length) await Promise.all([source.picture(page, pictureWidth()), source.words(page)]);
 }
 
-function findNext() {
+async function show(asText) {
+  const own = shown;
+  own.pages?.stop();
+  own.asText = asText || !own.pages;
+  byId("paging").hidden = own.asText;
+  Object.assign(byId("as-text"), { hidden: !own.pages, textContent: own.asText ? "Page" : "Text" });
+  const marks = own.found ? [own.found, ...own.marks] : own.marks;
+  if (own.asText) return own.text.show(marks);
+  await own.pages.show(marks).catch((error) => {
+    if (shown !== own) return;
+    say("viewer-status", `The page cannot be drawn, so this is its text. ${error.message}`, true);
+    return show(true);
+  });
+}
+
+function select({ start, end }) {
+  shown.onSelect?.([start, end].map(shown.layout.toPoints));
+}
+
+const findNext = reporting("viewer-status", async () => {
   const words = byId("find").value.trim().split(/\s+/);
   if (!shown?.layout || !words[0]) return;
   const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+"), "giu");
   pattern.lastIndex = shown.found?.words === pattern.source ? shown.found.end : 0;
   const match = pattern.exec(shown.layout.text) ?? pattern.exec(shown.layout.text); // the second starts at the top
   shown.found = match && { start: match.index, end: pattern.lastIndex, kind: "found", words: pattern.source };
+  if (!match) throw new Error("Those words are not in this document.");
+  say("viewer-status", "");
   select(shown.found);
-  if (match) goTo(match.index, "mark.found");
-  else say("viewer-status", "Those words are not in this document.", true);
-}
-
-function correct(answers) {
-  const { cell, layout } = shown;
-  dialog.close();
-  cell.correct(answers, layout.text);
-}
-
-const selectedAnswer = () => shown.layout.answerAt(shown.selected.start, shown.selected.end);
-const vouchedFor = () => shown.answers.map((answer) => ({ ...answer, score: 1 }));
-
-function addWords() {
-  const added = selectedAnswer();
-  const others = vouchedFor().filter(({ start, end }) => end <= added.start || added.end <= start);
-  correct([...others, added].sort((one, other) => one.start - other.start));
-}
-
-document.addEventListener("selectionchange", () => {
-  const range = dialog.open && shown.layout && selectedIn(sheet, shown.layout.text);
-  if (range) select(range);
+  await show(shown.asText);
 });
+
+const onPages = (act) => reporting("viewer-status", () => shown.pages && !shown.asText && act(shown.pages));
+
+byId("page-before").addEventListener("click", onPages((pages) => pages.turn(-1)));
+byId("page-after").addEventListener("click", onPages((pages) => pages.turn(1)));
+byId("zoom-out").addEventListener("click", onPages((pages) => pages.zoomBy(-1)));
+byId("zoom-in").addEventListener("click", onPages((pages) => pages.zoomBy(1)));
+byId("as-text").addEventListener("click", () => show((prefersText = !shown.asText)));
+byId("close-viewer").addEventListener("click", () => dialog.close());
 byId("finding").addEventListener("submit", (event) => {
   event.preventDefault();
   findNext();
 });
-byId("close-viewer").addEventListener("click", () => dialog.close());
-byId("use-words").addEventListener("click", () => correct([selectedAnswer()]));
-byId("add-words").addEventListener("click", addWords);
-byId("confirm").addEventListener("click", () => correct(vouchedFor()));
-byId("absent").addEventListener("click", () => correct([]));
-byId("undo").addEventListener("click", () => correct(null));
+
+// The last selection stays in force, since pressing a button may clear the browser's own.
+document.addEventListener("selectionchange", () => {
+  const range = dialog.open && shown.asText && shown.text.selected();
+  if (range) select(range);
+});
+
+// A button's key is its `aria-keyshortcuts`. In a box for typing, and on another button, keys keep their meaning.
+dialog.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input") || (key === "Enter" && target.matches("button"))) return;
+  const meant = [...dialog.querySelectorAll("[aria-keyshortcuts]")].find(
+    (each) => each.ariaKeyShortcuts.toLowerCase().split(" ").includes(key.toLowerCase()) && each.checkVisibility(),
+  );
+  if (!meant) return;
+  event.preventDefault();
+  if (meant.matches("input")) {
+    meant.focus();
+    meant.select();
+  } else if (!event.repeat) meant.click();
+});
