@@ -53,6 +53,18 @@ def test_forty_leases_in_an_index(reader, tmp_path):
     assert {(each.id, each.text) for each in every} == {(number, f"${900 + 15 * number}") for number in range(40)}
 
 
+def test_a_long_lease_is_found_by_its_tenant_and_read_for_its_rent(reader, tmp_path):
+    def long_lease(tenant, rent):
+        return "\n\n".join(
+            [f"This lease is granted to {tenant}. {CLAUSE}", *[CLAUSE] * 6, f"The rent is ${rent}. {CLAUSE}"]
+        )
+
+    leases = [Document(long_lease(tenant, 900 + 15 * number)) for number, tenant in enumerate(TENANTS * 5)]
+    with Index.build([*leases, Document(long_lease("Omar Lund", 777))], tmp_path / "index") as index:
+        assert index.ask("What is the rent for Omar Lund?", reader, allow_no_answer=True)[0].text == "$777"
+        assert index.ask("What is the rent for Edda Quist?", reader, allow_no_answer=True) == []
+
+
 def test_the_records_of_a_collection_are_not_rivals(reader, tmp_path):
     (tmp_path / "leases.jsonl").write_text("".join(json.dumps({"text": lease(n)}) + "\n" for n in range(4)))
     answers = reader.answer(RENT, read_document(tmp_path / "leases.jsonl"), top_k=4, min_score=0.7)

@@ -17,7 +17,7 @@ _NAME = regex.compile(
     regex.VERBOSE,
 )
 _FULL_NAME = r"\p{Lu}\p{Ll}++(?: \p{Lu}\p{Ll}++)++"
-_PARTY = regex.compile(rf"(?<=\b(?:for|of|to|by|from|with|does|did|must) ){_FULL_NAME}|(?<!the ){_FULL_NAME}(?=['’]s)")
+PARTY = regex.compile(rf"(?<=\b(?:for|of|to|by|from|with|does|did|must) ){_FULL_NAME}|(?<!the ){_FULL_NAME}(?=['’]s)")
 _STEM = 4  # letters
 _IN_LOWER_CASE = regex.compile(r"\b\p{Ll}")  # a headline's style has none, and its capitals say nothing
 
@@ -36,7 +36,7 @@ def weighed_by_mention(question: str, evidence: list[Evidence]) -> list[Evidence
             for document, own in texts.items():
                 losses[document] += 0.0 if any(map(mention.search, own)) else _LOSS
     least = min(losses.values(), default=0.0)
-    traces = [_trace(party) for party in _PARTY.findall(question)[:_MOST_NAMES]]
+    traces = [_trace(party) for party in PARTY.findall(question)[:_MOST_NAMES]]
     for document, own in texts.items():
         losses[document] -= least
         if not all(any(map(trace.search, own)) for trace in traces):

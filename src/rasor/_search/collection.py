@@ -26,6 +26,7 @@ from rasor._text.words import has_words
 _MOST_READ_WHOLE = 16  # passages
 _QUESTION_CHARACTERS = 2000
 _NEAREST = 3
+_DOCUMENTS_FOR_A_LIST = 50
 
 Warn = Callable[[str], None]
 
@@ -83,7 +84,8 @@ class Collection:
         search = reader._search(options.top_k, options.max_answer_words, overlap=False, min_score=options.min_score)
         question = self.as_read(question, options, warn)
         allowed = self._allowed(options.where, warn)
-        evidence = self._evidence(_searched(question), options.passages, allowed, search.top_k)
+        documents = _DOCUMENTS_FOR_A_LIST if options.every_item else search.top_k
+        evidence = self._evidence(_searched(question), options.passages, allowed, documents)
         # A skimmer knows nothing of priors, and would overrule the retriever or a file's name.
         search = search._replace(skims=options.passages is None and not any(each.log_prior for each in evidence))
         if options.every_item:

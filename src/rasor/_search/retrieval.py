@@ -8,6 +8,7 @@ import numpy as np
 
 from rasor._document.passages import joined
 from rasor._reading.candidates import Evidence, evidence_in
+from rasor._reading.names import PARTY
 from rasor._search import bm25
 from rasor._search.naming import named_documents
 from rasor._search.paths import name_terms, short_names
@@ -17,6 +18,7 @@ from rasor._search.terms import terms_of
 MARGIN = 1.5  # a passage whose log-prior trails by more is not read; chosen with BM25's weight
 MOST_PASSAGES = 32  # bounds the time of a question that many passages match equally well
 _A_DOCUMENT = 4  # passages that a promising document has read, however many others match as well
+_BESIDE_A_NAME = 2
 _CONSIDERED = 5000
 
 
@@ -57,6 +59,13 @@ def retrieve(
     owners, chosen = store.document_of[ranked], ranked[:most].tolist()
     for document in islice(dict.fromkeys(owners.tolist()), documents):
         chosen += ranked[owners == document][:_A_DOCUMENT].tolist()
+    if documents and chosen and PARTY.search(question):
+        # A lease names its tenant on its first page and its rent on another, and the rare name would outweigh the rent.
+        matches = bm25.bm25(store, PARTY.sub("", question))
+        matches[(store.document_of != store.document_of[chosen[0]]) | (matches == 0)] = -math.inf
+        elsewhere = best_passages(matches, _BESIDE_A_NAME)
+        priors[elsewhere] = priors[elsewhere].clip(min=-margin)
+        chosen += elsewhere
     read, evidence = dict.fromkeys(chosen), []
     for document in dict.fromkeys(store.document_of[chosen].tolist()):
         numbers = [number for number in read if store.document_of[number] == document]

@@ -47,6 +47,7 @@ SHARED_DESCRIPTIONS = {
     "high": "Its upper end.",
     "threshold": "The least score that keeps max_error. It is null if nothing is promised.",
     "more_needed": "About how many more checked documents would prove max_error, if more can.",
+    "aside": "Such as comment or quoted mail, if the answer is not in the document's own text.",
     "flag": "Why a typed field's text has no value, as when a date can be read in two ways.",
 }
 
