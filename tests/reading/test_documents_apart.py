@@ -9,6 +9,7 @@ import pytest
 from rasor import Document, Index, Reader, extract, read_document
 from rasor._reading.answers import place_of
 from rasor._reading.candidates import all_evidence
+from rasor._reading.decision import decide
 from rasor._reading.names import weighed_by_mention
 
 RENT = "What is the rent?"
@@ -63,6 +64,14 @@ def test_a_long_lease_is_found_by_its_tenant_and_read_for_its_rent(reader, tmp_p
     with Index.build([*leases, Document(long_lease("Omar Lund", 777))], tmp_path / "index") as index:
         assert index.ask("What is the rent for Omar Lund?", reader, allow_no_answer=True)[0].text == "$777"
         assert index.ask("What is the rent for Edda Quist?", reader, allow_no_answer=True) == []
+
+
+def test_where_no_document_answers_the_guess_is_the_best_span_of_all(reader):
+    question, texts = "Who insures the lift?", [CLAUSE, lease(0), "The lift was serviced in May.", "Blue."]
+    [decision] = decide(reader._scorer, [(question, texts)], reader._search(1, None, False))  # as parts of one text
+    [guess], [span] = reader.answer(question, texts), decision.best(allow_no_answer=False)
+    assert (guess.document, guess.start) == (span.document, span.start)
+    assert guess.score == reader.answer(question, texts[guess.document])[0].score < 0.25
 
 
 def test_the_records_of_a_collection_are_not_rivals(reader, tmp_path):

@@ -94,7 +94,7 @@ def test_scores_are_the_readers_with_bm25_as_a_prior(reader, request, model):
         alone = decide(reader._scorer, [(MANUAL[0], [text]) for text in texts], reader._search(1, None, False))
         config = reader._scorer.config
         elsewhere = config.abstention.threshold / config.temperature
-        unweighted = [math.exp(elsewhere - each.of_each_document()[0]._log_total) for each in alone]
+        unweighted = [math.exp(elsewhere - each.of_each_document()[0].log_total) for each in alone]
         totals = [prior * (1 - rest) + rest for prior, rest in zip(priors, unweighted, strict=True)]
 
     def share(answer, document, start, end):

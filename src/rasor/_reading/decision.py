@@ -77,7 +77,19 @@ class Decision:
         """The search's own `min_score` takes the place of the model's, and holds for every answer."""
         if allow_no_answer and self._search.min_score is None and self.abstains:
             return []
-        return self._merged(softmax.best(allow_no_answer=False) for softmax in self.of_each_document())
+        documents = [softmax for softmax in self.of_each_document() if not softmax.is_empty]
+        if len(documents) > 1 and self.abstains:
+            return [span for span in self._guesses(documents) if span.probability >= (self._search.min_score or 0)]
+        return self._merged(softmax.best(allow_no_answer=False) for softmax in documents)
+
+    def _guesses(self, documents: list[Softmax]) -> list[Span]:
+        """Where none answers, the best span leads. Otherwise a document would gain by being off the subject."""
+        leader = max(documents, key=lambda each: each.log_best_answer)
+        shares = [math.exp(min(0.0, each.log_total - leader.log_total)) for each in documents]
+        return self._merged(
+            [span._replace(probability=share * span.probability) for span in each.best(allow_no_answer=False)]
+            for each, share in zip(documents, shares, strict=True)
+        )
 
     def best_aside(self) -> Span | None:
         """What the asides alone would answer."""

@@ -67,7 +67,7 @@ class MaskedSoftmax(Softmax):
             for index in np.flatnonzero(masses > -math.inf).tolist():
                 mention, mass = self._mentions[document][index], float(masses[index])
                 key = self.quote(document, *mention[:2]).casefold() if mention.value is None else mention.value
-                odds, probability = mass * self._config.temperature, math.exp(mass - self._log_total)
+                odds, probability = mass * self._config.temperature, math.exp(mass - self.log_total)
                 by_value.setdefault(key, []).append(Span(document, *mention[:2], odds, probability, mention))
         answers = [
             max(spans, key=lambda span: span.log_odds)._replace(probability=min(1.0, sum(s.probability for s in spans)))

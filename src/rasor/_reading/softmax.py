@@ -99,12 +99,18 @@ class Softmax:
         return float(np.logaddexp(elsewhere, self.log_near_miss + rule.near_miss / temperature))
 
     @property
-    def _log_total(self) -> float:
+    def log_total(self) -> float:
         return float(np.logaddexp(self.log_mass, self._log_no_answer))
 
     @property
+    def log_best_answer(self) -> float:
+        """Its mass before the softmax, which can be compared across documents."""
+        best = next(self._answers(), None)
+        return math.log(best.probability) + self.log_total if best and best.probability else -math.inf
+
+    @property
     def no_answer_probability(self) -> float:
-        return math.exp(self._log_no_answer - self._log_total) if self._config.abstention else 0.0
+        return math.exp(self._log_no_answer - self.log_total) if self._config.abstention else 0.0
 
     def best(self, allow_no_answer: bool) -> list[Span]:
         """The search's own `min_score` takes the place of the model's, and holds for every answer."""
@@ -119,7 +125,7 @@ class Softmax:
         return [] if self.is_empty else list(islice(self._answers(), self._search.top_k))
 
     def _probabilities(self, rows: np.ndarray) -> np.ndarray:
-        return np.exp(rows[:, 0] / self._config.temperature - self._log_total).clip(max=1.0)
+        return np.exp(rows[:, 0] / self._config.temperature - self.log_total).clip(max=1.0)
 
     def _raw_ranking(self) -> Iterator[Span]:
         return map(_span, self._ranked, self._probabilities(self._ranked).tolist())
