@@ -15,7 +15,7 @@ from document_files import MANUAL, column, write_docx, write_pdf, write_text
 from rasor import _formats, read_document
 from rasor._formats import formats
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
 # The page on frameworks needs a Ray cluster, so it runs in tests/integrations.
 PAGES_TO_RUN = [page for page in PAGES if blocks_of(page) and page.name != "integrations.md"]
 FLIGHTS = ["fly O\nto O\nNew B-city\nYork I-city\n", "from O\nRome B-city\n", "to O\nOslo B-city\nplease O\n"]
@@ -79,8 +79,7 @@ def test_the_manual_has_every_name_that_the_last_release_showed():
     names = {name.rpartition(".")[2] for name in promised["python"]} | {*promised["recipes"], *promised["recipe_keys"]}
     names |= {each["name"] for parameters in promised["python"].values() for each in parameters or () if "name" in each}
     names |= {name for kind in ("flags", "routes") for parts in promised[kind].values() for name in parts}
-    pages = [*PAGES, *PROJECT.glob("CHANGELOG.md")]
-    text = " ".join(page.read_text(encoding="utf-8") for page in pages)
+    text = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert names - {*re.findall(r"\w+", text), *re.findall(r"[\w-]+", text)} == set()
 
 
