@@ -17,12 +17,12 @@ _LEAST_RANKED, _LEAST_READ = 1e-4, 1e-2  # neither tells anything by how far und
 # and how far the examples of all fields together are expected to move that.
 _CLUES = np.array(
     [
-        [0.6, 1.0, 0.2],  # the ranker's log chance, if there is a value
-        [0.7, 0.3, 0.2],  # the reader's
+        [0.7, 0.9, 0.15],  # the ranker's log chance, if there is a value
+        [0.7, 0.4, 0.2],  # the reader's
         [0.2, 0.2, 0.2],  # how much more the reader gives to the spans that overlap it
         [-1.5, 0.0, 1.0],  # "not there"
         [0.1, 0.8, 0.2],  # the ranker's log odds of that; on a new layout it knows no place, whatever is there
-        [-1.5, -2.0, 1.0],  # any value that is not on the list
+        [-1.0, -2.0, 1.0],  # any value that is not on the list
     ],
     dtype=np.float32,
 )
