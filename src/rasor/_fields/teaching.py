@@ -14,6 +14,7 @@ from rasor._fields.fields import Field
 from rasor._fields.journal import Journal
 from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.learning.learned import Example, learn
+from rasor._fields.learning.study import LONGEST_WHOLE
 from rasor._fields.lessons import Lessons
 from rasor._fields.reading import Reading, identity, name_of
 from rasor._fields.rows.checked import learn_rows
@@ -22,6 +23,7 @@ from rasor._text.words import has_words
 from rasor._values.mentions import Value
 
 MOST_LEARNED_FROM = 500
+_MOST_CHARACTERS = 4_000_000  # of their texts; each takes about 200 bytes while it is learned from
 
 
 class _Read(NamedTuple):
@@ -70,12 +72,21 @@ def taught(
     warnings += [f"{wanted[key].place} teaches nothing: its pages cannot be read" for key in wanted if key in unread]
     if not read:
         raise RasorError(f"no checked document can be read; {warnings[-1]}")
-    lessons = _lessons(pupil, list(read.values()), max_error, shows_progress=extractor.warn is not None)
+    kept = _as_many_as_fit(list(read.values()))
+    if len(kept) < len(read):
+        warnings.append(f"the checked documents are long, so a sample of {len(kept)} is learned from")
+    lessons = _lessons(pupil, kept, max_error, shows_progress=extractor.warn is not None)
     lessons = replace(lessons, cells=cells, parts=dict(parts), warnings=(*warnings, *lessons.warnings))
     if extractor.warn:
         for message in lessons.warnings:
             extractor.warn(message)
     return replace(extractor, lessons=lessons)
+
+
+def _as_many_as_fit(read: list[_Read]) -> list[_Read]:
+    characters = sum(min(len(each.reading.document.text), LONGEST_WHOLE) for each in read)
+    count = len(read) * _MOST_CHARACTERS // characters
+    return read if count >= len(read) else random.Random(0).sample(read, count)
 
 
 def _read(row: CheckedRow, reading: Reading, fields: Sequence[Field]) -> _Read:

@@ -49,6 +49,15 @@ def test_a_value_in_a_sentence_loses_the_full_stop():
     assert quote(taught, sentence("Maine")) == "Maine"
 
 
+@pytest.mark.parametrize("stop", [".", ""])
+def test_a_quote_ends_as_the_checked_values_with_its_last_word_do(stop):
+    def head(name):
+        return f"Statement of account from {name} Inc. Harbour Road\nKeep this for your records"
+
+    taught = learn([Example(study(head(name)), {"text": f"{name} Inc{stop}"}) for name in ["Tern", "Gull", "Sea Fox"]])
+    assert quote(taught, head("Heron")) == f"Heron Inc{stop}"
+
+
 def test_a_script_without_spaces_is_learned():
     def notice(name):
         return f"本公司今天收到来自{name}的订单，请于月底前发货并开具发票。"

@@ -11,9 +11,10 @@ from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.learning.mixing import Shortlist, Trial, mix, shortlist, unaided_shortlist
 from rasor._fields.learning.next_checks import Outlook
 from rasor._fields.learning.ranker import Ranker, fit
-from rasor._fields.learning.rankings import Ranking, by_reader, mixed, unaided
+from rasor._fields.learning.rankings import Ranking, by_reader, deferring, mixed, unaided
 from rasor._fields.learning.resemblance import ALIKE, Sketch, familiarity, is_known, resemblance
 from rasor._fields.learning.study import Label, Study
+from rasor._fields.learning.wording import end_as_checked, endings_of
 from rasor._progress import track
 from rasor._values.document import Typed
 
@@ -32,9 +33,15 @@ class _Use(NamedTuple):
     on_new_layouts: bool
     on_known_layouts: bool
     was_tried_on_new: bool
+    gained_on_new: bool  # only then may they overrule a sure reader there
 
     def holds(self, familiar: float) -> bool:
         return self.on_known_layouts if is_known(familiar) else self.on_new_layouts
+
+    def of(self, ranking: Ranking, name: str, study: Study, familiar: float) -> Ranking:
+        if not self.holds(familiar):
+            return by_reader(name, study)
+        return ranking if is_known(familiar) or self.gained_on_new else deferring(name, study, ranking)
 
 
 class _Taught(NamedTuple):
@@ -44,6 +51,14 @@ class _Taught(NamedTuple):
     sketches: np.ndarray  # of the documents that it learned from
     use: _Use
     has_gaps: bool  # some example has no such value
+    endings: Mapping[str, str]
+
+    def ended(self, ranking: Ranking, study: Study) -> Ranking:
+        answer = ranking.answer
+        if answer is None or answer.mention or not ranking.taught:
+            return ranking
+        end = end_as_checked(study.document.text, answer.start, answer.end, self.endings)
+        return ranking._replace(answer=answer._replace(end=end))
 
 
 @dataclass(frozen=True)
@@ -59,16 +74,15 @@ class Learned:
         if not field.use.holds(familiar):
             return None
         listed = unaided_shortlist(study.options[name], field.ranker.scores(name, study), familiar)
-        return unaided(name, study, listed, field.unaided, field.has_gaps)
+        ranking = unaided(name, study, listed, field.unaided, field.has_gaps)
+        return ranking and field.ended(ranking, study)
 
     def with_reader(self, name: str, study: Study) -> Ranking:
         field = self.fields[name]
         familiar = familiarity(field.sketches, study.sketch)
-        if field.use.holds(familiar):
-            listed = shortlist(study.options[name], field.ranker.scores(name, study), familiar)
-            ranking = mixed(name, study, listed, field.mixed, field.has_gaps)
-        else:
-            ranking = by_reader(name, study)
+        listed = shortlist(study.options[name], field.ranker.scores(name, study), familiar)
+        ranking = field.use.of(mixed(name, study, listed, field.mixed, field.has_gaps), name, study, familiar)
+        ranking = field.ended(ranking, study)
         return ranking._replace(is_measured=is_known(familiar) or field.use.was_tried_on_new)
 
     def rank(self, name: str, study: Study) -> Ranking:
@@ -103,7 +117,7 @@ class _Cell(NamedTuple):
         return alone or mixed(self.name, self.study, self.mixed, mixed_weights[self.fold], self.others_have_gaps)
 
     def is_right(self, ranking: Ranking) -> bool:
-        return self.study.is_right(self.name, ranking.answer, self.label)
+        return self.study.value_of(self.name, ranking.answer) in self.study.options[self.name].groups[self.label.right]
 
 
 def learn(examples: Sequence[Example], max_error: float | None = None, shows_progress: bool = False) -> Learned:
@@ -119,11 +133,12 @@ def learn(examples: Sequence[Example], max_error: float | None = None, shows_pro
         taught = [cell.ranking(alone[1:, field], together[1:, field]) for cell in cells]
         read = [by_reader(name, cell.study) for cell in cells]
         use = _use(cells, taught, read)
-        used = [a if use.holds(cell.mixed.familiarity) else b for cell, a, b in zip(cells, taught, read, strict=True)]
+        used = [use.of(own, name, cell.study, cell.mixed.familiarity) for cell, own in zip(cells, taught, strict=True)]
         figures[name] = _figures(cells, used, read, max_error)
         teachers = sketches[[cell.example for cell in cells if cell.label.taught.any()]]
         has_gaps = any(cell.label.right[-1] for cell in cells)
-        fields[name] = _Taught(ranker, alone[0, field], together[0, field], teachers, use, has_gaps)
+        endings = endings_of(text for each in examples if isinstance(text := each.cells.get(name), str))
+        fields[name] = _Taught(ranker, alone[0, field], together[0, field], teachers, use, has_gaps, endings)
     return Learned(fields, figures, sketches)
 
 
@@ -148,7 +163,9 @@ def _use(cells: list[_Cell], taught: list[Ranking], read: list[Ranking]) -> _Use
     # Examples of one layout say nothing of any other.
     sketches = np.array([cell.study.sketch for cell in cells if cell.label.taught.any()], dtype=np.uint16)
     are_varied = any((resemblance(sketches, each) < ALIKE).any() for each in sketches)
-    return _Use(are_varied and not _loses(gains[~known]), not _loses(gains[known]), not known.all())
+    return _Use(
+        are_varied and not _loses(gains[~known]), not _loses(gains[known]), not known.all(), gains[~known].sum() > 0
+    )
 
 
 def _loses(gains: np.ndarray) -> bool:

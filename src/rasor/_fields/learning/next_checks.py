@@ -52,7 +52,7 @@ def to_check_next(outlooks: Mapping[str, Outlook], count: int = 5) -> list[Sugge
 
 def _reason(is_new: bool, others: int) -> str:
     if not is_new:
-        return "its cells are in doubt"
+        return "its scores are among the lowest"
     if not others:
         return "no checked document has its layout"
     return f"no checked document has its layout, which {others:,} more {'has' if others == 1 else 'have'}"

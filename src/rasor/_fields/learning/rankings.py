@@ -10,7 +10,7 @@ from rasor._fields.learning.study import Study
 from rasor._reading.softmax import Span
 
 _LEAST_ANSWER = 0.05  # a less likely value is not worth a person's time to delete
-_SURE = 0.9
+_RANKER_IS_SURE, _READER_IS_SURE = 0.9, 0.7
 
 
 class Ranking(NamedTuple):
@@ -35,7 +35,7 @@ def unaided(name: str, study: Study, listed: Shortlist, weights: np.ndarray, has
     if not (is_known(listed.familiarity) and study.is_whole):
         return None
     ranking = _weighed(name, study, listed, weights)
-    return ranking if ranking.score >= _SURE and (ranking.answer or has_gaps) else None
+    return ranking if ranking.score >= _RANKER_IS_SURE and (ranking.answer or has_gaps) else None
 
 
 def mixed(name: str, study: Study, listed: Shortlist, weights: np.ndarray, has_gaps: bool) -> Ranking:
@@ -46,6 +46,15 @@ def mixed(name: str, study: Study, listed: Shortlist, weights: np.ndarray, has_g
     elsewhere = _weighed(name, study, listed._replace(familiarity=0.0), weights)
     spans = [span._replace(probability=span.probability / 2) for span in elsewhere.spans]
     return Ranking(spans[0], spans, (1 + elsewhere.absent) / 2)
+
+
+def deferring(name: str, study: Study, ranking: Ranking) -> Ranking:
+    """With the reader's value if the reader is sure of it, at the score that the ranking gives that value."""
+    read = by_reader(name, study).answer
+    if read is None or read.probability < _READER_IS_SURE:
+        return ranking
+    value = study.value_of(name, read)
+    return ranking._replace(answer=next(span for span in ranking.spans if study.value_of(name, span) == value))
 
 
 def _weighed(name: str, study: Study, listed: Shortlist, weights: np.ndarray) -> Ranking:

@@ -22,6 +22,7 @@ from rasor._values.types import ValueType
 PROPOSALS = 8  # of the reader's best answers
 # Of a longer text, only these characters are ranked: its start, its end, and those around the reader's proposals.
 _START, _END, _AROUND = 40_000, 10_000, 500
+LONGEST_WHOLE = _START + _END
 
 
 class Opinion(NamedTuple):
@@ -67,7 +68,7 @@ class Study:
         self.document, self.types, self._values = document, dict(types), values
         self._part_starts = [part.start for part in whole_parts(document)]
         opinions = {name: opinions.get(name, Opinion()) for name in types}
-        self.is_whole = len(document.text) <= _START + _END
+        self.is_whole = len(document.text) <= LONGEST_WHOLE
         stretches = _stretches(document, [span for opinion in opinions.values() for span in opinion.spans])
         words = Words(document, stretches)
         self._starts, self._ends = words.starts, words.ends
@@ -140,11 +141,11 @@ class Study:
         part = int(np.searchsorted(self._part_starts, start, side="right")) - 1
         return Span(part, start, end, 0.0, probability, mention)
 
-    def is_right(self, name: str, answer: Span | None, label: Label) -> bool:
-        if answer is None:
-            return bool(label.right[-1])
+    def value_of(self, name: str, span: Span | None) -> int:
+        """Its number in `groups`."""
         options = self.options[name]
-        return bool(label.right[self._options_of(options.candidates, options.mentions, [answer])[0]])
+        option = -1 if span is None else self._options_of(options.candidates, options.mentions, [span])[0]
+        return int(options.groups[option])
 
     def label(self, name: str, typed: Typed | None) -> Label:
         options, of = self.options[name], self.types[name]

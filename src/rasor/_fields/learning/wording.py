@@ -1,5 +1,7 @@
 """A text candidate is whole words. Its quote may have marks at its ends, and a person may have spelled it otherwise."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -12,6 +14,7 @@ _LEADING = regex.compile(r"(?<=(?<![^\s(:|])([-−+\p{Sc}]{0,3}\.?))\d|(?<=(?<!\
 _TRAILING = regex.compile(r"[%‰°+!\p{Sc}]{1,2}(?!\w)|\.(?=,| \p{Ll})")
 _OPENS_A_CELL = regex.compile(r"(?<=(?:\A|[:|\n\t]|  ) ?)")
 _STOP_THAT_ENDS_A_CELL = regex.compile(r"\.(?= ?[|\n\t]|  |\Z)")
+_ENDING = regex.compile(r"(?r)(\w+)(\W*)\Z")
 _ALIKE = 0.8  # a text that the document does not state is learned from the place that is at least so like it
 _MOST_COMPARED = 30
 
@@ -29,6 +32,21 @@ def with_its_marks(text: str, start: int, end: int) -> tuple[int, int]:
         trailing = _STOP_THAT_ENDS_A_CELL.match(text, end)
     leading = _LEADING.match(text, start)
     return start - (len(leading[1] or leading[2] or "") if leading else 0), trailing.end() if trailing else end
+
+
+def endings_of(checked: Iterable[str]) -> dict[str, str]:
+    """The marks that checked values have most often after each last word."""
+    found = Counter((match[1].casefold(), match[2]) for text in checked if (match := _ENDING.search(text.strip())))
+    return dict(ending for ending, _ in reversed(found.most_common()))
+
+
+def end_as_checked(text: str, start: int, end: int, endings: Mapping[str, str]) -> int:
+    """Or one supplier would be "Tern Inc." in the checked rows and "Tern Inc" in the others."""
+    match = _ENDING.search(text[start:end])
+    marks = endings.get(match[1].casefold()) if match else None
+    if match is None or marks is None or not text.startswith(marks, start + match.end(1)):
+        return end
+    return start + match.end(1) + len(marks)
 
 
 def most_like(words: list[str], candidates: Candidates, wanted: str) -> np.ndarray:
