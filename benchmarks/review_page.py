@@ -14,30 +14,17 @@ import json
 import re
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 
 from machine import describe_cpu
 from playwright.sync_api import sync_playwright
 from real_folders import alternatives, is_right
+from short_requests import served
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-
-
-@contextmanager
-def served():
-    with subprocess.Popen(
-        [sys.executable, "-m", "rasor", "serve", "--port", "0"], stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", server.stderr.readline())[0]
-        finally:
-            server.terminate()
 
 
 def until(page, condition):

@@ -1,7 +1,9 @@
 """Checking and correcting a table on the page, in headless Chromium."""
 
+import base64
 import csv
 import io
+import json
 import os
 import re
 from datetime import datetime
@@ -11,6 +13,7 @@ import numpy as np
 import openpyxl
 import pdf_files
 import pytest
+import stored_page
 from browsing import (
     NARROW,
     button,
@@ -301,3 +304,34 @@ def test_line_items_are_set_up_corrected_and_downloaded_and_their_sum_is_checked
         [record] = extract(fields, folder, examples=table)
         lines = [(row["description"].text, row["amount"] and row["amount"].value) for row in record["items"]]
         assert (lines, record.checked) == ([("Tea", 5), ("Scone", Decimal("3.50")), ("Mint", None)], ("items",))
+
+
+def test_the_first_storages_selected_words_and_orphaned_corrections_are_upgraded(browser, address, tmp_path):
+    text, gone = "Gesamt: 1.200,75 €. Preis: 1,659 €.", write_text(tmp_path / "gone.txt", "The price is $5.")
+    os.utime(gone, (0, 7))
+
+    def corrected(name, whole, question, words):
+        answer = {"text": words, "start": (start := whole.index(words)), "end": start + len(words), "score": 1}
+        stamp = json.dumps([name, len(whole), 7000], separators=(",", ":"))
+        return {"id": stamp, "name": name, "text": whole, "answers": {"$map": [[question, [answer]]]}}
+
+    kept = corrected("a.txt", f"An earlier reading. {text}", "What is the price?", "1,659 €")
+    kept["answers"]["$map"].append(["An earlier wording?", []])
+    keys = {"question": "What is the price?", "type": "money", "many": False}
+    shelves = {
+        "files": [{"id": kept["id"], "name": "a.txt", "content": {"$file": base64.b64encode(text.encode()).decode()}}],
+        "fields": [{"id": "latest", "fields": [{"name": "price", "keys": keys}]}],
+        "rows": [{"id": kept["id"], "error": None, "warnings": [], "answers": {"$map": []}}],
+        "corrections": [kept, corrected("gone.txt", gone.read_text(), keys["question"], "$5")],
+    }
+    with browser.new_page() as page:
+        page.goto(f"{address}/health")
+        page.evaluate(stored_page.RESTORE, json.dumps({"name": "rasor /", "version": 1, "shelves": shelves}))
+        visit(page, address)
+        expect(button(page, "Bring back “An earlier wording?”, with 1 check")).to_be_visible()
+        open_cell(page, "a.txt", 0)
+        expect(page.locator("#document mark")).to_have_text("1,659 €")
+        page.keyboard.press("Escape")
+        drop(page, gone)
+        expect(cell(page, "gone.txt", 0)).to_contain_text("Checked by you")
+        assert [row["price"] for row in table_of(page, tmp_path)] == ["1.659", "5"]

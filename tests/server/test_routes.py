@@ -119,7 +119,7 @@ def test_no_request_names_a_path_or_a_model(client, tmp_path):
     for key in ("model", "path", "index"):
         assert refused(client.post("/ask", json=ASK | {key: str(tmp_path)}), 422, key)
         assert refused(client.post("/", json={"inputs": ASK, "parameters": {key: "paper"}}), 422, key)
-    assert client.get("/page/%2e%2e/app.py").status_code == 404
+    assert client.get("/assets/%2e%2e/app.py").status_code == 404
 
 
 def test_the_real_inference_client(address, inference_client):
@@ -137,7 +137,7 @@ def test_the_real_inference_client(address, inference_client):
     ("body", "cause"),
     [
         ("{", "JSON object"),
-        ('{"question": "Who?",}', "a trailing comma"),
+        ('{"question": "Who?",}', "trailing comma"),
         ("[]", "JSON object"),
         ('{"question": "Who?"}', "context: Field required"),
         ('{"question": " ", "context": "x"}', "question is empty"),

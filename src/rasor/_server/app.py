@@ -44,7 +44,7 @@ def create_app(
     app.include_router(working_routes(workers, FollowedIndex(index) if index else None, ocr, tagger))
     app.add_exception_handler(Missing, ask_for_missing)
     app.include_router(review_routes(workers, ocr))
-    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.mount("/assets", StaticFiles(directory=_PAGE))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     ready = {name: in_order(path.read_bytes()) for name, path in READY.items()}
     needs_token = rules.token is not None

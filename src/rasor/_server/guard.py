@@ -14,6 +14,7 @@ _BODY_SECONDS = 60  # a stalled upload would otherwise keep its place in the que
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _HEADERS = [
     (b"content-security-policy", _POLICY),
+    (b"cache-control", b"no-cache"),  # or a browser would mix the scripts of two releases
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
 ]

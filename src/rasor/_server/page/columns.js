@@ -52,12 +52,13 @@ export function keepColumn(column) {
   return written;
 }
 
-/** A column with the heading of an earlier one, or else with its question, is that column, and is taken from `left`. */
+/** A column with the heading of an earlier one, or else its question and type, is that column, and is taken from `left`. */
 function identified(given, left) {
   const take = (isIt) => [...left].find((column) => isIt(column) && left.delete(column));
   const named = given.map(({ name }) => take((column) => headingOf(column) === name));
   return given.map(({ name, keys }, at) => {
-    const earlier = named[at] ?? take((column) => keys.question && column.keys.question === keys.question) ?? blankColumn();
+    const asksAlike = (column) => keys.question && column.keys.question === keys.question && column.keys.type === keys.type;
+    const earlier = named[at] ?? take(asksAlike) ?? blankColumn();
     return { id: earlier.id, name, keys: tidy({ ...keys, rows: identified(keys.rows, new Set(earlier.keys.rows)) }) };
   });
 }

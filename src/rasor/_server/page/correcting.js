@@ -58,6 +58,7 @@ function drawPanel(own, onChoose) {
   byId("empty-part").hidden = !(target && cell.answers.some((answer) => isAt(answer, target)));
   byId("confirm").firstChild.textContent = many || rows ? "All these are right, and there are no more" : "It is right";
   byId("confirm").hidden = !cell.answers.length;
+  byId("absent").hidden = Boolean(target);
   byId("absent").ariaKeyShortcuts = cell.answers.length ? "N" : "N Enter";
   byId("undo").hidden = !checkOf(file, column);
   byId("use-value").firstChild.textContent = many ? "Add it to the list" : "Use this value";
@@ -99,7 +100,7 @@ async function drawOptions(own) {
   if (open !== own) return;
   const others = best.filter((answer) => !cell.answers.some((each) => valueOf(each) === valueOf(answer)));
   const option = (answer, rank) => {
-    const about = [percent(answer.score), placeOf(answer)].filter(Boolean).join(", ");
+    const about = [percent(answer.score), answer.page && `page ${answer.page}`].filter(Boolean).join(", ");
     const made = button(acting(() => use(own, answer)), ...valueParts(answer), element("span", { className: "small" }, about));
     return element("li", {}, Object.assign(made, { ariaKeyShortcuts: `${rank + 1}` }));
   };

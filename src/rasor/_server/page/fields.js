@@ -90,7 +90,7 @@ function listRemoved() {
     const bringBack = () => {
       keep({ ...column, isRemoved: false });
       listFields();
-      control(itemOf(column), "question").focus();
+      control(itemOf(column), "name").focus();
     };
     return button(bringBack, `Bring back “${headingOf(column)}”${count ? `, with ${counted(count, "check")}` : ""}`);
   };

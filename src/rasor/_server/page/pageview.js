@@ -7,6 +7,7 @@ const LEAST_WIDTH = 640; // a narrower page cannot be read
 const WIDTH_STEP = 400;
 const MOST_WIDTH = 4000;
 const REACH = 0.01; // of the page's width: a click so near a word is on it
+const TOP_SHARE = 0.85; // of the view: a box within it is shown with the top of its page
 const TRAILING = /[,;:]+$/;
 
 let zoom = 1; // it stays from one document to the next
@@ -39,7 +40,6 @@ export class PageView {
   async turn(by) {
     const page = this.page + by;
     if (page < 1 || page > this.sizes.length || !(await this.#turnTo(page))) return;
-    this.sheet.scrollTop = 0;
     this.#reveal();
   }
 
@@ -72,7 +72,9 @@ export class PageView {
   }
 
   #reveal() {
-    this.boxes.querySelector(":not(.faint)")?.scrollIntoView({ block: "center", inline: "center" });
+    const box = this.boxes.querySelector(":not(.faint)");
+    box?.scrollIntoView({ block: "center", inline: "center" });
+    if (!box || box.offsetTop + box.offsetHeight < TOP_SHARE * this.sheet.clientHeight) this.sheet.scrollTop = 0;
   }
 
   #sidesOf({ boxes, start, end }) {
