@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 from rasor._data.examples import TypedValue
 from rasor._data.wordings import stated_places
@@ -13,10 +13,13 @@ from rasor._fields.reading import Reading
 from rasor._reading.answers import Answer
 from rasor._reading.softmax import Span
 from rasor._values.mentions import Value
+from rasor._values.types import NUMERIC
 
 Typed = str | date | Decimal | TypedValue  # the last is a spreadsheet's number or date, in a field of texts
 
 _FOR_NOTHING = re.compile(r"[-–—/]+|n/?a|n\.a\.|none|null|not (stated|there|given)", re.IGNORECASE)
+_AS_A_NUMBER = re.compile(r"[0-9]{1,40}|[0-9]([.,][0-9]{1,20})?E\+[0-9]{2}", re.IGNORECASE)
+_DIGITS, _DIGITS_KEPT = re.compile(r"\b[0-9]{1,40}\b"), 15
 
 
 def meant(reading: Reading, of: Field, typed: Typed) -> Value | None:
@@ -27,8 +30,20 @@ def meant(reading: Reading, of: Field, typed: Typed) -> Value | None:
         return str(typed) if is_as_shown else next((text[a:b] for a, b in stated_places(typed, text)), str(typed))
     if isinstance(typed, str) and _FOR_NOTHING.fullmatch(typed) and not places(reading, of, typed):
         return None
+    if isinstance(typed, str) and of.type_name not in ("date", *NUMERIC):
+        typed = _before_a_spreadsheet(reading.document.text, typed)
     value = reading.values.read(of.type, typed).value if of.type else None
     return typed if value is None else value
+
+
+def _before_a_spreadsheet(text: str, typed: str) -> str:
+    """It takes an identifier for a number, and saves 00417 as 417, or a long one as 4.00638E+12."""
+    if not _AS_A_NUMBER.fullmatch(typed) or _places_of_words(text, typed):
+        return typed
+    number = Decimal(typed.replace(",", "."))
+    digits = min(len(number.as_tuple().digits), _DIGITS_KEPT)
+    alike = {each for each in _DIGITS.findall(text) if Context(digits, ROUND_HALF_UP).create_decimal(each) == number}
+    return alike.pop() if len(alike) == 1 else typed
 
 
 def places(reading: Reading, of: Field, value: Value) -> list[tuple[int, int]]:
