@@ -97,7 +97,19 @@ def test_the_loop_learns_and_loses_nothing_that_was_typed(run, table):
         assert (rows[0]["fee_quote"], rows[0]["check"] or "") == ("$700.50", "")
         assert re.search(r"fee +4 of 4 \(90% interval 47% to 100%\); 0 without", outcome.err)
         assert "cannot find in" in outcome.err
+        assert [number for number, row in enumerate(rows) if "not found" in (row["check"] or "")] == [1]
     assert run(table).refused("was edited")
+    assert run(Path(table).rename(f"renamed-{table}")).refused("add --examples renamed")
+
+
+def test_a_table_that_was_saved_with_decimal_commas_keeps_them(run):
+    run("t.csv")
+    rows = [row | (truth(n) | {"checked": "x"} if n < 4 else {}) for n, row in enumerate(table_rows("t.csv"))]
+    lines = [";".join(re.sub(r"^(\d+)\.(\d+)$", r"\1,\2", str(each)) for each in row.values()) for row in rows]
+    Path("t.csv").write_text("\n".join([";".join(rows[0]), *lines]))
+    for _ in range(2):
+        assert run("t.csv", "--examples", "t.csv").status == 0
+        assert Path("t.csv").read_text().splitlines()[-1].startswith(f"{Path('in/7.txt')};KX57;707,50;;")
 
 
 def test_a_workbook_keeps_its_other_sheets_formulas_comments_and_totals(run):
@@ -162,6 +174,9 @@ def test_a_mark_never_vouches_for_a_field_that_nobody_checked(run):
     said = run("t.csv", "--examples", "t.csv").err
     assert [row["checked"] for row in table_rows("t.csv")[:2]] == ["only code; fee; left", "only code; fee"]
     assert re.search(r"left +\d of 1 .*\n +kind +no checked cell", said)
+    write_text(Path("fields.toml"), TOML + 'port = "Which port?"')
+    run("t.csv", "--examples", "t.csv")
+    assert table_rows("t.csv")[0]["checked"] == "only code; fee; left"
 
 
 def test_a_ledger_as_a_spreadsheet_saves_it_is_copied_and_learned_from(run):
@@ -288,3 +303,29 @@ def test_a_missing_file_does_not_take_the_document_of_another_row(reader):
     rows = [*ledger(range(2)), {"source": "gone/1.txt", "code": "Q1", "fee": 5}]
     with pytest.warns(RasorWarning, match="cannot find gone/1.txt"):
         assert list(extract(FIELDS, "in", reader, examples=rows))[1]["code"].text == "KX51"
+
+
+def test_a_workbook_may_be_tidied_and_written_in(run):
+    run("t.xlsx")
+    rows = xlsx_rows(book := openpyxl.load_workbook("t.xlsx"))
+    for number, row in enumerate(rows[:4]):
+        row["code"].value, row["checked"].value = truth(number)["code"], "x"
+    rows[4]["check"].value, book.active["C1"] = "Ivo: paid; see mail", "Fee (USD)"
+    book.active.merge_cells("D8:D9")
+    book.save("t.xlsx")
+    for _ in range(2):
+        assert run("t.xlsx", "--examples", "t.xlsx").status == 0
+        rows = table_rows("t.xlsx")
+        assert (rows[4]["check"], rows[4]["Fee (USD)"], rows[4]["fee"]) == ("Ivo: paid; see mail", 104, 104)
+
+
+@pytest.mark.parametrize("type_name", ["text", "id"])
+@pytest.mark.parametrize(
+    ("printed", "saved"),
+    [("00417", "417"), ("4006381333931", "4,00638E+12"), ("12345678901234567", "1.23456789012346E+16"), ("417", "417")],
+)
+def test_an_identifier_that_a_spreadsheet_took_for_a_number_is_found(reader, type_name, printed, saved):
+    slip = Document(f"Code: {printed}\nBerth: 41")
+    fields = {"code": {"question": "What is the code?", "type": type_name}}
+    [record] = extract(fields, [slip], reader, examples=[{"source": slip, "code": saved}])
+    assert (record["code"].value, record.check) == (printed, {})

@@ -93,7 +93,7 @@ def test_an_index(release):
 
 
 def test_an_index_can_be_rebuilt(release):
-    index = Index.build("documents", "index")
+    index = Index.build("documents", "index", force=not all(each["source"] for each in release["index"].values()))
     for question, expected in release["index"].items():
         if expected["source"]:  # the others were given as Documents
             assert index.ask(question)[0].text == expected["text"]
@@ -188,7 +188,7 @@ def test_a_table_with_no_marks_teaches_once_it_has_them(release, rasor):
 def test_a_half_finished_extraction_is_finished(release, rasor):
     assert rasor("extract", "fields.toml", "leases", "--out", "stopped.jsonl").status == 0
     assert [json.loads(line)["rent"] for line in Path("stopped.jsonl").read_text().splitlines()] == [1850, 900]
-    assert not list(Path().glob(".stopped*"))
+    assert not list(Path().glob(".stopped*unfinished*"))
 
 
 @since_the_second

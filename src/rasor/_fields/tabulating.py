@@ -1,7 +1,7 @@
 """From files and folders to a table on disk, in a run that can be killed and taken up again."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +25,7 @@ from rasor._fields.updating import UPDATERS, RowsUpdate, Update, is_rasors
 from rasor._fields.workers import Recall
 from rasor._fields.writers import writer_for
 from rasor._files import digest_of, replacing, state_of
+from rasor._formats.file import some_of
 from rasor._outputs import Output, is_output, is_unedited_output
 from rasor._progress import Progress, console, track
 from rasor._reading.locate import BUNDLED
@@ -84,10 +85,16 @@ class Tabulation:
         self._beside = {path: of for of in self._with_rows if (path := path_of(table, of)) != table}
         self._outputs = {}
         for path in [] if is_update else [table, *self._beside]:
-            if not force and path.is_file() and is_output(path) and not is_unedited_output(path):
+            if not force and path.is_file() and not is_unedited_output(path) and self._began_as_table(path):
                 cure = f"add --examples {table} to keep the edits and learn from them, or --force to replace it"
                 raise RasorError(f"{path} was edited; {cure}")
             self._outputs[path] = Output(path, [*self._sources, *filter(None, [examples])], force)
+
+    def _began_as_table(self, path: Path) -> bool:
+        """It may have been renamed, or come from another machine."""
+        with suppress(RasorError):
+            return is_output(path) or is_rasors(path, self._schema)
+        return False
 
     def run(self, extractor: Extractor, max_error: float | None, make_records: RecordMaker) -> Tally:
         tally, files = Tally(), self._files
@@ -135,6 +142,8 @@ class Tabulation:
                     UPDATERS[table.suffix.lower()](path, scratch, own)
                 else:
                     self._write(scratch, own.schema, (record for _, record in own.new_rows()))
+        if update.gone:
+            warn_user(f"{table} keeps rows whose documents were not found, and marks them: {some_of(update.gone)}")
 
     def _keys(self, extractor: Extractor, max_error: float | None) -> Keys:
         reading = _program(), _model(extractor.reader), extractor.min_score, extractor.encoding, extractor.ocr

@@ -1,13 +1,14 @@
 """New results, put into the table that a person has been working in. What they typed stays, and stays where it is."""
 
 import csv
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from itertools import islice
-from pathlib import Path
+from itertools import islice, takewhile
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import msgspec
@@ -32,7 +33,9 @@ Row = dict[str, Any]  # by plain name
 Changes = dict[Column, Cell]
 
 _HEADER_WITHIN_ROWS = 100
-_READ_WITH = plain_name(extracted.READ_WITH)
+_READ_WITH, _CHECK = plain_name(extracted.READ_WITH), Column(extracted.CHECK, "check")
+_GONE = "the document was not found. If it was renamed, it now has a second row; keep one, with the new path"
+_WITH_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 
 
 def is_rasors(table: Path, schema: Schema) -> bool:
@@ -53,6 +56,7 @@ class Update:
         self._kept: set[tuple[str, str]] = set()  # the fields that a person has checked or edited, with their documents
         self._records = {identity(Path(record.source or ""), record.pages): record for record in records}
         self._have_rows: set[str] = set()
+        self.gone: list[str] = []  # the sources of rows whose documents were not found
 
     def of_rows(self, rows: Sequence[Row]) -> Iterator[tuple[Changes, Record | None]]:
         sources = ["" if row.get(extracted.SOURCE) is None else str(row[extracted.SOURCE]) for row in rows]
@@ -65,8 +69,13 @@ class Update:
                 self._have_rows.add(key)
                 record = self._records.get(key)
                 changes = self._changes(row, record, key) if source.strip() else {}
-                if not (record or isinstance(document, str)) and identity(document) in self._records:
-                    changes[Column(extracted.CHECK, "check")] = ["its pages now belong to another row; delete this one"]
+                if isinstance(document, str) and document and _is_rasors_row(row):
+                    self.gone.append(source)
+                    changes[_CHECK] = [f"{extracted.SOURCE}: {_GONE}"]
+                elif not (record or isinstance(document, str)) and identity(document) in self._records:
+                    changes[_CHECK] = [f"{extracted.PAGES}: they now belong to another row; delete this one"]
+                if _CHECK in changes and (note := _note_in_check(row, source)):
+                    changes[_CHECK] = ["; ".join([note, *changes[_CHECK]])]
                 yield changes, record
             except ShapeError as error:  # it was edited during the run
                 raise RasorError(f"the row of {source}: {error}") from None
@@ -103,7 +112,8 @@ class Update:
         changes: Changes = {}
         # A field that is new to the table has been checked by nobody, so the row's mark must not vouch for it.
         if checked and any(plain_name(name) not in row for name in [mark.name, *names]):
-            changes[mark] = [extracted.mark_for(checked, names)]
+            dropped = [name for name in extracted.field_names(row) if name not in map(plain_name, names)]
+            changes[mark] = [extracted.mark_for(extracted.checked_among(row, names + dropped), names + dropped)]
         if record is None:
             return changes
         edited = [name for name in names if name not in checked and self._is_edited(row, name, document)]
@@ -144,8 +154,25 @@ class RowsUpdate(Update):
         return [(self._whole(record), record) for records in self._unplaced.values() for record in records]
 
 
+def _note_in_check(row: Row, source: str) -> str:
+    """What a person typed there. rasor's own words begin with a column's name, or hold the file's."""
+    name = PureWindowsPath(unguarded(source)).name
+
+    def is_typed(part: str) -> bool:
+        return plain_name(re.split("[:,]", part)[0]) not in row and name not in part
+
+    return "; ".join(takewhile(is_typed, extracted.cell_text(row.get(extracted.CHECK)).split("; ")))
+
+
+def _is_rasors_row(row: Row) -> bool:
+    """A person's own rows, such as totals, have no questions."""
+    return any(value for name, value in row.items() if name.endswith("question"))
+
+
 def _is_edited(row: Row, name: str) -> bool:
     """A spreadsheet that saves a value in another spelling does the same to its twin."""
+    if plain_name(name) not in row:  # its column was deleted or renamed, and is filled again
+        return False
     value, as_read = (row.get(plain_name(name + ending)) for ending in ("", extracted.AS_READ))
     return value != as_read and not (value in (None, "", []) and as_read in (None, "", []))
 
@@ -171,10 +198,13 @@ def _update_csv(old: Path, new: Path, update: Update) -> None:
     header += [spreadsheet_text(column.name) for column in update.missing(header)]
     changed, positions = [*update.of_rows(saved), *update.new_rows()], _positions(header)
     added: list[list[str]] = [[] for _ in changed[len(below) :]]
+    # Where a spreadsheet saves decimal commas, it takes 931.20 for text, and 12.10 for a date.
+    has_commas = separator != "," and any(_WITH_DECIMAL_COMMA.fullmatch(each) for row in below for each in row)
     for row, (changes, _) in zip(below + added, changed, strict=True):
         row += [""] * (len(header) - len(row))
         for column, cell in changes.items():
-            row[positions[plain_name(column.name)]] = csv_text(cell)
+            has_comma = has_commas and len(cell) == 1 and isinstance(cell[0], Decimal | float)
+            row[positions[plain_name(column.name)]] = csv_text(cell).replace(".", "," if has_comma else ".")
     with new.open("w", encoding="utf-8-sig", newline="") as stream:
         csv.writer(stream, delimiter=separator).writerows(rows + added)
 
@@ -256,6 +286,7 @@ def _top_of(sheet: Any, header: Columns) -> int | None:
 
 def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_rows: bool) -> list[tuple[str, str]]:
     """`results` is the same sheet, with each formula's last result. Returns the formulas that the next run reads."""
+    from openpyxl.cell import MergedCell
     from openpyxl.utils.escape import unescape
 
     from rasor._fields import sheets
@@ -277,6 +308,8 @@ def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_
     for number, (changes, record) in rows + added:
         for column, position in positions.items():
             cell = sheet.cell(number, position)
+            if isinstance(cell, MergedCell):
+                continue
             if column in changes:
                 sheets.put(cell, column, changes[column])
             elif cell.data_type == "f" and (changes or results.cell(number, positions[update.schema.mark]).value):
