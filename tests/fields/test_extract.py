@@ -146,3 +146,24 @@ def test_fields_from_a_toml_file(reader, tmp_path, encoding):
 def test_mistaken_fields_are_refused_before_any_reading(fields, cause):
     with pytest.raises(RasorError, match=cause):
         extract(fields, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "total"), [("Total:- 410.00", 410), ("**Total:**– 410.00", 410), ("Total:-410.00", -410)]
+)
+def test_a_dash_that_ends_a_label_is_no_minus(reader, line, total):
+    fields = {"total": {"question": "What is the total?", "type": "money"}}
+    [record] = extract(fields, Document(f"Bill 7\nTax: 10.00\n{line}\n"), reader)
+    assert record["total"].value == total
+
+
+@pytest.mark.parametrize(
+    "consignee",
+    ["Brenner GmbH", pytest.param("Quay Depot", marks=pytest.mark.xfail(reason="the model takes it for a place"))],
+)
+def test_addresses_that_are_typed_side_by_side_stay_apart(reader, consignee):
+    rows = [("Bill to:", "Ship to:"), ("Orla Foods Ltd", consignee), ("4 Mill Lane", "9 Dock Road")]
+    document = Document("Invoice 12\n\n" + "\n".join(f"{left:28}{right}" for left, right in rows))
+    assert [block.column_headings for block in document.blocks[-4:]] == [("Bill to",), ("Ship to",)] * 2
+    [record] = extract({"bill": "Who is it billed to?", "ship": "Who is it shipped to?"}, document, reader)
+    assert (record["bill"].text, record["ship"].text) == ("Orla Foods Ltd", consignee)

@@ -11,7 +11,7 @@ from rasor._structure.typed.lines import Piece
 # A colon that belongs to a time, a ratio or an address is not a label's.
 _LABEL = re.compile(
     r"(?:[-*+•]\s+)?[*_]{0,2}(?P<label>(?:\(?\d{1,3}[a-z]?[.)] |\(?[a-z]\) )?[^\W\d_][^:=;!?“”\"]{0,47}?)[*_]{0,2}"
-    r"(?:\s*+:[*_]{0,2}(?=\s|\Z)|(?<![\d\s]):(?![/\\:])|(?<!\.)\s?\.{4,}+|(?<!\S{41})(?P<equals>\s?=)(?!=))"
+    r"(?:\s*+:[*_]{0,2}[-–]?(?=\s|\Z)|(?<![\d\s]):(?![/\\:])|(?<!\.)\s?\.{4,}+|(?<!\S{41})(?P<equals>\s?=)(?!=))"
 )
 _SENTENCE_END = re.compile(r"\w{5}\.\s")
 _PLACE = re.compile(r"(?<!mail )(?<!ip )(?<!web )\b(?:address|location|office|premises|\w+ to)\b", re.IGNORECASE)

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from rasor._formats.parts import Cell
+from rasor._structure.labels import names_an_addressee
 from rasor._structure.tables import is_quantity
 from rasor._structure.typed.fields import is_label
 from rasor._structure.typed.lines import Piece
@@ -57,7 +58,11 @@ def tables_in(lines: Sequence[Piece]) -> dict[int, Table]:
             run, tried_to[kind] = lines[first:end], end
             texts = [line for line in run if not _RULE.fullmatch(line.text)]
             if len(texts) > 1 and (rows := split(texts)):
-                tables[first] = Table(len(run), _places(rows, _header_rows(run, rows, split is _barred)))
+                header_rows = _header_rows(run, rows, split is _barred)
+                if all(names_an_addressee(piece.text) for piece, *_ in rows[0]):  # addresses side by side
+                    rows[0] = [(top.part(0, len(top.text.rstrip(":"))), at, span) for top, at, span in rows[0]]
+                    header_rows = 1
+                tables[first] = Table(len(run), _places(rows, header_rows))
                 break
         first += tables[first].lines if first in tables else 1
     return tables
