@@ -124,6 +124,7 @@ def test_rtf():
         "<table bgcolor=#336699><tr><td style='color:#369'>no</table>",
         "<p style='color:transparent'>no<p style='opacity:0'>no<p style='font-size:1px'>no</p>",
         "<p style='position:absolute; left:-9999px'>no<p style='height:0; overflow:hidden'>no</p>",
+        "<style>.sr {clip: rect(0, 0, 0, 0)}</style><p class=sr>a sum<p style='clip-path:inset(50%)'>b</p>",
     ],
 )
 def test_html(markup):
@@ -143,6 +144,7 @@ def test_html(markup):
         "<body bgcolor=black text=white>yes",
         "<script src=fade.js></script><p style='opacity:0'>yes",
         "<s style='text-decoration:none'>yes</s>",
+        "<i class=tick></i><span style='clip: rect(1px 1px 1px 1px)'>yes</span>",
     ],
 )
 def test_html_that_is_seen_or_may_be(markup):

@@ -26,6 +26,7 @@ _ZERO = r"\s*:\s*0[a-z%]*\s*(?:[;!]|$)"
 _NO_HEIGHT = re.compile(rf"(?<![\w-])(?:max-)?height{_ZERO}", re.IGNORECASE)
 _QUOTED_MAIL = re.compile(r"(?:gmail|protonmail)_quote\b")
 _CLIPPED = re.compile(r"overflow(?:-y)?\s*:\s*hidden", re.IGNORECASE)
+_NOTHING_LEFT = re.compile(r"rect\((?:[ ,]*[01](?:px)?\b){4}\s*\)|inset\((?:50|100)%\)")
 _PADDED = re.compile(r"padding[^;]*%")
 _SPACED = re.compile(r"(?:margin|padding)-(?:left|right)\s*:\s*(?:[4-9]|[1-9]\d|(?:[1-3]|0?\.[3-9])[\d.]*r?em)")
 _TICK = re.compile(
@@ -63,6 +64,9 @@ def is_hidden(node: LexborNode, tag: str, attributes: Attributes, style: dict[st
         return True
     if style.get("display") == "none" or style.get("mso-hide") == "all":
         return not _holds_math(node) or "a11y" not in (attributes.get("class") or "")
+    if _NOTHING_LEFT.match(style.get("clip-path", "")) or _NOTHING_LEFT.match(style.get("clip", "")):
+        # It is for screen readers, and may stand for a drawn equation or tick.
+        return not (node.css_first("math") or _TICK.fullmatch(brief_text(node).strip()))
     own = attributes.get("style") or ""
     if _NO_HEIGHT.search(own) and _CLIPPED.search(own) and not _PADDED.search(own):  # as a mail hides its preview
         return True

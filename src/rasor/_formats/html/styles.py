@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import tinycss2
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-_HIDING = ("display", "visibility", "mso-hide")
+_HIDING = ("display", "visibility", "mso-hide", "clip", "clip-path")
 _PAINTING = {"color", "background-color", "background-image", "text-shadow", "-webkit-background-clip", "opacity"}
 _PAINTING |= {"font", "font-size", "position", "left", "text-indent", "margin-left", "margin-top", "animation"}
 _PROPERTIES = {*_HIDING, "vertical-align", "position", "top", "font-weight", "font-family", "white-space"}
