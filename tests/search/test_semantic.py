@@ -10,7 +10,7 @@ import torch
 import transformers
 from document_files import filler, write_text
 
-from rasor import Document, Index, RasorError, RasorWarning
+from rasor import Document, Index, RasorError
 from rasor._search import embedder, semantic
 from rasor._search.bm25 import bm25
 
@@ -61,14 +61,14 @@ def test_a_rerun_embeds_only_new_text_and_equals_a_fresh_build(rasor, tmp_path, 
     assert (again._store.vectors == Index.build(tmp_path / "docs", tmp_path / "new", True)._store.vectors).all()
 
 
-def test_losing_the_embeddings_is_said_and_an_index_cannot_name_its_own_model(tmp_path):
+def test_embeddings_are_remembered_and_an_index_cannot_name_its_own_model(tmp_path):
     Index.build(Document("Blue."), tmp_path, semantic=True).close()
     with closing(sqlite3.connect(tmp_path / "rasor-index.sqlite")) as database, database:
         database.execute("UPDATE embedder SET name = 'someone/else'")
     with pytest.raises(RasorError, match="another model"):
         Index.open(tmp_path).search("blue")
-    with pytest.warns(RasorWarning, match="lost its embeddings"):
-        assert Index.build(Document("Blue."), tmp_path).search("blue")
+    with Index.build(Document("Blue."), tmp_path) as again:
+        assert again.search("blue") and again._store.embedder == embedder.MODEL
 
 
 def test_an_index_with_no_words_and_a_model_that_cannot_be_had(tmp_path, monkeypatch):

@@ -199,11 +199,9 @@ class _Update:
                 f"guessed the encoding of {some_of(self._guessed)}; if letters are wrong, name it with --encoding"
             )
         old = self._old
-        if semantic:
+        if semantic or (old and old.embedder):
             earlier = old.vectors_by_digest() if old and old.embedder == embedder.MODEL else {}
             write_vectors(database, embedder.MODEL, embedded(*stored_texts(database), earlier))
-        elif old and old.embedder:
-            warn_user(f"the index in {self._out} has lost its embeddings; --semantic (semantic=True) makes them again")
 
     def close(self) -> None:
         if self._old:

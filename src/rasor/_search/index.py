@@ -41,7 +41,7 @@ class Index:
         If `out` holds an index, only new and changed files are extracted, and it stays usable until the new one is
         whole. A file that cannot be read is named in a warning, and keeps its earlier text. A folder that has lost
         all its files is refused, and so is leaving out files that the index holds. `force` drops the text of all
-        three. The index remembers `encoding` and `ocr`.
+        three. The index remembers `semantic`, `encoding` and `ocr`.
 
         With `semantic`, passages are also found by their meaning. That needs a small model, which is downloaded once.
         """
