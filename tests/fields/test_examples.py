@@ -317,6 +317,9 @@ def test_a_workbook_may_be_tidied_and_written_in(run):
         assert run("t.xlsx", "--examples", "t.xlsx").status == 0
         rows = table_rows("t.xlsx")
         assert (rows[4]["check"], rows[4]["Fee (USD)"], rows[4]["fee"]) == ("Ivo: paid; see mail", 104, 104)
+    (book := openpyxl.load_workbook("t.xlsx")).active["AA1"] = "Error"
+    book.save("t.xlsx")
+    assert 'two columns named "error"' in run("t.xlsx", "--examples", "t.xlsx").err
 
 
 @pytest.mark.parametrize("type_name", ["text", "id"])

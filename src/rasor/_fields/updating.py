@@ -3,6 +3,7 @@
 import csv
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -88,7 +89,9 @@ class Update:
         return dict(zip(self.schema.columns, self.schema.cells(record), strict=True))
 
     def missing(self, header: Iterable[object]) -> list[Column]:
-        names = extracted.by_plain_name(dict.fromkeys(header))
+        names = Counter(plain_name(unguarded(str(name))) for name in header)
+        if twice := next((each.name for each in self.schema.columns if names[plain_name(each.name)] > 1), None):
+            raise RasorError(f'the table has two columns named "{twice}"; rename your own')
         return [column for column in self.schema.columns if plain_name(column.name) not in names]
 
     def _is_edited(self, row: Row, name: str, document: str) -> bool:
