@@ -74,6 +74,12 @@ def test_where_no_document_answers_the_guess_is_the_best_span_of_all(reader):
     assert guess.score == reader.answer(question, texts[guess.document])[0].score < 0.25
 
 
+def test_a_document_that_answers_only_for_want_of_rivals_comes_after_the_real_answer(reader):
+    question, bus = "From where does the ferry leave?", "The bus leaves from Perth."
+    ferry = "The shelves are made of oak.\n" * 30 + "\nThe ferry leaves from Oslo.\n\nOnce the ferry left from Lima."
+    assert reader.answer(question, [bus, ferry], top_k=2)[0].text == "Oslo"
+
+
 def test_the_records_of_a_collection_are_not_rivals(reader, tmp_path):
     (tmp_path / "leases.jsonl").write_text("".join(json.dumps({"text": lease(n)}) + "\n" for n in range(4)))
     answers = reader.answer(RENT, read_document(tmp_path / "leases.jsonl"), top_k=4, min_score=0.7)

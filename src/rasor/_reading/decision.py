@@ -19,6 +19,7 @@ from rasor._values.mentions import Mention
 
 # The threshold grows as this power of the documents read for each one that answers.
 _GROWTH = 0.25
+_AS_STRONG = 0.5  # in log-odds; closer answers go in the order of their scores
 _SURE_ENOUGH = 0.5  # however many documents have no answer
 
 
@@ -80,7 +81,21 @@ class Decision:
         documents = [softmax for softmax in self.of_each_document() if not softmax.is_empty]
         if len(documents) > 1 and self.abstains:
             return [span for span in self._guesses(documents) if span.probability >= (self._search.min_score or 0)]
+        rule = self._config.abstention
+        if len(documents) > 1 and rule and rule.min_score and not self._search.overlap:
+            return self._by_strength(documents, rule.min_score)
         return self._merged(softmax.best(allow_no_answer=False) for softmax in documents)
+
+    def _by_strength(self, documents: list[Softmax], least: float) -> list[Span]:
+        """A weak span scores well where nothing rivals it, so a clearly stronger one goes first, at its own score."""
+        spans = [(span, each.log_total) for each in documents for span in each.best(allow_no_answer=False)]
+        spans.sort(key=lambda pair: -pair[0].probability)
+        left = [(span, math.log(span.probability) + total) for span, total in spans if span.probability >= least]
+        rest, ranked = [span for span, _ in spans[len(left) :]], list[Span]()
+        while left and len(ranked) < self._search.top_k:
+            strengths = np.array([strength for _, strength in left])
+            ranked.append(left.pop(int(np.argmax(strengths >= strengths.max() - _AS_STRONG)))[0])
+        return [*ranked, *rest][: self._search.top_k]
 
     def _guesses(self, documents: list[Softmax]) -> list[Span]:
         """Where none answers, the best span leads. Otherwise a document would gain by being off the subject."""

@@ -26,7 +26,7 @@ def weighed_by_mention(question: str, evidence: list[Evidence]) -> list[Evidence
     names = list(dict.fromkeys(_NAME.findall(question)))[:_MOST_NAMES]
     if not names or not _IN_LOWER_CASE.search(question):
         return evidence
-    texts: dict[int, list[str]] = defaultdict(list)
+    texts: dict[tuple[int, int | None], list[str]] = defaultdict(list)
     for each in evidence:
         texts[each.document] += [each.passage.text, *_labels(each)]
     losses = dict.fromkeys(texts, 0.0)
