@@ -25,6 +25,7 @@ from machine import describe_cpu
 
 from rasor import Reader, extract
 from rasor._document import read
+from rasor._fields import opening
 from rasor._runtime.session import OnnxNetwork
 
 BARE_TEXT = """
@@ -90,7 +91,7 @@ def cpu_by_step(fields, paths):
 
         setattr(owner, name, counted)
 
-    count("parsing", read, "read_file")
+    count("parsing", opening, "read_file")
     count("structure", read, "structure_of")
     count("the model", OnnxNetwork, "run_all", list)
     reader, began = Reader.load(threads=1), time.process_time()

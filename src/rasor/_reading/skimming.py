@@ -56,7 +56,7 @@ class Skimmer:
         windows, held, scores = iter(windows), list[tuple[Tokens, int, Job]](), np.empty(0)
         count, log_total = 0, -math.inf
         while part := list(islice(windows, WINDOWS_TOGETHER)):
-            if not count and len(part) < (_READ_BY_TURN[0] + 1 if in_turns else LEAST_SKIMMED):
+            if not count and len(part) < (_ALWAYS_READ + 1 if in_turns else LEAST_SKIMMED):
                 yield from ((job, 0) for *_, job in part)
                 return
             # A score depends on the windows beside it, so the best so far join each part, and set its scale.
