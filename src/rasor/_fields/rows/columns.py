@@ -6,7 +6,7 @@ from itertools import groupby, permutations
 from rasor._fields.rows.figures import multiplies
 from rasor._fields.rows.lines import Cell, Line
 from rasor._fields.rows.listing import MONEY_ROLES, Column
-from rasor._fields.rows.wording import role_of
+from rasor._fields.rows.wording import plain, role_of
 
 Placed = dict[Column, Cell]
 
@@ -95,6 +95,8 @@ def _add_roles(columns: list[Column], sample: Sequence[Line]) -> None:
         role, kind = role_of(column.heading), column.kind
         if role == "tax" and (kind == "percent" or "%" in column.heading):
             role = "tax rate"
+        elif role == "description" and kind != "text" and plain(column.heading) == "desc":  # "desconto"
+            role = "discount"
         elif role == "description" and kind in ("count", "money"):
             role = "code"
         elif (
@@ -127,6 +129,12 @@ def _add_roles_by_arithmetic(columns: list[Column], sample: Sequence[Line]) -> N
             for row in rows
             if row.keys() >= {quantity, price, amount}
         ]
-        if any(each[0] != 1 for each in found) and all(multiplies(*each) for each in found):
+        is_telling = any(each[0] != 1 for each in found) or (found and not quantity.heading)
+        is_swapped = (
+            quantity.kind == "money"
+            and not quantity.role
+            and sum(q % 1 > 0 for q, _, _ in found) > sum(p % 1 > 0 for _, p, _ in found)
+        )
+        if is_telling and not is_swapped and 2 * sum(multiplies(*each) for each in found) >= len(found):
             quantity.role, price.role, amount.role = "quantity", "price", "amount"
             return

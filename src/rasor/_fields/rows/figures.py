@@ -14,7 +14,7 @@ Kind = Literal["money", "count", "percent", "date", "text"]
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|(?:R[pPsM$]|Fr|kr|zł|Kč|EUR|Euro?|USD|GBP|CHF|[CA][AU]D|[SND][EOK]K|INR|IDR|JPY)\.?)"
 _FIGURE = regex.compile(
     rf"""[@*x×=]?\ ?(?P<minus>[-−–(]\ ?)?\+?(?P<currency>{CURRENCY}\ ?)?(?P<minus>[-−–(]\ ?)?
-    (?P<digits>[.,]?[0-9](?:[0-9.,'’]|\s(?=[0-9]{{3}}\b))*+)(?:(?<=[.,])[-–]+)?
+    (?P<digits>[.,]?[0-9](?:[0-9.,'’]|(?<![.,][0-9]+)\s(?=[0-9]{{3}}(?![0-9])))*+)(?:(?<=[.,])[-–]+)?
     \ ?(?P<currency>{CURRENCY})?(?P<minus>[-−)])?(?P<percent>\ ?%)?(?P<unit>\ ?[\p{{L}}/*][^\s0-9]{{0,11}}[23]?)?""",
     regex.VERBOSE,
 )

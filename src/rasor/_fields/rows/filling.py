@@ -13,7 +13,7 @@ from rasor._fields.doubts import SURE, Grounds, doubt
 from rasor._fields.fields import Field
 from rasor._fields.reading import Reading
 from rasor._fields.records import Row
-from rasor._fields.rows.figures import number_in
+from rasor._fields.rows.figures import is_bare, number_in
 from rasor._fields.rows.lines import Cell, lines_of
 from rasor._fields.rows.listing import Item, Listing
 from rasor._fields.rows.matching import GUESS, Match, RowLesson, best_match, listings_in
@@ -113,6 +113,10 @@ def _with_its_xml(reading: Reading, shown: list[Row], stated: list[Row]) -> list
     return rows
 
 
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
+
+
 class Quoter:
     def __init__(self, reading: Reading) -> None:
         self._mentions: dict[str, list[Mention]] = {}
@@ -150,7 +154,7 @@ class Quoter:
 
     def _mention(self, asked: Field, places: list[list[int]], whole: str) -> Mention | None:
         assert asked.type
-        values = self._reading.values
+        values, text = self._reading.values, self._reading.document.text
         if asked.name not in self._mentions:
             self._mentions[asked.name] = sorted(chain(*values.mentions(asked.type)), key=lambda each: each.end)
         mentions = self._mentions[asked.name]
@@ -158,7 +162,11 @@ class Quoter:
             first = bisect_right(mentions, start, key=lambda each: each.end)
             for mention in mentions[first : first + 3]:
                 left, right = mention.numeral or mention[:2]
-                if start <= left and right <= end:
+                if (
+                    start <= left
+                    and right <= end
+                    and (not is_bare(whole) or _digits(text[left:right]) == _digits(whole))
+                ):
                     return mention
         # In the text, it may run into the figure before it.
         return next(

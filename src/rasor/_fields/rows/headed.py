@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 from rasor._fields.rows import wording
 from rasor._fields.rows.columns import placed
-from rasor._fields.rows.figures import is_among
+from rasor._fields.rows.figures import is_among, multiplies
 from rasor._fields.rows.headers import headers_in
 from rasor._fields.rows.layout import Layout, TableLine
-from rasor._fields.rows.lines import FAR, MOST_CELLS, Line
+from rasor._fields.rows.lines import FAR, MOST_CELLS, NEAR, Line
 from rasor._fields.rows.listing import MONEY_ROLES, SAMPLE, Listing
 from rasor._fields.rows.wrapping import whole_items
 
 _MOST_IDLE, _SUMS_WITHIN = 80, 12  # lines
+_MOST_FACTORS = 6
 
 
 def headed_listings(lines: Sequence[Line], asked: Collection[str]) -> list[Listing]:
@@ -27,8 +29,27 @@ def headed_listings(lines: Sequence[Line], asked: Collection[str]) -> list[Listi
     return found[::-1]
 
 
+def unheaded_listings(lines: Sequence[Line]) -> list[Listing]:
+    """A table whose header is missing or unreadable starts near the first line with a product in it."""
+    start = next((at for at, line in enumerate(lines) if _has_a_product(line)), None)
+    if start is None:
+        return []
+    size = len(lines[start].cells)
+    while start and lines[start].distance(lines[start - 1]) < NEAR and len(lines[start - 1].cells) in (1, size):
+        start -= 1
+    return list(filter(None, [_listing([], lines, range(start, len(lines)))]))
+
+
+def _has_a_product(line: Line) -> bool:
+    figures = [cell for cell in line.cells if cell.is_figure][-_MOST_FACTORS:]
+    return any(
+        amount.kind == "money" and multiplies(one.number, other.number, amount.number)
+        for one, other, amount in combinations(figures, 3)
+    )
+
+
 def _listing(header: Sequence[Line], lines: Sequence[Line], body: range) -> Listing | None:
-    if not (sample := _sample(lines, body)):
+    if not (sample := _sample(lines, body)) or (header and lines[body.start].distance(header[-1]) > 2 * FAR):
         return None
     layout = Layout(header, sample)
     rows, others = _walk(layout, lines, body)
@@ -40,18 +61,24 @@ def _listing(header: Sequence[Line], lines: Sequence[Line], body: range) -> List
 
 
 def _sample(lines: Sequence[Line], body: range) -> list[Line]:
-    """The first lines that may be items."""
+    """The first lines that look like items. Shorter ones may be sums or notes, which stand anywhere."""
     sample: list[Line] = []
     for at in body[:SAMPLE]:
         line = lines[at]
-        figures = sum(cell.kind != "text" for cell in line.cells)
-        is_sum = wording.names_a_sum(line.label) or (wording.mentions_a_total(line.label) and figures < 2)
-        is_sum &= line.cells[0].kind == "text"
-        if line.distance(lines[at - 1]) > FAR * (1 if sample else 2) or (is_sum and sample):
+        is_sum = line.cells[0].kind == "text" and not _has_a_product(line) and _may_be_a_sum(line)
+        if (is_sum and sample) or (at > body.start and line.distance(lines[at - 1]) > FAR * (1 if sample else 2)):
             break
         if 1 < len(line.cells) <= MOST_CELLS and not is_sum:
             sample.append(line)
-    return [line for line in sample if any(cell.kind != "text" for cell in line.cells)] or sample
+    sample = [line for line in sample if any(cell.kind != "text" for cell in line.cells)] or sample
+    size = max((len(line.cells) for line in sample), default=0)
+    least = min((len(line.cells) for line in sample if _has_a_product(line)), default=size / 2)
+    return [line for line in sample if len(line.cells) >= least]
+
+
+def _may_be_a_sum(line: Line) -> bool:
+    is_labelled = sum(cell.kind != "text" for cell in line.cells) <= sum(cell.kind == "text" for cell in line.cells)
+    return wording.names_a_sum(line.label) or (is_labelled and wording.mentions_a_total(line.label))
 
 
 def _walk(layout: Layout, lines: Sequence[Line], body: range) -> tuple[list[TableLine], dict[int, TableLine]]:
@@ -74,10 +101,11 @@ def _walk(layout: Layout, lines: Sequence[Line], body: range) -> tuple[list[Tabl
             waiting = []
             has_ended |= bool(rows) and not wording.is_carried(line.label) and layout.has_amount(row)
         elif not layout.is_item(row):
-            others[at] = row
-        elif (has_ended or is_apart) and not layout.lines_up(row, rows[-1]):
+            if not (wording.mentions_a_sum(line.label) and any(cell.kind == "money" for cell in line.cells[1:])):
+                others[at] = row
+        elif (has_ended or is_apart) and not layout.lines_up(row):
             continue
-        elif not layout.is_full(row) if has_ended else layout.is_nameless(row) and at - 1 not in others:
+        elif not layout.is_full(row) if has_ended else layout.is_astray(row) and (line.label or at - 1 not in others):
             waiting.append(row)
         else:
             counted = [*([] if has_ended or is_apart else [each for each in waiting if each.line.label]), row]

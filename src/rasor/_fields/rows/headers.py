@@ -39,7 +39,8 @@ def _goes_with(line: Line, header: Line, asked: Collection[str]) -> bool:
     if abs(line.distance(header)) > NEAR or line.grid is not None or _has_figures(line):
         return line.is_header and line.grid is not None and line.grid == header.grid
     is_short = all(len(cell.text) < _SHORT for cell in line.cells)
-    is_beside_the_names = line.cells[-1].left > header.cells[len(header.cells) // 2].left - line.height
+    names = [cell for cell in header.cells if wording.role_of(cell.text) == "description"] or header.cells[:1]
+    is_beside_the_names = line.cells[-1].left > names[0].right
     return (is_short and is_beside_the_names) or _headings(line, asked) >= max(2, len(line.cells) / 2)
 
 

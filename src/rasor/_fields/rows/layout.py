@@ -53,9 +53,10 @@ class Layout:
     def is_full(self, row: TableLine) -> bool:
         return len(row.cells) >= max(3, self._usual) or self._is_priced(row) or self.starts(row)
 
-    def is_nameless(self, row: TableLine) -> bool:
-        """Its label stands among the figures, as that of a sum does."""
-        return bool(self.name) and self.name not in row.cells and len(row.cells) < self._usual and not self.is_full(row)
+    def is_astray(self, row: TableLine) -> bool:
+        """It has few cells, and its label or its amount is not where those of the items are."""
+        is_short = len(row.cells) < self._usual and not self.is_full(row)
+        return is_short and bool(self.name) and (self.name not in row.cells or self._aligned(row) < 2)
 
     def is_sum(self, row: TableLine, total: float, has_ended: bool) -> bool:
         """`total` is that of the items so far. An item may have a sum's words in its name."""
@@ -65,19 +66,25 @@ class Layout:
             return is_a_balance or (not self.has_amount(row) and wording.is_carried(label))
         if wording.names_a_sum(label):
             return wording.mentions_a_total(label) or not self._is_priced(row)
-        if not self.has_amount(row) or self._is_priced(row) or not wording.mentions_a_sum(label):
+        if not self.has_amount(row) or self._is_priced(row):
             return False
+        if not wording.mentions_a_sum(label):  # "Transport" may be a service, or a sum carried forward
+            return len(row.cells) < self._usual and is_among(total, [self.amount(row)])
         if wording.mentions_a_total(label) or wording.is_carried(label):
             return has_ended or is_among(total, [self.amount(row)]) or not self.is_full(row)
         return has_ended or (not self.is_full(row) and (len(row.cells) < self._usual or "%" in label))
 
-    def lines_up(self, row: TableLine, last: TableLine) -> bool:
+    def lines_up(self, row: TableLine) -> bool:
+        return self._aligned(row) >= max(2, len(row.cells) - 1, min(self._usual, 3))
+
+    def _aligned(self, row: TableLine) -> int:
+        """How many of its cells are set like the first ones of their columns."""
+
         def is_under(cell: Cell, above: Cell) -> bool:
             left, right = cell.left - above.left, cell.right - above.right
             return min(abs(left), abs(right), abs(left + right) / 2) < row.line.height
 
-        edges = [(cell, last.cells.get(column) or next(iter(column.cells), cell)) for column, cell in row.cells.items()]
-        return sum(is_under(*each) for each in edges) >= max(2, len(edges) - 1, min(self._usual, 3))
+        return sum(is_under(cell, column.cells[0] if column.cells else cell) for column, cell in row.cells.items())
 
     def _is_priced(self, row: TableLine) -> bool:
         return {column.role for column, cell in row.cells.items() if cell.is_figure} >= {"quantity", "price"}

@@ -1,6 +1,7 @@
 """A document as lines of cells, as a person sees it. On a page they come from the boxes, whatever its tables are."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -81,7 +82,8 @@ def lines_of(document: Document, aside: str = "") -> list[Line]:
 
 def _written_lines(document: Document, aside: str) -> Iterator[Line]:
     text, blocks = document.text, document.blocks
-    grids = {row[0].start: row for table in document.tables for row in table.header + table.rows}
+    tables = (table.header + table.rows for table in document.tables)
+    grids = {row[0].start: row for rows in tables if _is_a_grid(document, rows) for row in rows}
     done = 0
     for number, match in enumerate(_LINE.finditer(text)):
         words = list(_WORD.finditer(text, max(done, match.start()), match.end()))
@@ -89,9 +91,7 @@ def _written_lines(document: Document, aside: str) -> Iterator[Line]:
         if not words or (block.aside if block else "") != aside:
             continue
         row = next((grids[each.start()] for each in words[:2] if each.start() in grids), None)
-        if row and (
-            not document._is_the_file or regex.search(r"[|\t]|\S[,;]\S", match[0][: row[0].end - match.start() + 9])
-        ):
+        if row:
             done = row[-1].end
             if cells := [cell for each in row if (cell := _grid_cell(text, each))]:
                 yield Line(_with_signs(cells), 0, number, 1, row[0].table, row[0].is_header)
@@ -100,6 +100,12 @@ def _written_lines(document: Document, aside: str) -> Iterator[Line]:
         placed = [Word(w[0], *w.span(), x, x + _CHARACTER * len(w[0])) for w, x in zip(words, lefts, strict=False)]
         if cells := _cells(placed, 1):
             yield Line(cells, 0, number, 1, None, bool(block and block.is_header))
+
+
+def _is_a_grid(document: Document, rows: Sequence[Sequence[Block]]) -> bool:
+    """Cells that only spaces part are a guess."""
+    gaps = (document.text[left.end : right.start] for row in rows for left, right in pairwise(row))
+    return not document._is_the_file or any(gap.strip(" \r\n") for gap in gaps)
 
 
 def _grid_cell(text: str, block: Block) -> Cell | None:
@@ -193,7 +199,7 @@ def _are_two_figures(before: list[Word], word: Word) -> bool:
     if len(before) > 3 or kind_of(word.text) not in ("money", "percent"):
         return False
     text = " ".join(each.text for each in before)
-    return kind_of(text) in ("money", "percent") and is_bare(text)
+    return kind_of(text) in ("money", "percent") and is_bare(text) and not is_bare(f"{text} {word.text}")
 
 
 def _with_signs(cells: list[Cell]) -> list[Cell]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rasor._fields.fields import Field
 from rasor._fields.rows import wording
-from rasor._fields.rows.headed import headed_listings
+from rasor._fields.rows.headed import headed_listings, unheaded_listings
 from rasor._fields.rows.lines import Line
 from rasor._fields.rows.listing import Column, Listing
 from rasor._fields.rows.receipts import till_listings
@@ -43,7 +43,7 @@ def key_of(column: Column) -> str:
 def listings_in(lines: Sequence[Line], of: Field, taught: RowLesson) -> list[Listing]:
     words = [text for each in of.columns for text in (each.name, each.settings.question)]
     asked = set[str]().union(*map(wording.stems, [*words, *(key for _, key in taught.columns)]))
-    return [*_continued(headed_listings(lines, asked)), *till_listings(lines)]
+    return [*_continued(headed_listings(lines, asked)), *unheaded_listings(lines), *till_listings(lines)]
 
 
 def best_match(listings: Iterable[Listing], of: Field, taught: RowLesson) -> Match | None:

@@ -36,11 +36,11 @@ _ROLES = {
     r"|vencimi?ento",
     "price": r"unit (?:price|cost|amount|rate|value)|per (?:unit|item|stuk|eenheid)|each|unitai?r\w+|p ?u|u price|ep"
     r"|(?:p|pr|prix|precio|prezzo|preco|valor|vl|v) unit?|einzel\w*|stuc?ks?pr\w+|eenheidsprijs|stundensatz",
-    "quantity": r"qty|quantit\w+|qte|q ?ta|qtde?|quant|cant|cantidad|\w*menge|anz|\w*anzahl|aantal|hoeveel\w*|how many"
+    "quantity": r"qty|quanti[td]\w+|qte|q ?ta|qtde?|quant|cant|cantidad|\w*menge|anz|\w*anzahl|aantal|hoeveel\w*|how many"
     r"|wie viele|cuant[oa]s|quanti|quant[oa]s",
-    "amount": r"amount|amt|tota+l[ei]?|subtota+le?|sum|ext|extended|extension|value|gesamt\w*|\w*betrag|\w*summe|gp"
+    "amount": r"amount|amt|\w*tota+l[ei]?|sum|ext|extended|extension|value|gesamt\w*|\w*betrag|\w*summe|gp"
     r"|\w*wert|montant|importe?|importo|monto|imponibile|\w*bedrag|valore?|montante|how much|wie viel|combien",
-    "price ": r"prices?|rate|costs?|fees?|charges?|\w*preis|entgelt|kosten|prix|tarif\w*|precio|prezzo|\w*prijs|preco",
+    "price ": r"prices?|rate|costs?|fees?|charges?|\w*preis|entgelt|kosten|prix|tarie?f\w*|precio|prezzo|\w*prijs|preco",
     "quantity ": r"units|hours|hrs|days|count|pcs|stuck|stk|stunden|std|heures|nombre$|nb"
     r"|horas|uds|unidades|ore|uren|stuks",
     "unit": r"unit|uom|u ?m|\w*einheit|einh|me|unite|unidad|unita|eenheid|unidade|un",
@@ -53,10 +53,10 @@ _PATTERNS = [(role.strip(), regex.compile(rf"(?<!\w)(?:{words})(?!\w)")) for rol
 
 _TOTAL = (
     r"(?:sub|sous|grand)?t[o0]ta+l(?:[ei]|e?s)?|ttl|\w*summe|sum|suma|somme|soma|gesamt\w*|\w+betrag|warenwert|imponib\w+"
-    r"|\w+bedrag|balance|saldo\w*|solde|\w*kontostand|net|nett?o|brutto|ht|ttc"
+    r"|tributavel|taxable|\w+bedrag|balance|saldo\w*|solde|\w*kontostand|net|nett?o|brutto|ht|ttc"
 )
-_CARRIED = r"forward|fwd|[bc] f|ubertrag|vortrag|a reporter|^report$|suma y sigue|riport\w+|^transport$|a transportar"
-_PAID = r"paid|payments?|payable|due|pay|cash|change|tendered|rounding|bezahlt|zahlen|bar|payer|pag[ao]\w*|beta+l\w+"
+_CARRIED = r"forward|fwd|[bc] f|ubertrag|vortrag|a reporter|suma y sigue|riport\w+|a transportar|te brengen"
+_PAID = r"paid|payments?|payable|due|pay|cash|change|tendered|rounding|afronding|redondeo|arrondi|rundung|bezahlt|zahlen|bar|payer|pag[ao]\w*|beta+l\w+"
 _FILLER = (
     r"sub|sous|grand|amount|invoice|order|page|items?|qty|to|of|the|for|this|on|at|in|sales|carried|brought|opening"
     r"|closing|new|previous|in[ck]l?\w*|ex[ck]?l?\w*|zzgl|zu|von|auf|a|de|da|te|montant|importe?|importo|base|factur\w+"

@@ -2,26 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from statistics import median_low
 
 from rasor._fields.rows.layout import Layout, TableLine
 from rasor._fields.rows.lines import NEAR
 from rasor._fields.rows.listing import Item
 
+_LONE = 1.6  # stands in for the step between items, if there is only one
 _WIDER = 1.15  # than the step from one of an item's lines to the next
 
 
 def whole_items(layout: Layout, rows: Sequence[TableLine], others: Mapping[int, TableLine]) -> list[Item]:
     """`rows` have the amounts, and `others` go by their numbers."""
-    first = _run(rows[0], others, -1)
-    names_lead = _belong_below(layout, first, rows[0])
-    groups = [[*first * names_lead, rows[0]]]
-    for above, row in pairwise(rows):
-        after, before = _run(above, others, 1), _run(row, others, -1)
+    runs = [(_run(above, others, 1), _run(row, others, -1)) for above, row in pairwise(rows)]
+    gaps = [max(_steps([above, *run[0], row])) for (above, row), run in zip(pairwise(rows), runs, strict=True)]
+    tight = min(median_low(gaps or [_LONE]), NEAR) / _WIDER  # a step within an item, if items are set apart
+    groups = [[*_leading(layout, _run(rows[0], others, -1), rows[0], tight), rows[0]]]
+    for (above, row), (after, before) in zip(pairwise(rows), runs, strict=True):
         if after and after == before:
-            cut = _cut(layout, [above, *after, row], names_lead)
+            cut = _cut(layout, [above, *after, row])
             after, before = after[:cut], after[cut:]
         groups[-1] += after
-        groups.append([*before * (names_lead or _belong_below(layout, before, row)), row])
+        groups.append([*_leading(layout, before, row, tight), row])
     groups[-1] += _run(rows[-1], others, 1)
     return [_item(layout, group, row) for group, row in zip(groups, rows, strict=True)]
 
@@ -33,25 +35,27 @@ def _steps(rows: Sequence[TableLine]) -> list[float]:
 def _run(row: TableLine, others: Mapping[int, TableLine], step: int) -> list[TableLine]:
     """The lines that follow it closely, downwards or upwards, in the order of the page."""
     run = [row]
-    while (other := others.get(run[-1].at + step)) and abs(other.line.distance(run[-1].line)) <= NEAR:
+    while (other := others.get(run[-1].at + step)) and abs(other.line.distance(run[-1].line)) < NEAR:
         run.append(other)
     return run[1:][::step]
 
 
-def _belong_below(layout: Layout, before: Sequence[TableLine], row: TableLine) -> bool:
-    """Otherwise they are the heading of a group."""
-    is_centred = bool(before) and _steps([before[-1], row])[0] < 1
-    return layout.name not in row.cells or is_centred or (any(map(layout.starts, before)) and not layout.starts(row))
+def _leading(layout: Layout, before: list[TableLine], row: TableLine, tight: float) -> list[TableLine]:
+    """Those of the lines above an amount that begin its item. The others are the heading of a group."""
+    if not layout.starts(row) and (starts := [at for at, each in enumerate(before) if layout.starts(each)]):
+        return before[starts[-1] :]
+    near = before[max((at + 1 for at, step in enumerate(_steps([*before, row])) if step > tight), default=0) :]
+    return near or ([] if layout.name in row.cells else before)
 
 
-def _cut(layout: Layout, rows: Sequence[TableLine], names_lead: bool) -> int:
+def _cut(layout: Layout, rows: Sequence[TableLine]) -> int:
     """How many of the lines between two items belong to the first."""
     between, steps = rows[1:-1], _steps(rows)
     if not layout.starts(rows[-1]) and (starts := [at for at, row in enumerate(between) if layout.starts(row)]):
         return starts[-1]
     if max(steps) > _WIDER * min(steps):
-        return max(range(len(steps)), key=lambda at: (round(steps[at], 1), -at if names_lead else at))
-    return 0 if names_lead or layout.name not in rows[-1].cells else len(between)
+        return max(range(len(steps)), key=lambda at: (round(steps[at], 1), at))
+    return len(between) if layout.name in rows[-1].cells else 0
 
 
 def _item(layout: Layout, group: Sequence[TableLine], own: TableLine) -> Item:
