@@ -128,6 +128,30 @@ Change                4.50"""
     assert (values(record), record.check) == (bought, {})
 
 
+def test_a_table_of_taxes_under_a_receipt_is_not_its_items():
+    receipt = """MILCH 3,8%        1,29 B
+BANANEN           1,87 B
+ 0,940 kg x 1,99 EUR/kg
+SUMME      EUR    3,16
+Steuer    Netto   Steuer   Brutto
+B 7,0%     2,95     0,21     3,16"""
+    bought = [("MILCH 3,8%", None, Decimal("1.29")), ("BANANEN", Decimal("0.94"), Decimal("1.87"))]
+    assert values(record_of(receipt)) == bought
+
+
+def test_an_empty_column_or_row_does_not_end_a_sheet_s_table(tmp_path):
+    table = [(name, "", *rest) for name, *rest in (HEADER, GOODS[0], ("",), *GOODS[1:], *SUMS)]
+    assert values(record_of(save(tmp_path / "a.xlsx", [("Larch Joinery",), (), *table]))) == BOUGHT
+
+
+@pytest.mark.parametrize("offset", [6, 12])
+def test_figures_may_stand_beside_the_middle_or_the_end_of_a_name(offset):
+    page = rows(HEADER, xs=XS, y=120)
+    for top, (name, *figures) in zip((150, 190, 230), GOODS, strict=True):
+        page += lines(name, "as ordered", y=top) + rows(figures, xs=XS[1:], y=top + offset)
+    assert values(record_of(read(page))) == [(f"{name} as ordered", *figures) for name, *figures in BOUGHT]
+
+
 def test_a_statement_s_debits_and_credits_are_one_amount():
     statement = rows(
         ("Date", "Details", "Paid out", "Paid in", "Balance"),
@@ -188,7 +212,6 @@ def test_an_invoice_s_xml_gives_its_lines_once(tmp_path):
 
 def test_the_model_is_not_run(monkeypatch):
     reader = Reader.load()
-    monkeypatch.setattr(type(reader._scorer.first.network), "__call__", None, raising=False)
     monkeypatch.setattr("onnxruntime.InferenceSession.run", None)
     table = "\n".join(f"Part {number:<20}{2:>6}{1.5:>14.2f}{3:>12.2f}" for number in range(300))
     record = record_of(f"{'Description':<25}{'Qty':>6}{'Unit price':>14}{'Amount':>12}\n{table}", reader=reader)

@@ -57,10 +57,9 @@ _Quoted = Quote | list[Quote] | list[dict[str, Quote | None]] | None
 
 def _quoted(filled: Filled) -> _Quoted:
     if rows := rows_of(filled):
-        return [{name: cell and Quote.of_answer(cell) for name, cell in row.items()} for row in rows]
-    return (
-        list(map(Quote.of_answer, listed(filled))) if isinstance(filled, list) else filled and Quote.of_answer(filled)
-    )
+        return [{name: Quote.of_answer(cell) if cell else None for name, cell in row.items()} for row in rows]
+    quotes = list(map(Quote.of_answer, listed(filled)))
+    return quotes if isinstance(filled, list) else next(iter(quotes), None)
 
 
 class Row(BaseModel):

@@ -1,5 +1,6 @@
 """Rows that a person has checked. They are copied, and teach each column's heading, and what is no item."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,13 +15,15 @@ from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.reading import Reading
 from rasor._fields.records import Row
 from rasor._fields.rows import wording
-from rasor._fields.rows.filling import Quoter, rows_in
-from rasor._fields.rows.lines import lines_of
+from rasor._fields.rows.document_lines import lines_of
+from rasor._fields.rows.filling import rows_in
 from rasor._fields.rows.matching import RowLesson, key_of, listings_in
+from rasor._fields.rows.quoting import Quoter
 from rasor._reading.answers import Answer
 
 TypedRow = Mapping[str, Typed]  # without its empty cells
 
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 _MOST_COMPARED = 100  # rows of each document
 
 
@@ -54,7 +57,10 @@ def learn_rows(
     """A document's rows count as right only if all of them are, by what the other documents teach."""
     untaught = [rows_in(reading, of, RowLesson()) for reading, _ in examples]
     wanted = [checked_rows(reading, of, typed, RowLesson()) for reading, typed in examples]
-    votes = [_votes(each[0], of, rows, found) for each, rows, found in zip(examples, wanted, untaught, strict=True)]
+    votes = [
+        _Votes(_column_votes(reading, of, rows), _name_votes(of, rows, found))
+        for (reading, _), rows, found in zip(examples, wanted, untaught, strict=True)
+    ]
     every = _Votes(Counter(), Counter())
     for each in votes:
         every.columns.update(each.columns)
@@ -71,39 +77,42 @@ def learn_rows(
 def _spelled(cell: Answer | Typed | None) -> str:
     value = (cell.text if cell.value is None else cell.value) if isinstance(cell, Answer) else cell
     text = " ".join(("" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)).split())
-    return text.rstrip("0").rstrip(".") if isinstance(value, Decimal) and "." in text else text
+    return text.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(text) else text
 
 
 def _are_same(rows: Sequence[Row], others: Sequence[Row]) -> bool:
     return [list(map(_spelled, row.values())) for row in rows] == [list(map(_spelled, row.values())) for row in others]
 
 
-def _votes(reading: Reading, of: Field, wanted: Sequence[Row], found: Sequence[Row]) -> _Votes:
-    votes, quoter = _Votes(Counter(), Counter()), Quoter(reading)
+def _column_votes(reading: Reading, of: Field, wanted: Sequence[Row]) -> Counter[tuple[str, str]]:
+    """For the document's columns that hold most of the checked values, and against its others."""
+    votes, quoter = Counter[tuple[str, str]](), Quoter(reading)
     listings = listings_in(lines_of(reading.document), of, RowLesson())
     for asked in of.columns:
-        values, shares = (
-            Counter(filter(None, (_spelled(row[asked.name]) for row in wanted[:_MOST_COMPARED]))),
-            Counter[str](),
-        )
+        values = Counter(filter(None, (_spelled(row[asked.name]) for row in wanted[:_MOST_COMPARED])))
+        shared = Counter[str]()
         for listing in listings if values else ():
             for column in listing.columns:
                 cells = (item[column] for item in listing.items[:_MOST_COMPARED] if column in item)
                 held = Counter(_spelled(quoter.answer(asked, each, 1.0)) for each in cells)
-                shares[key_of(column)] = max(shares[key_of(column)], (held & values).total())
-        best = max(shares.values(), default=0)
-        for key, count in shares.items() if 2 * best > values.total() else ():
-            votes.columns[asked.name, key] = 1 if count == best else -1
-    kept = {wording.plain(_spelled(cell)) for row in wanted for cell in row.values()}
+                shared[key_of(column)] = max(shared[key_of(column)], (held & values).total())
+        if 2 * (most := max(shared.values(), default=0)) > values.total():
+            votes.update({(asked.name, key): 1 if count == most else -1 for key, count in shared.items()})
+    return votes
+
+
+def _name_votes(of: Field, wanted: Sequence[Row], found: Sequence[Row]) -> Counter[str]:
+    """For the rows that were deleted, and against those that were kept. One that was only renamed keeps its amounts."""
+    votes = Counter[str]()
+    kept = {(name, _spelled(cell)) for row in wanted for name, cell in row.items() if cell}
     for row in found:
-        names = [wording.plain(_spelled(row[each.name])) for each in of.columns if not each.type and row[each.name]]
-        is_deleted = len(found) > len(wanted) and all(
-            _spelled(row[e.name]) not in {_spelled(o[e.name]) for o in wanted[:_MOST_COMPARED]}
-            for e in of.columns
-            if e.type_name == "money"
-        )
-        if name := max(names, key=len, default=""):
-            votes.left_out[name] = -1 if name in kept else int(is_deleted)
+        if name := max(
+            (each.name for each in of.columns if not each.type), key=lambda e: len(_spelled(row[e])), default=""
+        ):
+            telling = [name, *(each.name for each in of.columns if each.type_name == "money")]
+            is_kept = any((each, _spelled(row[each])) in kept for each in telling)
+            votes[wording.plain(_spelled(row[name]))] = -1 if is_kept else int(len(found) > len(wanted))
+    del votes[""]
     return votes
 
 

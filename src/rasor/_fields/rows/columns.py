@@ -10,7 +10,7 @@ from rasor._fields.rows.wording import plain, role_of
 
 Placed = dict[Column, Cell]
 
-_FIGURE_ROLES = (*MONEY_ROLES, "price", "quantity", "tax", "tax rate", "discount", "balance")
+_FIGURE_ROLES = (*MONEY_ROLES, "price", "balance")
 _MOST_MULTIPLIED = 8  # columns
 
 
@@ -99,15 +99,12 @@ def _add_roles(columns: list[Column], sample: Sequence[Line]) -> None:
             role = "discount"
         elif role == "description" and kind in ("count", "money"):
             role = "code"
-        elif (
-            (role in (*MONEY_ROLES, "price") and kind == "percent")
-            or (role in _FIGURE_ROLES and kind == "date")
-            or (role in (*MONEY_ROLES, "price") and column.cells and not any(cell.is_figure for cell in column.cells))
-        ):
+        elif role in _FIGURE_ROLES and kind and not any(cell.is_figure for cell in column.cells):
             role = None
         column.role = role or ("date" if kind == "date" else None)
-    wordiest = max(columns, key=lambda column: column.letters)
-    if not any(each.role == "description" for each in columns) and wordiest.letters:
+    unnamed = (each for each in columns if each.role in (None, "code", "unit", "position") and each.letters)
+    wordiest = max(unnamed, key=lambda column: column.letters, default=None)
+    if wordiest and not any(each.role == "description" for each in columns):
         wordiest.role = "description"
     _add_roles_by_arithmetic(columns, sample)
     prices = [each for each in columns if each.role == "price"]
@@ -124,17 +121,10 @@ def _add_roles_by_arithmetic(columns: list[Column], sample: Sequence[Line]) -> N
             continue
         if amount.role not in (None, "price", "amount") or amount.left < price.left or price.kind != "money":
             continue
-        found = [
-            [row[each].number for each in (quantity, price, amount)]
-            for row in rows
-            if row.keys() >= {quantity, price, amount}
-        ]
+        three = quantity, price, amount
+        found = [[row[each].number for each in three] for row in rows if row.keys() >= set(three)]
         is_telling = any(each[0] != 1 for each in found) or (found and not quantity.heading)
-        is_swapped = (
-            quantity.kind == "money"
-            and not quantity.role
-            and sum(q % 1 > 0 for q, _, _ in found) > sum(p % 1 > 0 for _, p, _ in found)
-        )
+        is_swapped = not quantity.role and sum((q % 1 > 0) - (p % 1 > 0) for q, p, _ in found) > 0
         if is_telling and not is_swapped and 2 * sum(multiplies(*each) for each in found) >= len(found):
             quantity.role, price.role, amount.role = "quantity", "price", "amount"
             return

@@ -51,7 +51,11 @@ def number_in(text: str) -> float:
         return math.nan
     decimals = _DECIMALS.search(figure["digits"])
     places = len(decimals[1]) if decimals and len(decimals[1]) != 3 else 0
-    return (-1 if figure["minus"] else 1) * int(regex.sub("[^0-9]", "", figure["digits"])) / 10**places
+    return (-1 if figure["minus"] else 1) * int(digits_in(figure["digits"])) / 10**places
+
+
+def digits_in(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
 
 
 def multiplies(quantity: float, price: float, amount: float, discount: float = 0.0) -> bool:

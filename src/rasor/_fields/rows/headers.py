@@ -25,9 +25,12 @@ def _is_a_header(above: Line | None, line: Line, below: Line, asked: Collection[
     size, is_first = len(line.cells), above is None or line.distance(above) > FAR
     if line.grid is not None and line.is_header:
         return size <= MOST_CELLS
-    if not 1 < size <= MOST_CELLS or _has_figures(line):
+    if not 1 < size <= MOST_CELLS or any(cell.kind == "money" for cell in line.cells):
         return False
+    if _has_figures(line):  # days or years may be headings, but a row of labels and values is no header
+        return all(cell.kind == "text" for cell in line.cells[:3]) and _headings(line, asked) >= max(2, size / 5)
     if line.grid is not None:
+        is_first |= above is not None and line.distance(above) > 1 and len(above.cells) < size
         return is_first or (_headings(line, asked) >= max(2, 0.75 * size) and _has_figures(below))
     is_wider = is_first or (above is not None and len(above.cells) < 3)
     opens = is_wider and min(size, len(below.cells)) > 2 and _has_figures(below)

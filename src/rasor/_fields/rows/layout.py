@@ -20,7 +20,7 @@ class TableLine(NamedTuple):
 class Layout:
     def __init__(self, header: Sequence[Line], sample: Sequence[Line]) -> None:
         self.columns = columns = columns_of(header, sample)
-        described = [each for each in columns if each.role == "description"]
+        described = [each for each in columns if each.role in ("description", "party")]
         if not described and columns[0].role == "code":  # each name has a line of its own, above its code
             described = [Column(columns[0].left, columns[0].left, role="description")]
             columns += described
@@ -47,7 +47,7 @@ class Layout:
 
     def is_item(self, row: TableLine) -> bool:
         if row.line.grid is not None:
-            return len(row.cells) > 1
+            return len(row.cells) > 1 or not self._keys
         return self.has_amount(row) if self._keys else len(row.cells) > 1 and self.columns[0] in row.cells
 
     def is_full(self, row: TableLine) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import combinations, islice, pairwise
 from typing import Self
 
 from rasor._fields.rows.figures import Kind, is_among, multiplies, number_in
@@ -47,11 +47,16 @@ class Listing:
     @property
     def adds_up(self) -> bool | None:
         """None if no sum stands under it."""
+        if self.with_role("balance"):
+            return self._keeps_its_balance() or None
         stated = figures_in(self.sums)
+        # With no subtotal, a total less its tax is one.
+        last = [line.cells[-1].number for line in self.sums]
+        stated += [abs(one) - abs(other) for one, other in combinations(last, 2) if not math.isnan(one - other)]
         summed = self.with_role(*MONEY_ROLES) or [column for column in self.columns if column.kind == "money"]
-        if not summed or not stated:
+        if not summed or not stated or self.with_role("debit"):
             return None
-        return any(is_among(total_of(self.items, column), stated) for column in summed if column.cells)
+        return any(is_among(total, stated) for column in summed if (total := total_of(self.items, column)))
 
     @property
     def has_header(self) -> bool:
@@ -62,8 +67,31 @@ class Listing:
             column.cells = list(islice((item[column][0] for item in self.items if column in item), SAMPLE))
         return self
 
+    def extend(self, other: "Listing") -> None:
+        """With the items of one that has the same header."""
+        same = {}
+        for column in other.columns:
+            alike = [each for each in self.columns if each not in same.values() and each.heading == column.heading]
+            if own := (column.heading and alike) or (column.role and self.with_role(column.role)) or alike:
+                same[column] = own[0]
+        self.items += [{same[each]: cells for each, cells in item.items() if each in same} for item in other.items]
+        self.sums = other.sums
+        for column, own_column in same.items():
+            own_column.cells = own_column.cells or column.cells
+
     def with_role(self, *roles: str) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
+
+    def _keeps_its_balance(self) -> bool:
+        """Whether each balance differs from the one before by an amount. The newest may come first."""
+        balance, sides = self.with_role("balance")[-1], self.with_role(*MONEY_ROLES)
+        return len(self.items) > 1 and all(
+            is_among(
+                number_at(above, balance) - number_at(item, balance),
+                (number_at(each, side) for each in (above, item) for side in sides),
+            )
+            for above, item in pairwise(self.items)
+        )
 
     def multiplies(self, item: Item) -> bool | None:
         """Whether its quantity times its price is its amount. None if it lacks one of them."""
@@ -77,7 +105,7 @@ class Listing:
 
 
 def figures_in(lines: Iterable[Line]) -> list[float]:
-    numbers = (number_in(each.text) for line in lines for cell in line.cells for each in (cell, *cell.words))
+    numbers = (number_in(text) for line in lines for cell in line.cells for text in (cell.text, *cell.text.split()))
     return [each for each in numbers if not math.isnan(each)]
 
 

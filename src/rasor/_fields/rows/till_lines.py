@@ -8,14 +8,14 @@ import regex
 from rasor._fields.rows.figures import CURRENCY, is_bare, kind_of, multiplies, number_in
 from rasor._fields.rows.lines import Cell, Line, Word
 
-_TIMES = regex.compile(r"[xX×*@à=]|(?i:pcs?|stk|ea|kg|for)\.?|(?i:\p{L}{0,3}/(?:kg|lb|l))")
+_TIMES = regex.compile(r"[xX×*@à=]|(?i:pcs?|stk|ea|kg|lbs?|ltr?|for)\.?|(?i:\p{L}{0,3}/(?:kg|lb|l))")
 _COUNT = regex.compile(r"[*xX×]?[0-9]{1,3}(?:[.,]00?)?(?:[xX×*@]|(?i:pcs?))?")
 _GLUED = regex.compile(
     r"(?|([0-9]{1,3}[xX×@])[0-9][0-9.,]*|([0-9.,]{4,})[xX×][0-9]{1,2}|([0-9]{1,3}[.,][0-9]{3})[0-9]{1,3}[.,][0-9]{3}"
     r"|([0-9]{1,2}[xX]?)\p{Lu}\p{L}{2,}(?<!PCS))"
 )
 _SIGN = regex.compile(CURRENCY)
-_MARK = regex.compile(rf"\p{{L}}|[A-Z]{{2}}|[^\w%]{{1,2}}|{CURRENCY}")  # of a tax class, after an amount
+_MARK = regex.compile(rf"\p{{L}}|[A-Z]{{2}}|[^\w%]{{1,2}}|{CURRENCY}(?:/\p{{L}}+)?")  # of a tax class, after an amount
 _CODE = regex.compile(r"[A-Z]{0,2}[0-9]{4,}")
 _MISREAD = regex.compile(r"[0-9]{1,3}[:;-][0-9]{3}")
 _LAST_OF_THOUSANDS = regex.compile(r"[0-9]{3},[0-9]{2}")
@@ -51,6 +51,10 @@ def entry_of(at: int, line: Line, edge: float) -> Entry:
     if figures and _is_an_amount(figures, abs(figures[-1].right - edge) < 2 * line.height):
         parts["amount"] = figures.pop()
     parts |= _factors(figures, parts["amount"].number if parts else math.nan)
+    if len(words) > 2 and words[0].text in "-•*" and _COUNT.fullmatch(words[1].text):
+        del words[0]
+    if words and words[-1].text.endswith(":") and len(words[-1].text) > 1:
+        words[-1] = _halves(words[-1], len(words[-1].text) - 1)[0]
     if words and kind_of(words[0].text) == "date":
         parts["date"] = Cell.of([words.pop(0)])
     elif len(words) > 1 and _COUNT.fullmatch(words[0].text) and "quantity" not in parts:

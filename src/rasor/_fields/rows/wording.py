@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import regex
 
+from rasor._fields.rows.figures import CURRENCY
 from rasor._values.languages import folded
 
 _TAX = r"vat|tax(?:es?)?|[cis]?gst|[hpq]st|mwst|ust|\w*steuer\w*|tva|iva|btw|impuestos?|impost[aeo]s?|igic|icms|ipi"
@@ -36,14 +37,18 @@ _ROLES = {
     r"|vencimi?ento",
     "price": r"unit (?:price|cost|amount|rate|value)|per (?:unit|item|stuk|eenheid)|each|unitai?r\w+|p ?u|u price|ep"
     r"|(?:p|pr|prix|precio|prezzo|preco|valor|vl|v) unit?|einzel\w*|stuc?ks?pr\w+|eenheidsprijs|stundensatz",
-    "quantity": r"qty|quanti[td]\w+|qte|q ?ta|qtde?|quant|cant|cantidad|\w*menge|anz|\w*anzahl|aantal|hoeveel\w*|how many"
+    "quantity": r"qty|quanti[td]\w+|qte|q ?ta|qtde?|quant|cant|cantidad|\w*menge|anz|\w*anzahl|aantal"
+    r"|hoeveel\w*|how many"
     r"|wie viele|cuant[oa]s|quanti|quant[oa]s",
     "amount": r"amount|amt|\w*tota+l[ei]?|sum|ext|extended|extension|value|gesamt\w*|\w*betrag|\w*summe|gp"
     r"|\w*wert|montant|importe?|importo|monto|imponibile|\w*bedrag|valore?|montante|how much|wie viel|combien",
-    "price ": r"prices?|rate|costs?|fees?|charges?|\w*preis|entgelt|kosten|prix|tarie?f\w*|precio|prezzo|\w*prijs|preco",
+    "price ": r"prices?|rate|costs?|fees?|charges?|\w*preis|entgelt|kosten|prix|tarie?f\w*|precio|prezzo"
+    r"|\w*prijs|preco",
     "quantity ": r"units|hours|hrs|days|count|pcs|stuck|stk|stunden|std|heures|nombre$|nb"
     r"|horas|uds|unidades|ore|uren|stuks",
     "unit": r"unit|uom|u ?m|\w*einheit|einh|me|unite|unidad|unita|eenheid|unidade|un",
+    "party": r"who|whom|wer|qui|quien|chi|quem|payee|payer|benefici\w+|counterparty|merchant|\w*empfanger|auftraggeber"
+    r"|tegenpartij|naam|ordenante|favorecido",
     "description": rf"{_THING}|desc|descri\w+|details?|particulars|services?|goods|name|title|activity|narrative|memo"
     r"|bought|sold|transactions?|\w*beschreibung|\w*bezeichnung|leistung\w*|\w*text|verwendungszweck|vorgang"
     r"|designa\w+|libelle|prestations?|concepto|detalle|servi[cz]i?o|causale|\w*schrijving"
@@ -52,26 +57,32 @@ _ROLES = {
 _PATTERNS = [(role.strip(), regex.compile(rf"(?<!\w)(?:{words})(?!\w)")) for role, words in _ROLES.items()]
 
 _TOTAL = (
-    r"(?:sub|sous|grand)?t[o0]ta+l(?:[ei]|e?s)?|ttl|\w*summe|sum|suma|somme|soma|gesamt\w*|\w+betrag|warenwert|imponib\w+"
-    r"|tributavel|taxable|\w+bedrag|balance|saldo\w*|solde|\w*kontostand|net|nett?o|brutto|ht|ttc"
+    r"(?:sub|sous|grand|eind)?t[o0]ta+l(?:[ei]|e?s)?|ttl|gesamt\w*|(?:zwischen|seiten)?summe|warenwert|imponib\w+"
+    r"|(?:rechnungs|end|netto|brutto|zahl)(?:summe|betrag)|(?:factuur|totaal|eind)bedrag|\w*kontostand"
 )
+_ALONE_A_TOTAL = r"sum|suma|somme|soma|tributavel|taxable|balance|\w*saldo\w*|solde|net|nett?o|gross|brutto|ht|ttc"
 _CARRIED = r"forward|fwd|[bc] f|ubertrag|vortrag|a reporter|suma y sigue|riport\w+|a transportar|te brengen"
-_PAID = r"paid|payments?|payable|due|pay|cash|change|tendered|rounding|afronding|redondeo|arrondi|rundung|bezahlt|zahlen|bar|payer|pag[ao]\w*|beta+l\w+"
+_PAID = (
+    r"paid|payments?|payable|due|pay|cash|change|tendered|bezahlt|zahlen|bar|payer|pag[ao]\w*|beta+l\w+|rounding"
+    r"|afronding|redondeo|arrondi|rundung"
+)
 _FILLER = (
     r"sub|sous|grand|amount|invoice|order|page|items?|qty|to|of|the|for|this|on|at|in|sales|carried|brought|opening"
     r"|closing|new|previous|in[ck]l?\w*|ex[ck]?l?\w*|zzgl|zu|von|auf|a|de|da|te|montant|importe?|importo|base|factur\w+"
-    r"|fattura|eur|usd|gbp|chf|rp|rs|rm|%|[0-9]\w*|\w"
+    r"|fattura|betrag|bedrag|eur|usd|gbp|chf|rp|rs|rm|%|[0-9]\w*|\w"
 )
-_IS_TOTAL, _IS_TAX, _IS_CARRIED, _IS_PAID, _IS_FILLER = (
-    regex.compile(rf"(?<!\w)(?:{words})(?!\w)") for words in (_TOTAL, _TAX, _CARRIED, _PAID, _FILLER)
+_OF_A_SUM = "|".join([_CARRIED, _TOTAL, _ALONE_A_TOTAL, _TAX, _PAID])
+_IS_TOTAL, _IS_ALONE_A_TOTAL, _IS_CARRIED, _IS_OF_A_SUM, _IS_FILLER = (
+    regex.compile(rf"(?<!\w)(?:{words})(?!\w)") for words in (_TOTAL, _ALONE_A_TOTAL, _CARRIED, _OF_A_SUM, _FILLER)
 )
+_SIGN, _DOTS, _WORDS = map(regex.compile, (CURRENCY, r"(?<=\b\p{L})\.(?=\p{L}\b)", r"[^\W_º]+|[%#]"))
 _COMMON = regex.compile(r"what|which|who|how|the|was|were|are|for|this|that|does|line|row|each|ist|der|die|das|est|les")
 
 
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
-    spelled = regex.sub(r"(?<=\b\p{L})\.(?=\p{L}\b)", "", folded(text[:200]))  # V.A.T.
-    return " ".join(regex.findall(r"[^\W_º]+|[%#]", spelled))
+    """With "V.A.T." as "vat"."""
+    return " ".join(_WORDS.findall(_DOTS.sub("", folded(text[:200]))))
 
 
 def stems(text: str) -> set[str]:
@@ -83,7 +94,7 @@ def role_of(heading: str) -> str | None:
     """What a column with this heading or question holds."""
     words = " ".join(_GROSS.sub(" ", _NET.sub(" ", plain(heading))).split())
     role = next((role for role, pattern in _PATTERNS if pattern.search(words)), None)
-    return role or ("amount" if basis_of(heading) else None)
+    return role or ("amount" if basis_of(heading) or _SIGN.fullmatch(heading) else None)
 
 
 def basis_of(heading: str) -> str | None:
@@ -96,16 +107,13 @@ def is_carried(label: str) -> bool:
 
 def mentions_a_sum(label: str) -> bool:
     """An item may too, as "Tax advice" does."""
-    return any(pattern.search(plain(label)) for pattern in (_IS_TOTAL, _IS_TAX, _IS_CARRIED, _IS_PAID))
-
-
-def mentions_a_total(label: str) -> bool:
-    return bool(_IS_TOTAL.search(plain(label)))
+    return bool(_IS_OF_A_SUM.search(plain(label)))
 
 
 def names_a_sum(label: str) -> bool:
     """Whether it says nothing else."""
-    rest = plain(label)
-    for pattern in (_IS_CARRIED, _IS_TOTAL, _IS_TAX, _IS_PAID, _IS_FILLER):
-        rest = pattern.sub("", rest)
-    return mentions_a_sum(label) and not rest.strip()
+    return mentions_a_sum(label) and not _IS_FILLER.sub("", _IS_OF_A_SUM.sub("", plain(label))).strip()
+
+
+def mentions_a_total(label: str) -> bool:
+    return bool(_IS_TOTAL.search(plain(label)) or (_IS_ALONE_A_TOTAL.search(plain(label)) and names_a_sum(label)))
