@@ -3,7 +3,8 @@
 python benchmarks/short_requests.py FOLDER --sources src ../earlier/src
 
 The folder is as for real_folders.py. Each source tree is served in turn. The timed client sends the folder's smallest
-file again and again. The others each send `--batch` of its files at a time; the page sends one to four.
+file again and again. The others fill tables as that tree's page does, or with `--batch` send so many files at a
+time to /extract.
 """
 
 import argparse
@@ -43,11 +44,29 @@ def extract(address, fields, paths):
     return time.perf_counter() - began
 
 
+def fill_as_the_page(address, fields, paths, desk):
+    def post(route, **request):
+        return httpx.post(f"{address}/{route}", timeout=None, **request)
+
+    for path in paths:
+        named, content = {"name": path.name}, path.read_bytes()
+        if post("review/add", params=named | {"desk": desk, "document": path.name}, content=content).status_code == 404:
+            post("extract/file", params=named | {"fields": json.dumps(fields)}, content=content).raise_for_status()
+    rows = post(
+        "review/rows", json={"desk": desk, "fields": fields, "examples": [], "documents": [each.name for each in paths]}
+    )
+    if rows.status_code != 404:  # the page of 0.2.0 used /extract/file
+        rows.raise_for_status()
+
+
 def keep_busy(address, fields, paths, batch, seed):
     """Until the server is gone."""
     rng = random.Random(seed)
     while True:
-        extract(address, fields, rng.sample(paths, batch))
+        if batch:
+            extract(address, fields, rng.sample(paths, batch))
+        else:
+            fill_as_the_page(address, fields, rng.sample(paths, 4), f"{rng.getrandbits(128):032x}")
 
 
 def main():
@@ -55,7 +74,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sources", type=Path, nargs="+", default=[None], help="default: the installed rasor")
     parser.add_argument("--clients", type=int, default=16)
-    parser.add_argument("--batch", type=int, default=10)
+    parser.add_argument("--batch", type=int)
     parser.add_argument("--seconds", type=float, default=45)
     options = parser.parse_args()
     fields = json.loads((options.folder / "expected.json").read_text(encoding="utf-8"))["fields"]

@@ -67,6 +67,15 @@ def test_a_short_request_passes_long_ones_and_hanging_up_ends_them(address, endl
     assert not caplog.records
 
 
+def test_a_short_request_goes_before_the_parts_of_tables_that_came_earlier(monkeypatch):
+    monkeypatch.setattr(turns, "_OVERDUE_SECONDS", 4 * PATIENCE)
+    place, first, table, short = Turns(1), Ticket(), Ticket.of_long_work(), Ticket()
+    for ticket in (first, table, short):
+        place._queue(ticket)
+    place.leave(first)
+    assert (short.called.is_set(), table.called.is_set()) == (True, False)
+
+
 def test_work_that_never_gives_way_holds_up_nobody(address, endless, workers, monkeypatch):
     monkeypatch.setattr(workers, "_turns", Turns(1))
     monkeypatch.setattr(turns, "_OVERDUE_SECONDS", 0.1)

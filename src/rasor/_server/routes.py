@@ -65,7 +65,8 @@ def working_routes(workers: Workers, index: FollowedIndex | None, ocr: bool, tag
     @router.post("/extract")
     async def extract_texts(body: requests.Extract) -> replies.Records:
         """Fill the same fields from each of the given texts or files."""
-        return await workers.run(lambda reader: tables.extract_texts(reader, body, ocr, courses))
+        is_long = len(body.documents) > 1
+        return await workers.run(lambda reader: tables.extract_texts(reader, body, ocr, courses), is_long)
 
     @router.post("/extract/file", openapi_extra=_FILE_BODY)
     async def extract_file(request: Request, query: Annotated[requests.ExtractFile, Query()]) -> replies.Records:

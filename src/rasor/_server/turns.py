@@ -28,6 +28,11 @@ class Ticket:
     called: threading.Event = field(default_factory=threading.Event)
     pausing: threading.Lock = field(default_factory=threading.Lock)
 
+    @classmethod
+    def of_long_work(cls) -> "Ticket":
+        """A table may come as many short requests, and each would otherwise count as new."""
+        return cls(served=_RANK_SECONDS[1])
+
 
 class Turns:
     def __init__(self, places: int) -> None:

@@ -26,9 +26,9 @@ class Workers:
         self._pool, self._turns = ThreadPoolExecutor(_MOST_THREADS), Turns(cores)
         self._unfinished = 0  # only the event loop changes it
 
-    async def run(self, work: Callable[[Reader], Result]) -> Result:
+    async def run(self, work: Callable[[Reader], Result], is_long: bool = False) -> Result:
         """Cancelling this ends the work where it next gives way, and returns only then."""
-        ticket = Ticket()
+        ticket = Ticket.of_long_work() if is_long else Ticket()
         self._unfinished += 1
         result = asyncio.wrap_future(self._pool.submit(Context().run, self._in_turns, work, ticket))
         try:

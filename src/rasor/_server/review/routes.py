@@ -34,9 +34,9 @@ def review_routes(workers: Workers, ocr: bool) -> APIRouter:
         del timers[desk]
         desks.forget(desk)
 
-    async def at(body: messages.AtDesk, work: Callable[[Reader], Result]) -> Result:
+    async def at(body: messages.AtDesk, work: Callable[[Reader], Result], is_long: bool = False) -> Result:
         try:
-            return await workers.run(work)
+            return await workers.run(work, is_long)
         finally:
             if body.desk in timers:
                 timers[body.desk].cancel()
@@ -66,7 +66,8 @@ def review_routes(workers: Workers, ocr: bool) -> APIRouter:
 
     @router.post("/rows")
     async def rows(body: messages.Fill) -> list[messages.Row]:
-        return await at(body, lambda reader: filling.rows(reader, desks, body))
+        is_first_reading = not all(each.studied for each in desks.held(body.desk, body.documents))
+        return await at(body, lambda reader: filling.rows(reader, desks, body), is_first_reading)
 
     @router.post("/progress")
     async def progress(body: messages.Fill) -> messages.Progress:
