@@ -107,7 +107,7 @@ def test_spans_that_labels_cannot_express_are_reported(read):
         assert read('{"text": "Bob ran", "label": [[0, 2, "A"]]}') == ([["Bo", "b", "ran"]], [["B-A", "O", "O"]])
     with pytest.warns(RasorWarning, match="line 2: a text that was not labelled"):
         assert read('{"text": "a", "label": []}\n{"text": "a"}')[1] == [["O"]]
-    assert read(COLUMNS.replace(" ", ",")) == read(COLUMNS)
+    assert read(COLUMNS.replace(" ", ",")) == read(COLUMNS.encode("utf-32")) == read(COLUMNS)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_spans_that_labels_cannot_express_are_reported(read):
         (COLUMNS.replace("VBD O", "VBD 0"), r"data\.txt, line 3: the label '0'"),
         (COLUMNS.replace("B-NUM", "B_NUM"), "line 6: the label 'B_NUM'"),
         (COLUMNS.replace(" ", "|"), "line 1: there is no label"),
-        (COLUMNS.encode("utf-32"), "not UTF-8"),
+        (bytes(range(256)) * 4, "binary"),
         ("\n", "no tokens"),
         (CONLLU.replace("\troot", ""), "line 6: .* is not CoNLL-U"),
         (CONLLU + CONLLU, "line 9: word 1 stands where word 4"),

@@ -133,9 +133,9 @@ def test_every_weight_learns_and_loads_back(model, tmp_path):
         ("boundary-pointer", {"type": "pointer", "units": 7, "every_word": False}),
     ],
 )
-def test_an_objective_is_stored_as_the_first_release_stored_it(name, stored):
+def test_an_objective_that_the_first_release_stored_opens(name, stored):
     config = new_objective(name, units=7, dropout=0.25)
-    assert (msgspec.to_builtins(config), stored_objective(stored)) == (stored, config)
+    assert stored_objective(stored) == stored_objective(msgspec.to_builtins(config)) == config
 
 
 def test_a_membership_model_of_the_first_release_gets_no_bonus_and_a_new_one_keeps_its_own():

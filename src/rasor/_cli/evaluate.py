@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, echo
 
 from rasor._cli.options import AllowNoAnswer, Columns, Data, Force, Int8, Json, MinScore, ReadAll
-from rasor._data.examples import Example, sample
 from rasor._errors import RasorError, RasorWarning, printable, require_probability
 
 if TYPE_CHECKING:
+    from rasor._data.examples import Example
     from rasor._evaluation.systems import System
     from rasor._evaluation.uncertainty import PairedTest
 
@@ -37,6 +37,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model, or a predictions file, by SQuAD's exact match and F1. Give any two to compare them."""
+    from rasor._data.examples import sample
     from rasor._data.labelled import read_examples
     from rasor._evaluation.metrics import require_labels
     from rasor._evaluation.report import report_page
@@ -75,7 +76,7 @@ def evaluate(
 
 
 def _systems(
-    examples: Sequence[Example],
+    examples: Sequence["Example"],
     left_out: set[str],
     models: list[str],
     files: list[Path],
