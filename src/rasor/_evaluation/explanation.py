@@ -35,7 +35,8 @@ class Explanation(NamedTuple):
 
 def explain_answer(scorer: ModelScorer, question: str, document: Document) -> Explanation:
     evidence = all_evidence([document])
-    [decision] = decide(scorer, [(question, evidence)], Search(_SPANS, scorer.config.max_answer_words, overlap=True))
+    search = Search(_SPANS, scorer.config.max_answer_words, overlap=True, records_apart=True)
+    [decision] = decide(scorer, [(question, evidence)], search)
     spans = decision.best(allow_no_answer=False)
     if not spans:
         raise RasorError("the model finds no span in this text; give a text with at least one word")
