@@ -188,6 +188,8 @@ def test_a_ledger_as_a_spreadsheet_saves_it_is_copied_and_learned_from(run):
     assert [rows[0][name] for name in ("code", "code_quote", "fee", "checked")] == ["kx50", "KX50", "700.50", "yes"]
     assert (values(rows[7]), rows[7]["checked"], "Clerk" in rows[0]) == (truth(7), "", False)
     assert run("ledger.csv", "--examples", "ledger.csv").refused("rasor did not write")
+    Path("garbled.csv").write_text(Path("t.csv").read_text("latin-1"), "utf-8")
+    assert run("u.csv", "--examples", "garbled.csv").refused("wrong encoding")
 
 
 def test_examples_need_not_be_among_the_documents_and_the_report_is_there_in_python(reader):

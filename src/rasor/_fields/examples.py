@@ -28,6 +28,7 @@ GivenExamples = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 # How a spreadsheet saves a date whose cell has lost its format, and a number that is too wide for its column.
 _DAY_COUNT, _DAY_ZERO = re.compile(r"[2-6][0-9]{4}(\.[0-9]+)?"), date(1899, 12, 30)
+_GARBLED_MARK = "\ufeff".encode().decode("cp1252")
 _WITH_EXPONENT = re.compile(r"-?[0-9]([.,][0-9]+)?[eE][-+][0-9]{1,2}")
 
 
@@ -66,6 +67,8 @@ class Header(Columns):
 
     def lacking(self, names: tuple[object, ...]) -> str | None:
         plain = {plain_name(unguarded(str(name))) for name in names}
+        if any(name.startswith(_GARBLED_MARK) for name in plain):
+            return "garbled letters, since it was opened in the wrong encoding; open the original as UTF-8"
         if extracted.SOURCE not in plain:
             return f"no column named {extracted.SOURCE}; give that name to the column that names each row's document"
         if plain.isdisjoint(map(plain_name, self._fields)):
