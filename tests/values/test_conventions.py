@@ -46,6 +46,8 @@ def decimals(written):
         ("Tea 12.000\nRice 35.500\nTotal 47.500", "12000 35500 47500"),
         ("Total: KWD 47.500\nPaid 12.000", "47.5 12"),
         ("Balance: CR £71.20", "-71.2"),
+        ("Balance: CR 71.20", "-71.2"),
+        ("Total:\n\n- $71.20\n", "?"),
         ("Sales 4,100 (3,200) 900", "4100 -3200 900"),
         ("The deposit ($700.00) is due.", "700"),
         ("It is seven hundred dollars ($700.00)", "700 700"),
@@ -84,6 +86,12 @@ def test_signs(text, expected):
         ("$4.5M, £3 bn, USD 7m, $1.5tn, ₹2.5 Cr, Rs 4 lakh", "4.5e6 3e9 7e6 1.5e12 2.5e7 4e5"),
         ("Balance: Rs 12,500.00 Cr", "-12500"),
         ("Milk 2.49 B", "2.49"),
+        ("Sales were 2.3M, of 1.1B in all.", "2.3e6 1.1e9"),
+        ("Total: 1.23E+11", ""),
+        ("It is $1,500 (one thousand four hundred dollars).", "? ?"),
+        ("It is nine hundred euros (EUR 90.00).", "? ?"),
+        ("It is $1,500 (in words: fifteen hundred dollars).", "1500 1500"),
+        ("It is nine hundred euros ($990.00).", "900 990"),
         ("Milk $2.49 B", "?"),
         ("It is $2-3 million, or 5 million 300 thousand euros.", "2e6 3e6 5.3e6"),
         ("It is half a million dollars, or a million and a half euros.", "5e5 1.5e6"),
@@ -103,6 +111,12 @@ def test_signs(text, expected):
 )
 def test_sizes(text, expected):
     assert values("money", text) == decimals(expected)
+
+
+@pytest.mark.parametrize(("raised", "expected"), [("410<sup>50", "?"), ("410<sup>00", "410"), ("410.00<sup>12", "410")])
+def test_raised_digits_may_be_cents(raised, expected, tmp_path):
+    (tmp_path / "price.html").write_text(f"<p>It costs ${raised}</sup>")
+    assert values("money", read_document(tmp_path / "price.html"))[:1] == decimals(expected)
 
 
 TABLE = "| {} | 2031 | 2030 |\n| --- | --- | --- |\n| Sales | 7,410 | (215) |\n| Earnings per share | 1.25 | 12% |\n"

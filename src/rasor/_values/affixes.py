@@ -133,7 +133,8 @@ def _is_a_short_scale(amount: Amount, match: regex.Match[str], end: int) -> bool
         return True
     if len(word) == 1 and amount.digits.endswith((".00", ",00")):
         return False
-    return amount.unit == "money" or (word == "k" and not match["gap"])
+    is_rounded = match["word"] in ("M", "B") and bool(regex.search(r"[.,][0-9]$", amount.digits))  # 2.3M
+    return amount.unit == "money" or ((word == "k" or is_rounded) and not match["gap"])
 
 
 def take_unit(amount: Amount, following: Sequence[Numeral]) -> None:

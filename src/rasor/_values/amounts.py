@@ -19,6 +19,7 @@ _JOINED_AFTER = regex.compile(rf"[:/][0-9]|_\w|[-/]\p{{Lu}}+\b|-[0-9]|[-/]?{LETT
 _RANGE = regex.compile(r"(?<![\w/.-])(?P<low>[1-9][0-9,.]{0,11})-(?P<high>[1-9][0-9,.]{0,11})(?<![.,])(?![\w/-])")
 _TO = regex.compile(r" ?[-–] ?| (?:to|bis|à|a|tot) |(?<=\b[Bb]etween \S{1,12}) and ")
 _GARBLED = regex.compile(r"(?:[.,]?[OoIlSB]{1,2}[.,]?[0-9]+|[.,][0-9]?[OoIl]{1,2}\b)+")  # by OCR
+_EXPONENT = regex.compile(r"(?<=[0-9])[eE][-+][0-9]")
 _ORDINAL = regex.compile(r"(?i:st|nd|rd|th)\b")
 _MAY_OPEN_A_CURRENCY = regex.compile(rf"(?<!{LETTER}|[0-9_]){LETTER}++(?![0-9_])|\p{{Sc}}")
 
@@ -126,6 +127,8 @@ def _is_a_piece(amount: Amount) -> bool:
     text, start, end = amount.text, amount.start, amount.end
     if amount.numeral.is_words:
         return False
+    if _EXPONENT.match(text, end) or _EXPONENT.match(text, max(0, start - 2)):  # 1.23E+11, which has lost its digits
+        return True
     if start == amount.numeral.start and _GLUED_BEFORE.match(text, 0, start):
         return True
     if amount.digits.startswith(",") and not amount.unit:  # ",25 €", but not a list's comma

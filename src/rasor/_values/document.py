@@ -18,6 +18,7 @@ from rasor._values.conventions import AmountConventions, DateConventions, settle
 from rasor._values.dates.ranges import asked_ends
 from rasor._values.headings import heading_scales
 from rasor._values.mentions import Mention, plain, settled
+from rasor._values.misgivings import with_misgivings
 from rasor._values.signs import CREDIT
 from rasor._values.stored import with_stored
 from rasor._values.types import BY_LANGUAGE, FINDERS, NUMERIC, ValueType
@@ -139,6 +140,7 @@ class DocumentValues:
             scales = heading_scales(passage, in_order, self._clues.language or "en")
             mentions = [each.times(scales[each.start]) if each.start in scales else each for each in mentions]
         mentions = with_stored(of.name, passage, mentions, scales)
+        mentions = with_misgivings(passage, mentions) if of.name in NUMERIC else mentions
         return [_with_credit(passage, each) for each in mentions] if of.name == "money" else mentions
 
 

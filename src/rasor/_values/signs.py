@@ -60,7 +60,7 @@ def signed(text: str, start: int, end: int, *, is_money: bool, may_restate: bool
     minus = _SPACED_MINUS_BEFORE.match(text, 0, start)
     if minus and (minus["alone"] is None or not text[end : end + 20].strip()):
         return Signed(minus.start("sign"), end, True)
-    if is_money and (credit := _CREDIT_BEFORE.match(text, 0, start)):
+    if (is_money or _HAS_CENTS.search(amount)) and (credit := _CREDIT_BEFORE.match(text, 0, start)):
         return Signed(credit.start("sign"), end, True)
     brackets = text[start - 1 : start] + text[end : end + 1]
     if brackets in ("()", "<>") and start and not may_restate:
