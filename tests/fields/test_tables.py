@@ -248,7 +248,7 @@ def test_a_journal_that_someone_left_runs_no_code(run, monkeypatch):
             return os.mkdir, ("trapped",)
 
     trap = pickle.dumps(Trap())
-    with monkeypatch.context() as patch:
+    with monkeypatch.context() as patch, pytest.raises(pickle.UnpicklingError):
         patch.setattr("rasor._fields.journal.pickle.dumps", lambda _: trap)
         run("t.csv")
     assert run("t.csv").status == 0

@@ -77,10 +77,10 @@ class Journal:
         stream.truncate(offset)
 
     def is_whole(self, file: Input) -> bool:
-        return self._tables.get(self._key(file)) == self._keys.table and bool(self.finished(file).records)
+        return self._tables.get(self._key(file)) == self._keys.table and bool(self._earlier(file).records)
 
     def recalled(self, file: Input) -> Input:
-        return Recalled(file, self.finished(file).verdicts) if isinstance(file, Path) else file
+        return Recalled(file, self._earlier(file).verdicts) if isinstance(file, Path) else file
 
     def add(self, file: Input, finished: Finished) -> None:
         has_failed = any(record.error for record in finished.records)  # the cause may be mended before the next run
@@ -88,21 +88,22 @@ class Journal:
 
     def note(self, file: Input, verdicts: Verdicts) -> None:
         """Those of an example, which has no records yet."""
-        if verdicts.keys() - (known := self.finished(file).verdicts).keys():
+        if verdicts.keys() - (known := self._earlier(file).verdicts).keys():
             self._write(file, "", Finished([], {**known, **verdicts}))
 
     def finished(self, file: Input) -> Finished:
-        """It is empty if the file has no entry, or a damaged one."""
-        if self._key(file) in self._places:
-            token = self._line(self._key(file)).split()[-1]
-            with suppress(Exception):
-                return _RecordUnpickler(io.BytesIO(self._cipher(file).decrypt(token))).load()
-        return Finished([], {})
+        token = self._line(self._key(file)).split()[-1]
+        return _RecordUnpickler(io.BytesIO(self._cipher(file).decrypt(token))).load()
 
     def copy_to(self, path: Path) -> None:
         """Nothing stays of a file that has changed, or is no longer among the documents."""
         with path.open("wb") as copy:
             copy.writelines(self._line(key) for key in map(_digest, self._secrets.values()) if key in self._places)
+
+    def _earlier(self, file: Input) -> Finished:
+        with suppress(Exception):  # it has no entry, or a damaged one
+            return self.finished(file)
+        return Finished([], {})
 
     def _secret(self, file: Input) -> str:
         if (name := name_of(file)) not in self._secrets:
