@@ -1,5 +1,6 @@
 """Checked documents: reading their table, copying their cells, learning from them, and updating the table in place."""
 
+import os
 import re
 from datetime import date, datetime
 from decimal import Decimal
@@ -334,3 +335,13 @@ def test_an_identifier_that_a_spreadsheet_took_for_a_number_is_found(reader, typ
     fields = {"code": {"question": "What is the code?", "type": type_name}}
     [record] = extract(fields, [slip], reader, examples=[{"source": slip, "code": saved}])
     assert (record["code"].value, record.check) == (printed, {})
+
+
+def test_a_sheet_that_a_full_disk_cut_short_replaces_nothing(run, monkeypatch):
+    run("t.xlsx")
+    edit_rows("t.xlsx", lambda row: {"checked": "x"})
+    before, pack = Path("t.xlsx").read_bytes(), ZipFile.write
+    monkeypatch.setattr(ZipFile, "write", lambda self, sheet, name: os.truncate(sheet, 900) or pack(self, sheet, name))
+    for flags in (["--force"], ["--examples", "t.xlsx"]):
+        assert "cannot write t.xlsx: No space" in run("t.xlsx", *flags).err
+        assert Path("t.xlsx").read_bytes() == before

@@ -11,6 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from lxml import etree
 from openpyxl.xml.constants import ARC_CONTENT_TYPES, REL_NS, SHEET_MAIN_NS, STYLES_TYPE, WORKSHEET_TYPE
 
+from rasor._fields.sheets import save
 from rasor._formats.archives import Archive, Element
 from rasor._formats.file import File
 
@@ -74,7 +75,7 @@ def save_over(book: Any, old: Path, new: Path, with_results: Collection[tuple[st
 
     The formulas at `with_results`, by sheet and cell, keep their last results. The others wait to be calculated.
     """
-    book.save(saved := BytesIO())
+    save(book, saved := BytesIO())
     kept, changed = _Package(old.read_bytes(), str(old)), _Package(saved.getvalue(), str(old))
     sheets = kept.sheets()
     for title, sheet in changed.sheets().items():

@@ -1,9 +1,13 @@
 """How a table's cells look in a workbook."""
 
+import errno
+import os
 import re
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZipFile
 
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -16,6 +20,7 @@ from rasor._fields.schema import MOST_SHEET_ROWS, Cell, Column, Schema, as_lines
 
 _MOST_DIGITS, _MOST_CHARACTERS = 15, 32_767
 _CUT = " … (cut, since a workbook's cell holds no more)"
+_END = b"</worksheet>"
 _FIRST_DATE = date(1900, 3, 1)
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _UNSURE, _FAILED = PatternFill("solid", fgColor="FFFFE699"), PatternFill("solid", fgColor="FFF8CBAD")
@@ -45,6 +50,17 @@ class NewSheet:
         self._sheet.append(cells)
         self._rows += 1
         self._sheet.auto_filter.ref = f"A1:{get_column_letter(len(cells))}{self._rows}"
+
+
+def save(book: Any, target: Path | IO[bytes]) -> None:
+    """Each sheet passes through a temporary file, whose end lxml drops without a word if the disk is full."""
+    book.save(target)
+    with ZipFile(target) as saved:
+        for part in (part for part in saved.infolist() if part.filename.startswith("xl/worksheets/sheet")):
+            with saved.open(part) as sheet:
+                sheet.seek(-len(_END), os.SEEK_END)
+                if sheet.read() != _END:
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def put_heading(sheet: Any, target: Any, position: int, column: Column) -> None:

@@ -97,7 +97,7 @@ def arrow_table(schema: Schema, records: Iterable[Record]) -> Any:
 def _write_xlsx(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     from openpyxl import Workbook
 
-    from rasor._fields.sheets import NewSheet
+    from rasor._fields.sheets import NewSheet, save
 
     book = Workbook(write_only=True)
     main = NewSheet(book, "fields", schema.flat())
@@ -107,7 +107,7 @@ def _write_xlsx(path: Path, schema: Schema, records: Iterable[Record]) -> None:
         for of, sheet in of_rows:
             for row in row_records(record, of):
                 sheet.add(row)
-    book.save(path)
+    save(book, path)
 
 
 _WRITERS: dict[str, Writer] = {
