@@ -14,16 +14,22 @@ export function scoreOf(answer) {
 
 const MOST_ITEMS = 6; // of a list, in a cell
 
-export const valueParts = ({ text, value }) => [
-  element("span", { dir: "auto" }, text),
-  value && value !== text && element("span", { className: "small value" }, value),
-].filter(Boolean);
+export const valueParts = ({ text, value }) =>
+  [
+    element("span", { dir: "auto" }, text),
+    value && value !== text && element("span", { className: "small value" }, value),
+  ].filter(Boolean);
 
-const wordsOf = (question) => question.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+const wordsOf = (question) =>
+  question
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim();
 
 function stateOf({ answers, isChecked, reason }, { keys }, check) {
   const why = reason.replace(/^low score(, and )?/, "").replace(/^./, "; $&");
-  if (isChecked) return `Checked by you${wordsOf(check.question) === wordsOf(keys.question) ? "" : `, for “${check.question}”`}${why}`;
+  if (isChecked)
+    return `Checked by you${wordsOf(check.question) === wordsOf(keys.question) ? "" : `, for “${check.question}”`}${why}`;
   if (keys.many || keys.rows || !answers.length) return reason && `Check this: ${reason}`;
   return `${reason ? "Check this" : "Sure"}: ${percent(answers[0].score)} likely${why}`;
 }

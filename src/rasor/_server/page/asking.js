@@ -59,7 +59,8 @@ function inBatches(some) {
 }
 
 async function askBatch(batch, asked, signal) {
-  if (batch.length === 1) return postForJson("ask/file", { file: contentOf(batch[0]), query: { ...asked, name: batch[0].name }, signal });
+  if (batch.length === 1)
+    return postForJson("ask/file", { file: contentOf(batch[0]), query: { ...asked, name: batch[0].name }, signal });
   const context = await Promise.all(batch.map(async ({ name, content }) => ({ name, content: await inBase64(content) })));
   return postForJson("ask", { json: { ...asked, context }, signal });
 }
@@ -72,7 +73,10 @@ async function askFiles(all, asked, signal) {
     whole.warnings.push(`skipped: ${error.message}`);
   };
   const usable = [];
-  for (const file of all) await requireUnchanged(file).then(() => contentOf(file) && usable.push(file)).catch(passOver);
+  for (const file of all)
+    await requireUnchanged(file)
+      .then(() => contentOf(file) && usable.push(file))
+      .catch(passOver);
   for (const batch of inBatches(usable)) {
     const reply = await askBatch(batch, asked, signal).catch(passOver);
     if (!reply) continue;
@@ -102,9 +106,18 @@ const SOURCES = {
       // No passage shares a word with the question, so the nearest are those with the model's best guesses.
       const { answers, excerpts } = await askFiles(all, { ...asked, allow_no_answer: false }, signal);
       const passages = new Map(answers.map((answer) => [excerptOf(answer, excerpts), answer]).reverse());
-      reply.nearest = [...passages].reverse().slice(0, NEAREST).map(([{ document, start, text }, { source, id, page }]) => (
-        { document, source, id, page, start, text, end: start + [...text].length }
-      ));
+      reply.nearest = [...passages]
+        .reverse()
+        .slice(0, NEAREST)
+        .map(([{ document, start, text }, { source, id, page }]) => ({
+          document,
+          source,
+          id,
+          page,
+          start,
+          text,
+          end: start + [...text].length,
+        }));
     }
     return [reply, ({ document }) => sourceOf(all[document])];
   },

@@ -38,7 +38,8 @@ export const valueOf = ({ value, text }) => value ?? text;
 /** Line items by their rows' numbers, in order, each with its answers by their parts' ids. */
 export function rowsOf(answers) {
   const rows = new Map();
-  for (const answer of answers.toSorted((one, other) => one.row - other.row)) rows.set(answer.row, (rows.get(answer.row) ?? new Map()).set(answer.part, answer));
+  for (const answer of answers.toSorted((one, other) => one.row - other.row))
+    rows.set(answer.row, (rows.get(answer.row) ?? new Map()).set(answer.part, answer));
   return rows;
 }
 
@@ -50,7 +51,8 @@ export function inShape({ answers }, { keys: { rows: parts } }, as) {
 }
 
 /** Version 1 of the storage has no reasons. */
-const ownDoubt = (answers) => answers.find(({ flag }) => flag)?.flag ?? (answers.some(({ score }) => score < settings.sure) ? "low score" : "");
+const ownDoubt = (answers) =>
+  answers.find(({ flag }) => flag)?.flag ?? (answers.some(({ score }) => score < settings.sure) ? "low score" : "");
 
 /**
  * Undefined if it is not read yet. `reason` says why it needs a look, and `was` is what it held before it was taught.
@@ -61,13 +63,16 @@ export function cellOf(file, column) {
   const right = check?.items.filter((item) => keysFor(item, column)).map((item) => answerOf(item, column)) ?? [];
   const hasNewParts = check?.items.length && check.isWhole && column.keys.rows?.some(({ id }) => !check.parts.includes(id));
   if (hasNewParts) return { answers: right, isChecked: false, reason: "the lines have a new column since you checked them" };
-  if (check && !check.isWhole && column.keys.rows) return { answers: right, isChecked: false, reason: "only some items are checked" };
+  if (check && !check.isWhole && column.keys.rows)
+    return { answers: right, isChecked: false, reason: "only some items are checked" };
   if (check?.isWhole) return { answers: right, isChecked: true, reason: read?.ofCheck || ownDoubt(right) };
   if (!read && !check) return undefined;
   const judged = [...right, ...(check?.rejected ?? [])];
   const others = read?.answers.filter((answer) => !judged.some((each) => overlap(each, answer))) ?? [];
   const answers = [...right, ...others].sort((one, other) => one.start - other.start);
-  const reason = check ? "only some items are checked" : (read.check ?? ownDoubt(answers)) || (column.keys.many ? "the list may lack items" : "");
+  const reason = check
+    ? "only some items are checked"
+    : (read.check ?? ownDoubt(answers)) || (column.keys.many ? "the list may lack items" : "");
   return { answers, isChecked: false, reason, was: check ? undefined : read.was };
 }
 

@@ -33,7 +33,8 @@ export function itemOf({ value = null, flag = null, values, ...answer }, column)
   return { ...answer, score: 1, aside: "", values: { ...values, [type]: { value, flag: value === null ? flag : null } } };
 }
 
-export const answerOf = (item, column) => (item.values ? { ...item, value: null, flag: null, ...item.values[keysFor(item, column).type] } : item);
+export const answerOf = (item, column) =>
+  item.values ? { ...item, value: null, flag: null, ...item.values[keysFor(item, column).type] } : item;
 
 /** Without a `verdict`, the cell is unchecked again. `text` is the document's, for training. */
 export function keepCheck(file, column, verdict, text) {
@@ -90,7 +91,9 @@ export async function readCheckedWords(some) {
 // The first version of the storage knew a removed file only by its stamp.
 fileChanges.addEventListener("change", async () => {
   const digests = new Map(files().map(({ stamp, digest }) => [stamp, digest]));
-  const found = allChecks().filter(({ document, column }) => digests.has(document) && !shelf.has(idOf(digests.get(document), column)));
+  const found = allChecks().filter(
+    ({ document, column }) => digests.has(document) && !shelf.has(idOf(digests.get(document), column)),
+  );
   if (!found.length) return;
   const moved = found.map((check) => ({ ...check, document: digests.get(check.document) }));
   await shelf.put(...moved.map((check) => ({ ...check, id: idOf(check.document, check.column) })));

@@ -22,13 +22,26 @@ const acting = (act) => reporting("value-status", (...given) => open?.text !== u
  * Of line items, `target` is the one to correct.
  */
 export async function correct(file, column, onDone, onChoose, target) {
-  const cells = new Map(columns().map((each) => [each, cellOf(file, each)]).filter(([, cell]) => cell));
+  const cells = new Map(
+    columns()
+      .map((each) => [each, cellOf(file, each)])
+      .filter(([, cell]) => cell),
+  );
   const cell = cellOf(file, column) ?? { answers: [], reason: "" };
   const own = (open = { file, column, cell, cells, onDone, target, keys: keysFor(target ?? {}, column) });
-  const kindOf = (answer) => (target && !isAt(answer, target) ? "faint" : answer.values ? "checked" : cell.reason && !column.keys.rows ? "unsure" : certainty(answer));
+  const kindOf = (answer) =>
+    target && !isAt(answer, target)
+      ? "faint"
+      : answer.values
+        ? "checked"
+        : cell.reason && !column.keys.rows
+          ? "unsure"
+          : certainty(answer);
   const others = [...cells].filter(([{ id }]) => id !== column.id);
   const marks = [
-    ...cell.answers.map((answer) => ({ ...answer, kind: kindOf(answer) })).sort((one, other) => (one.kind === "faint") - (other.kind === "faint")),
+    ...cell.answers
+      .map((answer) => ({ ...answer, kind: kindOf(answer) }))
+      .sort((one, other) => (one.kind === "faint") - (other.kind === "faint")),
     ...others.flatMap(([, { answers }]) => answers.map((answer) => ({ ...answer, kind: "faint" }))),
   ];
   const place = cell.answers.length ? placeOf(cell.answers[0]) : "";
@@ -48,7 +61,9 @@ function drawPanel(own, onChoose) {
   byId("cell-question").textContent = question === column.name ? "" : question;
   const parts = cellParts(cell, column, checkOf(file, column));
   byId("cell-value").className = cell.isChecked ? "corrected" : cell.reason ? "unsure" : "sure";
-  byId("cell-value").replaceChildren(...(many && cell.answers.length ? [element("ul", {}, ...cell.answers.map(listItem))] : parts));
+  byId("cell-value").replaceChildren(
+    ...(many && cell.answers.length ? [element("ul", {}, ...cell.answers.map(listItem))] : parts),
+  );
   if (rows) {
     const onTarget = (chosen) => correct(file, column, own.onDone, onChoose, chosen);
     const onRemove = acting((_, row) => keepLines(own, (answer) => answer.row !== row));
@@ -67,10 +82,18 @@ function drawPanel(own, onChoose) {
   say("value-status", "");
   showChosen(false);
   const entry = ([each, { answers, isChecked, reason }]) => {
-    const value = element("span", { dir: "auto" }, each.keys.rows ? counted(rowsOf(answers).size, "line") : answers.map(valueOf).join(", ") || "nothing");
+    const value = element(
+      "span",
+      { dir: "auto" },
+      each.keys.rows ? counted(rowsOf(answers).size, "line") : answers.map(valueOf).join(", ") || "nothing",
+    );
     const state = element("span", { className: "score" }, isChecked ? "checked" : reason ? "check this" : "");
     const made = button(() => onChoose(each), element("span", { className: "small" }, each.name), value, state);
-    return element("li", {}, Object.assign(made, { className: isChecked ? "corrected" : reason ? "unsure" : "", ariaCurrent: each.id === column.id }));
+    return element(
+      "li",
+      {},
+      Object.assign(made, { className: isChecked ? "corrected" : reason ? "unsure" : "", ariaCurrent: each.id === column.id }),
+    );
   };
   byId("row").hidden = cells.size < 2;
   byId("row-cells").replaceChildren(...[...cells].map(entry));
@@ -101,7 +124,11 @@ async function drawOptions(own) {
   const others = best.filter((answer) => !cell.answers.some((each) => valueOf(each) === valueOf(answer)));
   const option = (answer, rank) => {
     const about = [percent(answer.score), answer.page && `page ${answer.page}`].filter(Boolean).join(", ");
-    const made = button(acting(() => use(own, answer)), ...valueParts(answer), element("span", { className: "small" }, about));
+    const made = button(
+      acting(() => use(own, answer)),
+      ...valueParts(answer),
+      element("span", { className: "small" }, about),
+    );
     return element("li", {}, Object.assign(made, { ariaKeyShortcuts: `${rank + 1}` }));
   };
   byId("options").replaceChildren(...others.slice(0, MOST_OPTIONS).map(option));
@@ -118,7 +145,10 @@ function keep(own, verdicts, isSettled = true) {
 
 const lacksValue = ({ value, flag }) => Boolean(flag) && (value ?? null) === null;
 
-const allOf = ({ answers }, column) => ({ items: answers.map((answer) => itemOf(answer, column)), parts: column.keys.rows?.map(({ id }) => id) });
+const allOf = ({ answers }, column) => ({
+  items: answers.map((answer) => itemOf(answer, column)),
+  parts: column.keys.rows?.map(({ id }) => id),
+});
 
 /** The other answers stay as they were, checked or not. So do those of a part that the column no longer has. */
 function keepLines(own, stays, added = []) {
@@ -162,14 +192,20 @@ function choose(words) {
   showChosen(Boolean(words.typed?.trim() ?? words.selected));
   clearTimeout(own.timer);
   if (byId("use-value").disabled) return say("value-status", "");
-  own.timer = setTimeout(reporting("value-status", () => preview(own, words)), PAUSE);
+  own.timer = setTimeout(
+    reporting("value-status", () => preview(own, words)),
+    PAUSE,
+  );
 }
 
 async function preview(own, words) {
   const answer = await readValue(own.file, own.keys, words);
   if (open !== own || own.words !== words || own.warnedOf === answer.text) return;
   if (words.typed === undefined) byId("value").value = valueOf(answer).replace(/\s+/g, " ");
-  const read = valueOf(answer) === answer.text ? `“${answer.text.slice(0, 200)}”` : `“${answer.text.slice(0, 200)}” is read as ${valueOf(answer)}`;
+  const read =
+    valueOf(answer) === answer.text
+      ? `“${answer.text.slice(0, 200)}”`
+      : `“${answer.text.slice(0, 200)}” is read as ${valueOf(answer)}`;
   if (lacksValue(answer)) say("value-status", whyNoValue(answer, own.keys ?? keysFor(answer, own.column)), true);
   else say("value-status", answer.start < answer.end ? `${read}.` : `${read}. The document does not state it.`);
 }
@@ -182,14 +218,21 @@ const useChosen = acting(async (own) => {
 });
 
 const confirm = acting((own) => {
-  if (!own.cell.isChecked) own.cell.answers.filter(lacksValue).slice(0, 1).forEach((answer) => requireValue(own, answer));
+  if (!own.cell.isChecked)
+    own.cell.answers
+      .filter(lacksValue)
+      .slice(0, 1)
+      .forEach((answer) => requireValue(own, answer));
   return keep(own, [[own.column, allOf(own.cell, own.column)]]);
 });
 
 /** As the panel shows them. Lists, line items and words that have no value need a look of their own. */
 const confirmRow = acting((own) => {
   const isPlain = ([column, cell]) => !cell.isChecked && !column.keys.many && !column.keys.rows && !cell.answers.some(lacksValue);
-  return keep(own, [...own.cells].filter(isPlain).map(([column, cell]) => [column, allOf(cell, column)]));
+  return keep(
+    own,
+    [...own.cells].filter(isPlain).map(([column, cell]) => [column, allOf(cell, column)]),
+  );
 });
 
 byId("value").addEventListener("input", ({ target }) => choose({ selected: open.words?.selected, typed: target.value }));
@@ -199,6 +242,15 @@ byId("valuing").addEventListener("submit", (event) => {
 });
 byId("confirm").addEventListener("click", confirm);
 byId("confirm-row").addEventListener("click", confirmRow);
-byId("absent").addEventListener("click", acting((own) => keep(own, [[own.column, allOf({ answers: [] }, own.column)]])));
-byId("empty-part").addEventListener("click", acting((own) => keepLines(own, (answer) => !isAt(answer, own.target))));
-byId("undo").addEventListener("click", acting((own) => keep(own, [[own.column, null]])));
+byId("absent").addEventListener(
+  "click",
+  acting((own) => keep(own, [[own.column, allOf({ answers: [] }, own.column)]])),
+);
+byId("empty-part").addEventListener(
+  "click",
+  acting((own) => keepLines(own, (answer) => !isAt(answer, own.target))),
+);
+byId("undo").addEventListener(
+  "click",
+  acting((own) => keep(own, [[own.column, null]])),
+);

@@ -16,7 +16,10 @@ const [sending, remembered] = [new Map(), new Map()];
 export function send(file) {
   if (!sending.has(file.id)) {
     const sent = post("review/add", { file: contentOf(file), query: { desk, document: file.id, name: file.name } });
-    sending.set(file.id, sent.finally(() => sending.delete(file.id)));
+    sending.set(
+      file.id,
+      sent.finally(() => sending.delete(file.id)),
+    );
   }
   return sending.get(file.id);
 }
@@ -27,7 +30,10 @@ export async function atDesk(route, json, signal) {
       return await post(`review/${route}`, { json: { desk, ...json }, signal });
     } catch (error) {
       if (!error.missing) throw error;
-      if (tries === MOST_TRIES) throw new Error("The server cannot hold all the checked files at once. Download the table, and go on with rasor extract --examples.");
+      if (tries === MOST_TRIES)
+        throw new Error(
+          "The server cannot hold all the checked files at once. Download the table, and go on with rasor extract --examples.",
+        );
       for (const id of error.missing) {
         signal?.throwIfAborted();
         if (!fileWithId(id)) throw new Error("That file has been removed.");
@@ -58,4 +64,7 @@ export function sourceOf({ id }) {
 }
 
 // If the server cannot be told, it forgets within an hour.
-fileChanges.addEventListener("change", ({ removed }) => removed?.length && atDesk("forget", { documents: removed }).catch(() => {}));
+fileChanges.addEventListener(
+  "change",
+  ({ removed }) => removed?.length && atDesk("forget", { documents: removed }).catch(() => {}),
+);

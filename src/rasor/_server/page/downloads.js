@@ -26,25 +26,36 @@ function recordOf(file, all) {
   };
 }
 
-const downloadTable = reporting("table-status", async ({ target: { dataset: { format } } }) => {
-  const all = await checkedColumns();
-  await readCheckedWords(all);
-  const records = sortedFiles().map((file) => recordOf(file, all));
-  const sheets = format === "csv" ? all.filter(({ keys }) => keys.rows).map(({ name }) => name) : [];
-  for (const sheet of ["", ...sheets]) {
-    const name = ["table", sheet.replace(/[[\]\\/:*?'"<>|]/g, "_").slice(0, 31), format].filter(Boolean).join("."); // as rasor extract names it
-    download(name, await (await post("table", { json: { fields: byName(all), records, format, sheet } })).blob());
-  }
-});
+const downloadTable = reporting(
+  "table-status",
+  async ({
+    target: {
+      dataset: { format },
+    },
+  }) => {
+    const all = await checkedColumns();
+    await readCheckedWords(all);
+    const records = sortedFiles().map((file) => recordOf(file, all));
+    const sheets = format === "csv" ? all.filter(({ keys }) => keys.rows).map(({ name }) => name) : [];
+    for (const sheet of ["", ...sheets]) {
+      const name = ["table", sheet.replace(/[[\]\\/:*?'"<>|]/g, "_").slice(0, 31), format].filter(Boolean).join("."); // as rasor extract names it
+      download(name, await (await post("table", { json: { fields: byName(all), records, format, sheet } })).blob());
+    }
+  },
+);
 
 /** Line items answer no one question, and a value that its document does not state has no words to learn. */
-const forTraining = () => allChecks().filter((check) => check.isWhole && !check.parts && check.items.every(({ start, end }) => start < end));
+const forTraining = () =>
+  allChecks().filter(
+    (check) => check.isWhole && !check.parts && textOf(check) && check.items.every(({ start, end }) => start < end),
+  );
 
 /** In SQuAD 2.0's format. The ids differ between documents, so that several downloads can be joined. */
 function labelledQuestions() {
   const articles = new Map();
   for (const check of forTraining()) {
-    if (!articles.has(check.text)) articles.set(check.text, { title: check.name, paragraphs: [{ context: textOf(check), qas: [] }] });
+    if (!articles.has(check.text))
+      articles.set(check.text, { title: check.name, paragraphs: [{ context: textOf(check), qas: [] }] });
     articles.get(check.text).paragraphs[0].qas.push({
       id: check.id,
       question: check.question,

@@ -28,7 +28,9 @@ function edited(item) {
     ...column.keys,
     ...Object.fromEntries(["question", "type", "date_order", "equals"].map((name) => [name, value(name)])),
     many: control(item, "many").checked,
-    choices: value("choices").split(/\s*\n\s*/).filter(Boolean),
+    choices: value("choices")
+      .split(/\s*\n\s*/)
+      .filter(Boolean),
     pattern: control(item, "pattern").value,
     rows: parts.map((part) => ({ id: part.id, name: headingOf(part), keys: part.keys })),
   };
@@ -47,7 +49,10 @@ function showType(item) {
 /** A part of line items is edited like a column, within its column's item. */
 function addField(column, within = list) {
   const item = byId("field").content.firstElementChild.cloneNode(true);
-  control(item, "type").append(...settings.types.map((type) => new Option(type)), ...(within === list ? [new Option("line items", "rows")] : []));
+  control(item, "type").append(
+    ...settings.types.map((type) => new Option(type)),
+    ...(within === list ? [new Option("line items", "rows")] : []),
+  );
   const { question, type, pattern = "", date_order = "", equals = "", choices = [], rows = [] } = column.keys;
   const shown = { name: column.name, question, type, pattern, date_order, equals, choices: choices.join("\n") };
   for (const [key, value] of Object.entries(shown)) control(item, key).value = value;
@@ -64,7 +69,9 @@ function addField(column, within = list) {
     showType(item);
     if (within === list) keep(edited(item));
   });
-  item.querySelector(".parts > button").addEventListener("click", () => control(addField(blankColumn(), partsIn(item)), "question").focus());
+  item
+    .querySelector(".parts > button")
+    .addEventListener("click", () => control(addField(blankColumn(), partsIn(item)), "question").focus());
   item.querySelector("button").addEventListener("click", () => remove(item, within));
   return item;
 }
@@ -94,7 +101,9 @@ function listRemoved() {
     };
     return button(bringBack, `Bring back “${headingOf(column)}”${count ? `, with ${counted(count, "check")}` : ""}`);
   };
-  const removed = allColumns().filter((each) => each.isRemoved && headingOf(each) && (justRemoved.has(each.id) || checksIn(each)));
+  const removed = allColumns().filter(
+    (each) => each.isRemoved && headingOf(each) && (justRemoved.has(each.id) || checksIn(each)),
+  );
   byId("removed").replaceChildren(...removed.map(offer));
 }
 
@@ -105,7 +114,8 @@ function mistakeIn(column, all) {
   const { question, choices, pattern, rows } = column.keys;
   if (rows?.length === 0) return ["name", "Add a column to the line items."];
   if (!rows && !/[\p{L}\p{N}]/u.test(question)) return ["question", "Write what to ask."];
-  if (all.find(({ name }) => name === column.name) !== column) return ["name", "Another column has this heading. Change one of them."];
+  if (all.find(({ name }) => name === column.name) !== column)
+    return ["name", "Another column has this heading. Change one of them."];
   if (column.name.length > LONGEST_NAME) return ["name", `A heading has at most ${LONGEST_NAME} characters.`];
   if (choices?.length === 0) return ["choices", "Write the choices, one on each line."];
   if (choices?.some((each) => each.length > LONGEST_NAME)) return ["choices", `A choice has at most ${LONGEST_NAME} characters.`];
@@ -114,7 +124,8 @@ function mistakeIn(column, all) {
 
 /** The server names the field in its message. */
 function refusedIn({ name, keys }, message) {
-  if (message.endsWith(`rename the field ${name}`)) return ["name", "The downloaded table has a column of that name already. Choose another heading."];
+  if (message.endsWith(`rename the field ${name}`))
+    return ["name", "The downloaded table has a column of that name already. Choose another heading."];
   if (!message.startsWith(`field ${name}: `)) return;
   const cause = message.slice(`field ${name}: `.length);
   const at = ["pattern", "equals"].find((key) => keys[key]) ?? (keys.rows ? "name" : "question");
@@ -147,7 +158,10 @@ export async function checkedColumns() {
   if (toml(all) === lastChecked) return all;
   clearMistake();
   requireNoMistake(all, (column) => mistakeIn(column, all));
-  for (const { keys: { rows = [] } } of all) requireNoMistake(rows, (part) => mistakeIn(part, rows));
+  for (const {
+    keys: { rows = [] },
+  } of all)
+    requireNoMistake(rows, (part) => mistakeIn(part, rows));
   try {
     await postForJson("review/columns", { file: new Blob([toml(all)]) });
   } catch (error) {
@@ -171,7 +185,12 @@ const openFile = reporting("table-status", async ({ target }) => {
 });
 
 for (const [name, given] of Object.entries(settings.ready)) {
-  byId("ready").append(button(reporting("table-status", () => use(given, `These are the columns for ${name}s.`)), `${name[0].toUpperCase()}${name.slice(1)}s`));
+  byId("ready").append(
+    button(
+      reporting("table-status", () => use(given, `These are the columns for ${name}s.`)),
+      `${name[0].toUpperCase()}${name.slice(1)}s`,
+    ),
+  );
 }
 byId("add-field").addEventListener("click", () => control(addField(blankColumn()), "question").focus());
 byId("open-fields").addEventListener("change", openFile);

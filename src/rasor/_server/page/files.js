@@ -95,7 +95,15 @@ const removeNow = reporting("files-status", async (ids) => {
 function list() {
   const [all, details] = [files(), byId("files")];
   const item = ({ id, name }) =>
-    element("li", {}, name, Object.assign(button(() => removeNow([id]), "Remove"), { ariaLabel: `Remove ${name}` }));
+    element(
+      "li",
+      {},
+      name,
+      Object.assign(
+        button(() => removeNow([id]), "Remove"),
+        { ariaLabel: `Remove ${name}` },
+      ),
+    );
   details.hidden = !all.length;
   details.querySelector("summary").textContent = all.length === 1 ? all[0].name : counted(all.length, "file");
   details.querySelector("ul").replaceChildren(...all.map(item));
@@ -111,7 +119,7 @@ async function* within(entry) {
   } else {
     const reader = entry.createReader();
     // Each call gives only the next hundred or so.
-    for (let batch; (batch = await calledBack(reader.readEntries.bind(reader))).length; ) {
+    for (let batch; (batch = await calledBack(reader.readEntries.bind(reader))).length;) {
       for (const inner of batch) yield* within(inner);
     }
   }

@@ -46,9 +46,12 @@ const shown = (answers) => answers.map(valueOf).join(", ");
 
 /** Under a check, the cell keeps what was read, for an undo. */
 function filledCell(file, column, { answers: found, places, check }, isExample) {
-  const answers = found.map((answer, at) => (places[at] ? { ...answer, row: places[at][0], part: column.keys.rows[places[at][1]].id } : answer));
+  const answers = found.map((answer, at) =>
+    places[at] ? { ...answer, row: places[at][0], part: column.keys.rows[places[at][1]].id } : answer,
+  );
   const earlier = readCell(file, column);
-  if (isExample) return { asks: column.asks, answers: [], check: "it is not read yet", isUnread: true, ...earlier, ofCheck: check };
+  if (isExample)
+    return { asks: column.asks, answers: [], check: "it is not read yet", isUnread: true, ...earlier, ofCheck: check };
   const was = earlier?.isUnread ? undefined : (earlier?.was ?? (earlier && shown(earlier.answers)));
   return { asks: column.asks, answers, check, was: was === shown(answers) ? undefined : was };
 }
@@ -56,7 +59,9 @@ function filledCell(file, column, { answers: found, places, check }, isExample) 
 function filledRow(file, all, { error, warnings, cells }, lessons) {
   const row = { id: file.id, error: error && forThePage(error), warnings: warnings.map(forThePage), taught: lessons.name };
   const example = lessons.request.examples.find(({ document }) => document === file.id);
-  const filled = error ? [] : all.map((column, at) => [column.id, filledCell(file, column, cells[at], example?.fields.has(column.name))]);
+  const filled = error
+    ? []
+    : all.map((column, at) => [column.id, filledCell(file, column, cells[at], example?.fields.has(column.name))]);
   return { ...row, cells: new Map([...rowOf(file).cells, ...filled]) };
 }
 
@@ -82,8 +87,15 @@ async function fillRows(some, all, lessons, signal) {
 }
 
 async function keepReport(all, lessons, signal) {
-  const { accuracy, check_next, warnings } = await (await atDesk("progress", { ...lessons.request, documents: [] }, signal)).json();
-  await reports.put({ id: "latest", accuracy: new Map(accuracy.map((each, at) => [all[at].id, each])), next: check_next, warnings });
+  const { accuracy, check_next, warnings } = await (
+    await atDesk("progress", { ...lessons.request, documents: [] }, signal)
+  ).json();
+  await reports.put({
+    id: "latest",
+    accuracy: new Map(accuracy.map((each, at) => [all[at].id, each])),
+    next: check_next,
+    warnings,
+  });
 }
 
 /** Goes on until every row has learned from the latest checks. If the browser cannot store a row, it fails at the end. */
@@ -131,7 +143,9 @@ function outcome() {
   const changed = every.flatMap((file) => all.filter((column) => cellOf(file, column)?.was !== undefined)).length;
   if (failed === every.length) return "No file could be read.";
   const parts = [
-    unread ? `${counted(unread, "row")} of the table ${unread === 1 ? "is" : "are"} not filled yet. “Fill the table” goes on from here.` : "The table is filled.",
+    unread
+      ? `${counted(unread, "row")} of the table ${unread === 1 ? "is" : "are"} not filled yet. “Fill the table” goes on from here.`
+      : "The table is filled.",
     failed && `${counted(failed, "file")} could not be read.`,
     changed && `Your checks have changed ${counted(changed, "other cell")}.`,
   ];

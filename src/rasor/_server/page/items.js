@@ -12,12 +12,19 @@ export function itemsTable({ answers }, { keys: { rows: parts } }, target, onTar
   if (target && !rows.has(target.row)) rows.set(target.row, new Map());
   const cell = (row, position, own, { id: part, name }) => {
     const answer = own.get(part);
-    const made = button(() => onTarget({ row, part }), element("span", { className: "unseen" }, `${name} of row ${position}: `), answer ? valueOf(answer) : "–");
+    const made = button(
+      () => onTarget({ row, part }),
+      element("span", { className: "unseen" }, `${name} of row ${position}: `),
+      answer ? valueOf(answer) : "–",
+    );
     const className = !answer ? "" : answer.values ? "corrected" : certainty(answer) === "sure" ? "" : "unsure";
     return element("td", {}, Object.assign(made, { className, dir: "auto", ariaCurrent: isAt({ row, part }, target) }));
   };
   const line = ([row, own], at) => {
-    const remove = Object.assign(button(() => onRemove(row), "×"), { ariaLabel: `Remove row ${at + 1}` });
+    const remove = Object.assign(
+      button(() => onRemove(row), "×"),
+      { ariaLabel: `Remove row ${at + 1}` },
+    );
     return element("tr", {}, ...parts.map((part) => cell(row, at + 1, own, part)), element("td", {}, remove));
   };
   const head = element("thead", {}, element("tr", {}, ...parts.map(({ name }) => element("th", { scope: "col" }, name))));

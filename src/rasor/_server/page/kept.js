@@ -54,7 +54,10 @@ async function upgrade() {
     for (const [name, items] of Object.entries(made)) items.forEach((item) => transaction.objectStore(name).put(item));
     FIRST_SHELVES.forEach((name) => transaction.objectStore(name).clear());
   };
-  return write(SHELVES, change).then(() => ({}), () => made);
+  return write(SHELVES, change).then(
+    () => ({}),
+    () => made,
+  );
 }
 
 const unstored = await upgrade();
@@ -76,7 +79,10 @@ export class Shelf extends Map {
 
   put(...items) {
     items.forEach((item) => this.set(item.id, item));
-    return this.#write(items.map(({ id }) => id), (store) => items.forEach((item) => store.put(item)));
+    return this.#write(
+      items.map(({ id }) => id),
+      (store) => items.forEach((item) => store.put(item)),
+    );
   }
 
   remove(ids) {

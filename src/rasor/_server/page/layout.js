@@ -32,7 +32,11 @@ export class Layout {
 
   pageAt = (offset) => this.pages.findLast(([start]) => start <= offset)?.[1] || null;
 
-  partAt = (offset) => Math.max(0, this.parts.findLastIndex((part) => part.start <= offset));
+  partAt = (offset) =>
+    Math.max(
+      0,
+      this.parts.findLastIndex((part) => part.start <= offset),
+    );
 
   #add(block) {
     const { kind, start, end, row } = block;

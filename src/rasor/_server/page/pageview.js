@@ -90,7 +90,9 @@ export class PageView {
       for (const [side, share] of Object.entries(shares)) made.style[side] = `${100 * share}%`;
       return made;
     };
-    const marks = this.chosen ? [{ ...this.chosen, kind: "found" }, ...this.marks.filter(({ kind }) => kind !== "found")] : this.marks;
+    const marks = this.chosen
+      ? [{ ...this.chosen, kind: "found" }, ...this.marks.filter(({ kind }) => kind !== "found")]
+      : this.marks;
     this.boxes.replaceChildren(...marks.flatMap((mark) => this.#sidesOf(mark).map((sides) => box(sides, mark))));
   }
 

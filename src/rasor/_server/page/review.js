@@ -30,7 +30,9 @@ function waiting(current) {
     if (file.id === round.prepared?.id) return -99;
     return suggested.includes(file.id) ? suggested.indexOf(file.id) - 90 : rowUrgency(file, all);
   };
-  const ranked = files().map((file) => [rank(file), file]).sort(([one], [other]) => one - other);
+  const ranked = files()
+    .map((file) => [rank(file), file])
+    .sort(([one], [other]) => one - other);
   return ranked.flatMap(([, file]) => waitingIn(file, all).map((column) => ({ file, column })));
 }
 

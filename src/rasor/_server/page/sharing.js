@@ -12,10 +12,12 @@ export function offer(question, answers) {
 }
 
 /** In quotation marks, so that a spreadsheet takes none for a formula. */
-const line = (answer) => [`“${answer.text.replace(/\s+/g, " ")}”`, answer.source, placeOf(answer)].filter(Boolean).join(", ").replace(/\s+/g, " ");
+const line = (answer) =>
+  [`“${answer.text.replace(/\s+/g, " ")}”`, answer.source, placeOf(answer)].filter(Boolean).join(", ").replace(/\s+/g, " ");
 
 const copy = reporting("status", async () => {
-  if (!navigator.clipboard) throw new Error("The browser lets only a page at localhost or with HTTPS copy. Download them instead.");
+  if (!navigator.clipboard)
+    throw new Error("The browser lets only a page at localhost or with HTTPS copy. Download them instead.");
   await navigator.clipboard.writeText(offered.answers.map(line).join("\n"));
   say("status", "Copied.");
 });

@@ -45,7 +45,10 @@ function cell(file, column) {
   const own = cellOf(file, column);
   if (!own) return element("td", { className: "small" }, rowOf(file).error ? "" : "not read yet");
   const className = own.isChecked ? "corrected" : own.reason ? "unsure" : own.answers.length ? "sure" : "";
-  const made = Object.assign(button(() => openCell(file, column), ...cellParts(own, column, checkOf(file, column))), { className });
+  const made = Object.assign(
+    button(() => openCell(file, column), ...cellParts(own, column, checkOf(file, column))),
+    { className },
+  );
   made.classList.toggle("changed", own.was !== undefined);
   return element("td", {}, made);
 }
@@ -94,9 +97,16 @@ function drawReport() {
   const { next, warnings } = report();
   const suggested = next.filter(([id]) => fileWithId(id)).slice(0, MOST_SUGGESTED);
   const offer = ([id, why]) =>
-    element("li", {}, button(() => reviewRow(fileWithId(id)), `Check ${fileWithId(id).name}`), element("span", { className: "small" }, why));
+    element(
+      "li",
+      {},
+      button(() => reviewRow(fileWithId(id)), `Check ${fileWithId(id).name}`),
+      element("span", { className: "small" }, why),
+    );
   byId("next").hidden = !suggested.length;
-  byId("next").querySelector("ul").replaceChildren(...suggested.map(offer));
+  byId("next")
+    .querySelector("ul")
+    .replaceChildren(...suggested.map(offer));
   byId("lesson-notes").replaceChildren(...warnings.map((warning) => element("li", {}, sentence(warning))));
 }
 
@@ -125,6 +135,8 @@ byId("viewer").addEventListener("close", ({ target: { lastCell } }) => {
 fileChanges.addEventListener("change", filesChanged);
 columnChanges.addEventListener("change", drawTable);
 rowChanges.addEventListener("change", ({ ids }) => drawRows(ids.map(fileWithId)));
-checkChanges.addEventListener("change", ({ documents }) => drawRows(files().filter(({ digest }) => documents?.includes(digest) ?? true)));
+checkChanges.addEventListener("change", ({ documents }) =>
+  drawRows(files().filter(({ digest }) => documents?.includes(digest) ?? true)),
+);
 runChanges.addEventListener("change", () => (byId("filled").hidden || !hasRows() ? drawTable() : drawReport()));
 drawTable();

@@ -56,7 +56,11 @@ export async function view({ title, place = "", source, marks, onSelect }) {
     const read = await source.read(nearOf(marks));
     if (shown !== own) return;
     const layout = new Layout(read);
-    Object.assign(own, { layout, marks: marks.flatMap((mark) => placed(mark, layout, Boolean(onSelect))), text: new TextView(sheet, layout) });
+    Object.assign(own, {
+      layout,
+      marks: marks.flatMap((mark) => placed(mark, layout, Boolean(onSelect))),
+      text: new TextView(sheet, layout),
+    });
     own.pages = read.page_sizes?.length ? new PageView(sheet, layout, source, read.page_sizes, select) : null;
     await show(prefersText || own.marks.some(({ kind, note, isOffThePage }) => note || (isOffThePage && kind !== "faint")));
     return shown === own ? layout.text : undefined;
@@ -74,7 +78,8 @@ const nearOf = (marks) => marks.find(({ kind }) => kind !== "faint")?.start ?? 0
 /** Fetches what `view` will need for these marks. */
 export async function prepare(source, marks) {
   const page = marks[0]?.boxes?.[0]?.[0] ?? 1;
-  if ((await source.read(nearOf(marks))).page_sizes.length) await Promise.all([source.picture(page, pictureWidth()), source.words(page)]);
+  if ((await source.read(nearOf(marks))).page_sizes.length)
+    await Promise.all([source.picture(page, pictureWidth()), source.words(page)]);
 }
 
 async function show(asText) {
@@ -111,10 +116,22 @@ const findNext = reporting("viewer-status", async () => {
 
 const onPages = (act) => reporting("viewer-status", () => shown.pages && !shown.asText && act(shown.pages));
 
-byId("page-before").addEventListener("click", onPages((pages) => pages.turn(-1)));
-byId("page-after").addEventListener("click", onPages((pages) => pages.turn(1)));
-byId("zoom-out").addEventListener("click", onPages((pages) => pages.zoomBy(-1)));
-byId("zoom-in").addEventListener("click", onPages((pages) => pages.zoomBy(1)));
+byId("page-before").addEventListener(
+  "click",
+  onPages((pages) => pages.turn(-1)),
+);
+byId("page-after").addEventListener(
+  "click",
+  onPages((pages) => pages.turn(1)),
+);
+byId("zoom-out").addEventListener(
+  "click",
+  onPages((pages) => pages.zoomBy(-1)),
+);
+byId("zoom-in").addEventListener(
+  "click",
+  onPages((pages) => pages.zoomBy(1)),
+);
 byId("as-text").addEventListener("click", () => show((prefersText = !shown.asText)));
 byId("close-viewer").addEventListener("click", () => dialog.close());
 byId("finding").addEventListener("submit", (event) => {
@@ -131,7 +148,8 @@ document.addEventListener("selectionchange", () => {
 // A button's key is its `aria-keyshortcuts`. In a box for typing, and on another button, keys keep their meaning.
 dialog.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input") || (key === "Enter" && target.matches("button"))) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input") || (key === "Enter" && target.matches("button")))
+    return;
   const meant = [...dialog.querySelectorAll("[aria-keyshortcuts]")].find(
     (each) => each.ariaKeyShortcuts.toLowerCase().split(" ").includes(key.toLowerCase()) && each.checkVisibility(),
   );

@@ -111,8 +111,10 @@ def _studied(
         if (reading := held.studied) is None or reading.fields != digest:
             known = {of.name: desks.verdicts.get(desk, f"{of.asked} {name}") for of in fields}
             decisions = {name: verdict for name, verdict in known.items() if verdict}
-            own = vars(held.opened) | {"warnings": list(held.opened.warnings), "decisions": decisions, "queries": {}}
-            fresh.append((name, held, reading := Studied(**own, fields=digest)))
+            own = held.opened
+            reading = Studied(own.document, list(own.warnings), own.error, holds_several=own.holds_several)
+            reading.decisions, reading.fields = decisions, digest
+            fresh.append((name, held, reading))
             try:
                 within_limit(len(fields), [reading])
             except TooLarge:
