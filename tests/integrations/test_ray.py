@@ -59,9 +59,9 @@ def test_two_nodes_give_the_local_table_though_a_worker_is_killed(cluster, rasor
     journal = journal_path(tmp_path / "ray.csv")
     command = [sys.executable, "-m", "rasor", *arguments, "ray.csv", "--ray", cluster.address]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
-        while run.poll() is None and not (journal.exists() and b"Mara" in journal.read_bytes()):
+        while run.poll() is None and not (journal.exists() and journal.read_bytes().count(b"\n") > 2):
             time.sleep(0.02)
-        workers, finished = busy_workers(), journal.read_bytes().count(b"_fields.records")
+        workers, finished = busy_workers(), journal.read_bytes().count(b"\n")
         os.kill(workers[0].pid, signal.SIGKILL)
         printed, said = run.communicate(timeout=300)
     assert (run.returncode, printed, len(workers)) == (0, "", 2), said
