@@ -164,13 +164,14 @@ def found_in(record):
 def accuracy(reader, count, seed, show):
     made = [invoice(Random(f"{seed} {number}")) for number in range(count)]
     records = extract({"items": {"rows": COLUMNS}}, [document for document, *_ in made], reader)
-    tallies, scores = defaultdict(Counter), defaultdict(list)
+    tallies, scores, flags = defaultdict(Counter), defaultdict(list), defaultdict(list)
     for number, ((_, rows, traits), record) in enumerate(zip(made, records, strict=True)):
         assert not record.error, record.error
         found = found_in(record)
         right = (Counter(found) & Counter(rows)).total()
         for trait in ("all", *traits):
             tallies[trait].update(invoices=1, right=2 * right, rows=len(found) + len(rows))
+        flags["right" if found == rows else "wrong"].append("items" in record.check)
         for row, cells in zip(found, record["items"], strict=True):
             scores[round(min(cell.score for cell in cells.values() if cell), 2)].append(row in rows)
         if found != rows and (show := show - 1) >= 0:
@@ -186,6 +187,8 @@ def accuracy(reader, count, seed, show):
         print(f"{trait:12}{tally['invoices']:5} invoices, F1 {100 * tally['right'] / tally['rows']:.1f}")
     for score, rights in sorted(scores.items()):
         print(f"scored {score:.2f}: {sum(rights)} of {len(rights)} rows are right")
+    for name, flagged in sorted(flags.items()):
+        print(f"{sum(flagged)} of {len(flagged)} invoices whose rows are {name} are flagged")
 
 
 def scaling(reader):

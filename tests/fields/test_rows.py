@@ -180,7 +180,13 @@ def test_the_questions_choose_among_tables_and_columns(tmp_path):
 def test_rows_that_do_not_add_up_are_named():
     record = record_of(read(rows(HEADER, GOODS[0], ("Hinges", "3", "2.00", "9.00"), *SUMS, xs=XS)))
     assert len(record["items"]) == 2
-    assert "row 2" in record.check["items"]
+    assert "low score" in record.check["items"]
+    assert record.check["items"].endswith("(row 2)")
+
+
+def test_a_missing_row_is_noticed():
+    record = record_of(read(rows(HEADER, *GOODS[:2], *SUMS, xs=XS)))
+    assert record.check["items"] == "the rows that end here do not add up to the sum under them (row 2)"
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ _SCORES = {(True, True): 0.97, (True, None): 0.85, (True, False): 0.65}
 _SCORES |= {(False, True): 0.88, (False, None): 0.45, (False, False): 0.6}
 _MULTIPLIED, _DOUBTFUL, _OF_A_GUESS, _OF_THE_XML = 0.85, 0.5, 0.8, 0.99
 _MOST_NAMED = 10
+_UNSUMMED = "the rows that end here do not add up to the sum under them"
 
 
 def rows_in(reading: Reading, of: Field, taught: RowLesson, min_score: float | None = None) -> list[Row]:
@@ -56,11 +57,14 @@ def _rows(reading: Reading, of: Field, taught: RowLesson, aside: str) -> list[Ro
     if match is None:
         return []
     quoter, scored = Quoter(reading), zip(match.listing.items, _scores(match.listing), strict=True)
-    return [
+    rows = [
         _row(quoter, of, match, item, score)
         for item, score in scored
         if taught.left_out.isdisjoint(plain(" ".join(cell.text for cell in cells)) for cells in item.values())
     ]
+    if rows and match.listing.adds_up is False:  # each row may be sound, and yet one be missing
+        rows[-1] = {name: cell and replace(cell, flag=cell.flag or _UNSUMMED) for name, cell in rows[-1].items()}
+    return rows
 
 
 def _scores(listing: Listing) -> Iterator[float]:

@@ -56,8 +56,7 @@ def _listing(header: Sequence[Line], lines: Sequence[Line], body: range) -> List
     if not rows:
         return None
     below = lines[rows[-1].at + 1 : rows[-1].at + 1 + _SUMS_WITHIN]
-    sums = [line for line in below if wording.mentions_a_sum(line.label) or not line.label]
-    return Listing(layout.columns, whole_items(layout, rows, others), sums).sampled()
+    return Listing(layout.columns, whole_items(layout, rows, others), list(below)).sampled()
 
 
 def _sample(lines: Sequence[Line], body: range) -> list[Line]:

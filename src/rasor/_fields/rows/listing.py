@@ -9,8 +9,10 @@ from typing import Self
 
 from rasor._fields.rows.figures import Kind, is_among, multiplies, number_in
 from rasor._fields.rows.lines import Cell, Line
+from rasor._fields.rows.wording import mentions_a_sum
 
 SAMPLE = 50  # lines, which show what a table is like
+_MOST_SUMS = 6
 MONEY_ROLES = ("amount", "debit", "credit")
 
 
@@ -42,21 +44,26 @@ Item = dict[Column, list[Cell]]  # a cell for each line that it has in the colum
 class Listing:
     columns: list[Column]
     items: list[Item]
-    sums: list[Line] = field(default_factory=list)  # the lines under it that may state its total
+    below: list[Line] = field(default_factory=list)  # the lines that may state its total
 
     @property
     def adds_up(self) -> bool | None:
-        """None if no sum stands under it."""
+        """None if no sum under it says so, or says otherwise."""
         if self.with_role("balance"):
             return self._keeps_its_balance() or None
-        stated = figures_in(self.sums)
-        # With no subtotal, a total less its tax is one.
-        last = [line.cells[-1].number for line in self.sums]
-        stated += [abs(one) - abs(other) for one, other in combinations(last, 2) if not math.isnan(one - other)]
         summed = self.with_role(*MONEY_ROLES) or [column for column in self.columns if column.kind == "money"]
-        if not summed or not stated or self.with_role("debit"):
+        totals = [total for column in summed if (total := total_of(self.items, column))]
+        sums = [line for line in self.below if mentions_a_sum(line.label) or not line.label]
+        stated = figures_in(sums if self.has_header else self.below)  # OCR may have misread a till's labels
+        if not totals or not stated or self.with_role("debit"):
             return None
-        return any(is_among(total, stated) for column in summed if (total := total_of(self.items, column)))
+        # With no subtotal, a total less its tax is one. Further charges make a match by chance too likely to trust.
+        last = [abs(line.cells[-1].number) for line in self.below if line.cells[-1].is_figure][:_MOST_SUMS]
+        stated += [one - other for one, other in combinations(last, 2)]
+        if any(is_among(total, stated) for total in totals):
+            return True
+        charged = [each + sign * charge for each in stated for charge in last for sign in (1, -1)]
+        return None if self.has_header and any(is_among(total, charged) for total in totals) else False
 
     @property
     def has_header(self) -> bool:
@@ -75,7 +82,7 @@ class Listing:
             if own := (column.heading and alike) or (column.role and self.with_role(column.role)) or alike:
                 same[column] = own[0]
         self.items += [{same[each]: cells for each, cells in item.items() if each in same} for item in other.items]
-        self.sums = other.sums
+        self.below = other.below
         for column, own_column in same.items():
             own_column.cells = own_column.cells or column.cells
 
