@@ -1,7 +1,7 @@
 """What the MCP server's tools return. Clients get these shapes, and their descriptions, as JSON Schema."""
 
 from decimal import Decimal
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
@@ -75,7 +75,10 @@ class Row(BaseModel):
         fields = {name: _quoted(each) for name, each in record.items()}
         source = record.source if record.source or record.id is None else str(record.id)
         error, warnings = record.error and encodable(record.error), list(map(encodable, record.warnings))
-        marks = {"check": {name: encodable(why) for name, why in record.check.items()}, "checked": record.checked}
+        marks: dict[str, Any] = {
+            "check": {name: encodable(why) for name, why in record.check.items()},
+            "checked": record.checked,
+        }
         return cls(source=source and encodable(source), fields=fields, error=error, warnings=warnings, **marks)
 
 

@@ -76,7 +76,7 @@ class Listing:
 
     def extend(self, other: "Listing") -> None:
         """With the items of one that has the same header."""
-        same = {}
+        same: dict[Column, Column] = {}
         for column in other.columns:
             alike = [each for each in self.columns if each not in same.values() and each.heading == column.heading]
             if own := (column.heading and alike) or (column.role and self.with_role(column.role)) or alike:
