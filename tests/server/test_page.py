@@ -241,7 +241,7 @@ def test_an_answer_opens_in_its_document_on_its_own_page(page, start_server, tmp
     ask(page, FERRY[0])
     for shown in (page.locator("#answers mark").first, page.locator("#answers .score").first):
         expect(shown).to_be_in_viewport(ratio=1)
-    expect(page.locator("#answers li", has_text=FERRY[1]).first).to_contain_text("acme/a.pdf, page 2")
+    expect(page.locator("#answers li").first).to_contain_text("acme/a.pdf, page 2")
     assert not re.search(r"\b\d% likely|under 1%", page.locator("#answers").text_content())
     page.get_by_label("Show unlikely answers too").check()
     page.locator("#answers button.unsure", has=page.locator("strong", has_text="Lima")).first.click()
