@@ -20,7 +20,7 @@ from rasor._document import read
 from rasor._fields.fields import read_fields
 from rasor._fields.journal import journal_path
 from rasor._fields.schema import Schema
-from rasor._fields.writers import writer_for
+from rasor._fields.tables.writers import writer_for
 
 FIELDS = """
 tenant = "Who is the tenant?"

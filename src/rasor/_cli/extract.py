@@ -51,7 +51,7 @@ def extract(
     from rasor._fields.extraction import Extractor
     from rasor._fields.fields import read_fields
     from rasor._fields.row_tables import path_of
-    from rasor._fields.tabulating import Tabulation
+    from rasor._fields.tables.tabulating import Tabulation
     from rasor._fields.teaching import require_max_error
     from rasor._fields.workers import on_every_core
     from rasor._reading.reader import Reader

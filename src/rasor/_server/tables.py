@@ -23,8 +23,8 @@ from rasor._fields.records import Filled, Record, listed, rows_of
 from rasor._fields.row_tables import row_records
 from rasor._fields.rows.filling import doubtful_rows
 from rasor._fields.schema import Schema
+from rasor._fields.tables.writers import writer_for
 from rasor._fields.teaching import require_max_error
-from rasor._fields.writers import writer_for
 from rasor._formats.file import File
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader

@@ -19,8 +19,8 @@ from rasor._fields.extraction import Extractor
 from rasor._fields.opening import whole, why_unread
 from rasor._fields.reading import Reading
 from rasor._fields.schema import Schema
+from rasor._fields.tables.writers import arrow_table
 from rasor._fields.workers import CRASHED
-from rasor._fields.writers import arrow_table
 from rasor._formats.file import File
 from rasor._reading.answers import place_of
 from rasor._reading.reader import Reader, _evidence_for

@@ -97,7 +97,7 @@ def arrow_table(schema: Schema, records: Iterable[Record]) -> Any:
 def _write_xlsx(path: Path, schema: Schema, records: Iterable[Record]) -> None:
     from openpyxl import Workbook
 
-    from rasor._fields.sheets import NewSheet, save
+    from rasor._fields.tables.sheets import NewSheet, save
 
     book = Workbook(write_only=True)
     main = NewSheet(book, "fields", schema.flat())

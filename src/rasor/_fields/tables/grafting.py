@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from lxml import etree
 from openpyxl.xml.constants import ARC_CONTENT_TYPES, REL_NS, SHEET_MAIN_NS, STYLES_TYPE, WORKSHEET_TYPE
 
-from rasor._fields.sheets import save
+from rasor._fields.tables.sheets import save
 from rasor._formats.archives import Archive, Element
 from rasor._formats.file import File
 

@@ -20,10 +20,10 @@ from rasor._fields.records import Record, label_of
 from rasor._fields.report import Report, report_of
 from rasor._fields.row_tables import is_flat, path_of, row_records, saved_rows
 from rasor._fields.schema import Schema
+from rasor._fields.tables.updating import UPDATERS, RowsUpdate, Update, is_rasors
+from rasor._fields.tables.writers import writer_for
 from rasor._fields.teaching import taught
-from rasor._fields.updating import UPDATERS, RowsUpdate, Update, is_rasors
 from rasor._fields.workers import Recall
-from rasor._fields.writers import writer_for
 from rasor._files import digest_of, replacing, state_of
 from rasor._formats.file import some_of
 from rasor._outputs import Output, is_output, is_unedited_output

@@ -27,7 +27,7 @@ from rasor._fields.reading import identity
 from rasor._fields.records import Record
 from rasor._fields.row_tables import RowsHeader, SavedRows, documents_of, row_records, title_of
 from rasor._fields.schema import Cell, Column, Schema
-from rasor._fields.writers import arrow_table, arrow_value, csv_text, json_value, write_json_lines
+from rasor._fields.tables.writers import arrow_table, arrow_value, csv_text, json_value, write_json_lines
 from rasor._text.files import read_lines
 
 Row = dict[str, Any]  # by plain name
@@ -258,7 +258,7 @@ def _update_parquet(old: Path, new: Path, update: Update) -> None:
 def _update_xlsx(old: Path, new: Path, update: Update) -> None:
     from openpyxl import load_workbook
 
-    from rasor._fields.grafting import save_over
+    from rasor._fields.tables.grafting import save_over
 
     with warnings.catch_warnings(action="ignore"):  # of styles and extensions
         book, results = load_workbook(old, rich_text=True), load_workbook(old, data_only=True)
@@ -292,7 +292,7 @@ def _update_sheet(sheet: Any, results: Any, top: int, update: Update, takes_new_
     from openpyxl.cell import MergedCell
     from openpyxl.utils.escape import unescape
 
-    from rasor._fields import sheets
+    from rasor._fields.tables import sheets
 
     header, *below = (
         [unescape(each) if isinstance(each, str) else each for each in row]
