@@ -31,7 +31,7 @@ TOO_QUICK_TO_JUDGE = 0.05  # seconds
 def steps(reader):
     def windows(text):
         views = [view_of(each.passage) for each in all_evidence([Document(text)])]
-        return sum(1 for _ in reader._scorer._jobs([(QUESTION, views)], reader._search(1, None, False)))
+        return sum(1 for _ in reader._scorer.first._jobs([(QUESTION, views)], reader._search(1, None, False)))
 
     return {
         "words": words.word_offsets,

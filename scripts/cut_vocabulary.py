@@ -42,10 +42,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model")
     parser.add_argument("out", type=Path)
+    parser.add_argument("--revision", default="main")
     parser.add_argument("--pieces", type=int, default=54_000)
     arguments = parser.parse_args()
 
-    tokenizer = AutoTokenizer.from_pretrained(arguments.model)
+    tokenizer = AutoTokenizer.from_pretrained(arguments.model, revision=arguments.revision)
     stored = json.loads(tokenizer.backend_tokenizer.to_str())
     pieces = stored["model"]["vocab"]
     kept = set(tokenizer.all_special_ids)
@@ -56,7 +57,7 @@ def main() -> None:
         kept.add(piece)
     order = sorted(kept)
 
-    model = AutoModel.from_pretrained(arguments.model)
+    model = AutoModel.from_pretrained(arguments.model, revision=arguments.revision)
     rows = model.get_input_embeddings().weight.detach()[order]
     model.set_input_embeddings(
         torch.nn.Embedding.from_pretrained(rows, freeze=False, padding_idx=tokenizer.pad_token_id)

@@ -61,7 +61,7 @@ def test_bad_files_are_named_and_the_rest_are_read(rasor, docs):
 
 def test_of_a_long_text_only_the_best_passages_are_read(rasor, docs, monkeypatch):
     long = write_text(docs / "long.txt", f"{filler(300)}The depot is in Rotterdam.\n\n{filler(300)}")
-    network, windows = Reader.load()._scorer.network, []
+    network, windows = Reader.load()._scorer.first.network, []
     run_all = network.run_all
     monkeypatch.setattr(network, "run_all", lambda batches: windows.append(len(batches)) or run_all(batches))
     for flags, read in [([], 1), (["--passages", 3], 3)]:

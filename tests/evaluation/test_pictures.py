@@ -30,7 +30,7 @@ def recurrent(tiny_model):
 
 @pytest.fixture(scope="module")
 def fast():
-    return Reader.load()
+    return Reader.load("fast")
 
 
 def drawn(scorer, document):

@@ -33,13 +33,13 @@ def test_only_letters_that_depend_on_a_guessed_encoding(tmp_path):
 
 def test_every_cell_of_a_language_that_the_model_does_not_read_until_examples_teach_it():
     def lease(number):
-        text = f"Die Wohnung liegt im Hof und wird ohne Möbel vermietet.\nMiete: {number},00 €\nKaution: 90,00 €"
+        text = f"Mieszkanie leży w podwórzu i jest wynajmowane bez mebli.\nCzynsz: {number},00 €\nKaucja: 90,00 €"
         return Document(text, id=number)
 
     fields = RENT | {"pets": "Which pets are allowed?"}
     with pytest.warns(RasorWarning):
         [record] = extract(fields, [lease(700)])
-    assert all("language (de)" in record.check[name] for name in fields)
+    assert all("language (pl)" in record.check[name] for name in fields)
     examples = [{"source": lease(number), "rent": number} for number in range(801, 807)]
     [record] = extract(fields, [lease(700)], examples=examples)
     assert (record["rent"].value, list(record.check)) == (700, ["pets"])

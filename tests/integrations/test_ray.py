@@ -132,7 +132,7 @@ def test_a_worker_keeps_to_its_share_of_the_cores(monkeypatch):
     monkeypatch.setattr(_cores, "_shares", [])
     monkeypatch.setenv("RAYON_NUM_THREADS", "9")
     worker = _ray_work.Worker(pickle.dumps(Reader.load()), 1, None)
-    assert worker._work._scorer.network._threads == 1
+    assert worker._work._scorer.first.network._threads == 1
 
 
 def test_paths_and_bytes_are_read_and_a_column_is_never_replaced(tmp_path):

@@ -51,7 +51,7 @@ def test_stored_answers_in_onnx_and_loaded_back_into_pytorch(name, tolerance):
             assert score == pytest.approx(stored[text], abs=tolerance)
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("paper", 6), ("fast", 40)])
+@pytest.mark.parametrize(("name", "megabytes"), [("paper", 6), ("fast", 40), ("languages", 50)])
 def test_size(name, megabytes):
     assert sum(path.stat().st_size for path in (BUNDLED / name).iterdir()) <= megabytes * 1e6
 
@@ -102,7 +102,7 @@ def test_a_repeated_answer_does_not_cause_abstention(reader):
 
 
 @pytest.mark.parametrize(
-    "text", ["Die Fähre legt jeden Morgen in Oslo ab und kommt abends zurück.", "渡轮每天早上从奥斯陆出发。"]
+    "text", ["Prom wypływa z Oslo każdego ranka i wraca dopiero wieczorem.", "渡轮每天早上从奥斯陆出发。"]
 )
 def test_another_language_gets_a_warning(reader, rasor, text):
     for ask in (reader.answer, pipeline()):

@@ -48,7 +48,7 @@ class Counting:
 
 
 def counting(**options):
-    reader = Reader.load(**options)
+    reader = Reader.load("fast", **options)
     reader._scorer = replace(reader._scorer, network=Counting(reader._scorer.network))
     return reader
 
@@ -184,7 +184,7 @@ def test_what_is_read_is_bounded_when_no_window_stands_out():
 
 
 def test_a_pickled_reader_still_reads_all():
-    assert pickle.loads(pickle.dumps(Reader.load(read_all=True)))._scorer.skimmer is None
+    assert pickle.loads(pickle.dumps(Reader.load(read_all=True)))._scorer.first.skimmer is None
 
 
 def test_the_commands_and_the_pipeline_can_read_all(rasor, tmp_path, monkeypatch):

@@ -50,7 +50,7 @@ def test_the_candidates_are_exactly_the_spans_within_a_block(reader, text):
         expected |= {
             " ".join(words[first:last]) for first in range(len(words)) for last in range(first + 1, len(words) + 1)
         }
-    indifferent = Reader(replace(reader._scorer, network=IndifferentNetwork()), ())
+    indifferent = Reader(replace(reader._scorer.first, network=IndifferentNetwork()), ())
     answers = indifferent.answer("Which one?", document, top_k=999, overlap=True)
     assert {answer.text for answer in answers} == expected
     assert all(document.text[answer.start : answer.end] == answer.text for answer in answers)

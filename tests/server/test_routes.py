@@ -75,9 +75,9 @@ def test_a_min_score_that_cannot_apply_is_refused(client):
 
 
 def test_every_reply_on_another_language_has_a_warning(client):
-    german = ASK | {"context": "Die Fähre legt jeden Morgen um sieben Uhr in Oslo ab und kommt abends zurück."}
+    polish = ASK | {"context": "Prom wypływa z Oslo każdego ranka o siódmej i wraca dopiero wieczorem."}
     for _ in range(2):
-        [warning] = client.post("/ask", json=german).json()["warnings"]
+        [warning] = client.post("/ask", json=polish).json()["warnings"]
         assert "did not learn" in warning
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rasor._evaluation.systems import System
     from rasor._evaluation.uncertainty import PairedTest
 
-_MODEL_HELP = "fast (the default), paper, a model folder, or a Hugging Face OWNER/NAME."
+_MODEL_HELP = "fast, languages, paper, a model folder, or a Hugging Face OWNER/NAME. Default: by each text's language."
 
 
 def evaluate(
@@ -95,9 +95,9 @@ def _systems(
         of_files.append(System.of_answers(str(path), examples, answers))
     if files and not models:
         return of_files
-    from rasor._reading.locate import DEFAULT_MODEL, load_scorer
+    from rasor._reading.locate import load_scorer
 
-    scorers = [(name, load_scorer(name, int8, read_all=read_all)) for name in models or [DEFAULT_MODEL]]
+    scorers = [(name or "default", load_scorer(name, int8, read_all=read_all)) for name in models or (None,)]
     if not allow_no_answer and min_score is None and any(not example.references for example in examples):
         _warn("some questions have no answer; add --allow-no-answer to let the model abstain")
     return [System.of_model(name, examples, scorer, allow_no_answer, min_score) for name, scorer in scorers] + of_files

@@ -12,7 +12,11 @@ Columns = Annotated[
 ]
 Model = Annotated[
     str | None,
-    Option(metavar="M", help="fast (the default), accurate, paper, a model folder, or a Hugging Face OWNER/NAME."),
+    Option(
+        metavar="M",
+        help="fast, languages, accurate, paper, a model folder, or a Hugging Face OWNER/NAME. "
+        "Default: fast or languages, by each document's language.",
+    ),
 ]
 Int8 = Annotated[bool, Option("--int8", help="Use 8-bit weights, which make a checkpoint smaller.")]
 ReadAll = Annotated[bool, Option("--read-all", help="Read every part of a long text, and not only the promising ones.")]

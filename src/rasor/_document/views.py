@@ -36,6 +36,7 @@ class View(NamedTuple):
     note_marks: tuple[int, ...] = ()  # the start and the end of each, in turn
     tokens: dict[int, Any] | None = None  # where scorers keep its tokens, if it is asked several questions
     is_aside: bool = False  # it holds only a passage's comments and quoted mail
+    source: str = ""  # the passage's own text, which tells its language; the words around a quote are English
 
     @classmethod
     def plain(cls, text: str, origin: int = 0) -> Self:
@@ -80,7 +81,7 @@ class View(NamedTuple):
                 text += self.text[position:left]
             position = max(position, right)
         starts, ends, origins = np.concatenate(stretches).T
-        return type(self)(text, starts, ends, origins, tuple(blanks), tuple(marks))
+        return type(self)(text, starts, ends, origins, tuple(blanks), tuple(marks), source=self.source)
 
 
 class _Writer:

@@ -27,7 +27,7 @@ class Evidence(NamedTuple):
         return self.origin.number, self.passage.record
 
     def view(self) -> View:
-        view, cuts = view_of(self.passage), []
+        view, cuts = view_of(self.passage)._replace(source=self.passage.text), []
         for is_aside, run in groupby(self.passage.blocks, key=lambda block: bool(block.aside)):
             if is_aside != self.is_aside:
                 blocks = list(run)

@@ -1,8 +1,10 @@
 """Where the models that answer questions come from."""
 
+from functools import cache
 from pathlib import Path
 
 from rasor._errors import RasorError
+from rasor._reading.by_language import ByLanguage
 from rasor._reading.cascade import Blend, Cascade
 from rasor._reading.folder import ModelFolder
 from rasor._reading.scorer import ModelScorer, open_scorer
@@ -12,6 +14,7 @@ from rasor._runtime.hub import SAVED_LOGIN, HubAccess
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 DEFAULT_MODEL = "fast"
+FOREIGN_MODEL, FOREIGN_LANGUAGES = "languages", ("de", "fr", "es", "it", "nl", "pt")  # where no model is named
 
 ACCURATE = "accurate"
 SECOND_MODEL = "hf:deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf"
@@ -21,7 +24,7 @@ _CONVERTER = Converter("rasor._training.conversion", "rasor._reading.conversion"
 READERS = Catalogue(BUNDLED, DEFAULT_MODEL, _CONVERTER, composites=(ACCURATE,))
 find_model = READERS.find
 
-AnyScorer = ModelScorer | Cascade
+AnyScorer = ModelScorer | Cascade | ByLanguage
 
 
 def load_scorer(
@@ -34,7 +37,9 @@ def load_scorer(
     read_all: bool = False,
 ) -> AnyScorer:
     if not READERS.is_composite(name):
-        return open_scorer(READERS.find(name, int8, tokenizer, access), threads, use_cuda, read_all)
+        scorer = open_scorer(READERS.find(name, int8, tokenizer, access), threads, use_cuda, read_all)
+        foreign = cache(lambda: open_scorer(find_model(FOREIGN_MODEL), threads, use_cuda, read_all))
+        return ByLanguage(scorer, FOREIGN_LANGUAGES, foreign) if name is None else scorer
     try:
         second = READERS.find(SECOND_MODEL, int8=True, access=access)
     except RasorError as error:

@@ -11,6 +11,7 @@ _LOSS_OF_A_STRANGER = 6.0  # if it has no trace of a party, as happens to 0.1% o
 _MOST_NAMES = 8
 _NAME = regex.compile(
     r"""\b(?:[Tt]he|an?)(?:(?:\ \p{Lu}\p{L}*+){2,}|\ \p{Lu}\p{L}*+(?!\ \p{Ll}))(*SKIP)(*FAIL)  # "the Due Date"
+      | \b(?:d(?:e[mnrs]|ie|as)|eine?[mnrs]?|[Ww]elche[mnrs]?)\ \p{Lu}\p{L}*+(*SKIP)(*FAIL)  # any German noun
       | (?<=[\w,]\ )\p{Lu}\p{L}+\b
       | (?<![\w.,])\d{3,}\b(?![.,]\d)  # a number names an invoice
     """,

@@ -35,6 +35,7 @@ class Reader:
     ) -> Self:
         """Open the default model, "accurate", a bundled one by name, a model folder, or a Hugging Face "owner/name".
 
+        The default is "fast" or "languages", by the language of each text.
         `int8` quantises a model that is not yet quantised. `threads` limits the cores that it uses. `read_all` reads
         every window of a long text, where the model would skim it and read the promising ones.
         """

@@ -60,7 +60,7 @@ class RasorReader:
 
     def __init__(
         self,
-        model: str | Path = "fast",
+        model: str | Path | None = None,
         *,
         top_k: int = 20,
         score_threshold: float | None = None,
@@ -73,7 +73,7 @@ class RasorReader:
         if unknown := sorted(unused.keys() - _FOR_TORCH_READERS):
             raise RasorError(f"RasorReader has no setting {unknown[0]}; check its spelling")
         _warn_unused(unused)
-        self.model, self.int8, self.threads = os.fspath(model), int8, threads
+        self.model, self.int8, self.threads = None if model is None else os.fspath(model), int8, threads
         self.top_k, self.score_threshold = require_count("top_k", top_k), score_threshold
         self.no_answer, self.overlap_threshold = no_answer, overlap_threshold
         self._reader: Reader | None = None
