@@ -22,6 +22,7 @@ _DATE = rf"\d{{1,4}}[./-]\w{{1,3}}[./-]\d{{1,4}}|(?:\d\d?\w{{0,2}}\.? {_MONTH}|{
 _RANGE = re.compile(rf"({_DATE}) ?[-–—~] ?({_DATE})")
 _NO_NAME = re.compile(r"\W*\d[\d\W]*[.,]\d+\W*")  # an amount, unlike a rank, is not what its row is about
 _FIRST_OF_A_GROUP = ("name", "full name", "first name", "by")
+_MOST_NAMED_CELLS = 10  # a wider row would be mostly copies of its name
 _DEEPEST_INDENT = 200
 
 
@@ -235,7 +236,7 @@ def _write_row(writer: _Writer, row: list[Block]) -> None:
         name, column = " ".join(cell.row_headings), " ".join(cell.column_headings)
         times = " ".join(heading for heading in cell.column_headings if _YEAR.search(heading))
         rest = " ".join(heading for heading in cell.column_headings if not _YEAR.search(heading))
-        is_named = bool(name) and not _NO_NAME.fullmatch(name)
+        is_named = bool(name) and len(row) <= _MOST_NAMED_CELLS and not _NO_NAME.fullmatch(name)
         if name and times:
             writer.context(f"In {times}, the {name}{f' ({rest})' * bool(rest)} was ")
         elif is_named and column and is_quantity(text[max(0, cell.start - shift) : cell.end - shift]):
