@@ -1,4 +1,4 @@
-"""How long a one-file /extract waits while other clients keep the server busy with their tables.
+"""How long a request to /extract/file waits while other clients keep the server busy with their tables.
 
 python benchmarks/short_requests.py FOLDER --sources src ../earlier/src
 
@@ -36,12 +36,16 @@ def served(source=None):
             server.kill()
 
 
-def extract(address, fields, paths):
+def extract_one(address, fields, path):
     """The seconds that it took."""
-    documents = [{"name": path.name, "content": base64.b64encode(path.read_bytes()).decode()} for path in paths]
-    began = time.perf_counter()
-    httpx.post(f"{address}/extract", json={"fields": fields, "documents": documents}, timeout=None).raise_for_status()
+    named, began = {"name": path.name, "fields": json.dumps(fields)}, time.perf_counter()
+    httpx.post(f"{address}/extract/file", params=named, content=path.read_bytes(), timeout=None).raise_for_status()
     return time.perf_counter() - began
+
+
+def extract(address, fields, paths):
+    documents = [{"name": path.name, "content": base64.b64encode(path.read_bytes()).decode()} for path in paths]
+    httpx.post(f"{address}/extract", json={"fields": fields, "documents": documents}, timeout=None).raise_for_status()
 
 
 def fill_as_the_page(address, fields, paths, desk):
@@ -51,7 +55,7 @@ def fill_as_the_page(address, fields, paths, desk):
     for path in paths:
         named, content = {"name": path.name}, path.read_bytes()
         if post("review/add", params=named | {"desk": desk, "document": path.name}, content=content).status_code == 404:
-            post("extract/file", params=named | {"fields": json.dumps(fields)}, content=content).raise_for_status()
+            extract_one(address, fields, path)
     rows = post(
         "review/rows", json={"desk": desk, "fields": fields, "examples": [], "documents": [each.name for each in paths]}
     )
@@ -82,14 +86,14 @@ def main():
     print(describe_cpu())
     for source in options.sources:
         with ThreadPoolExecutor(options.clients) as pool, served(source) as address:
-            alone = min(extract(address, fields, paths[:1]) for _ in range(2))
+            alone = min(extract_one(address, fields, paths[0]) for _ in range(2))
             others = [
                 pool.submit(keep_busy, address, fields, paths, options.batch, seed)
                 for seed in range(options.clients - 1)
             ]
             seconds, deadline = [], time.perf_counter() + options.seconds
             while time.perf_counter() < deadline:
-                seconds.append(extract(address, fields, paths[:1]))
+                seconds.append(extract_one(address, fields, paths[0]))
             for failed in (each for each in others if each.done()):
                 failed.result()
         busy = f"median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s, of {len(seconds)}"
