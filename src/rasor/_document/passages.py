@@ -1,7 +1,6 @@
 """Cutting a document into passages of about a paragraph, each of which knows its place."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -10,7 +9,7 @@ import msgspec
 from rasor._document.document import Document
 from rasor._structure.blocks import Block, blocks_within
 from rasor._structure.builder import PageTurns
-from rasor._text.located import GLYPH_BYTES, Box, boxes_of
+from rasor._text.located import GLYPH_BYTES, Box, boxes_of, turn_at
 from rasor._text.words import encodable, next_word, sentence_starts
 
 _SHORTEST, _LONGEST = 300, 1300  # characters; the longest still fits one window of the default model
@@ -48,7 +47,7 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
     def page_at(self, offset: int) -> int | None:
         if not self.pages:
             return None
-        _, page = self.pages[_turn_at(self.pages, offset)]
+        _, page = self.pages[turn_at(self.pages, offset)]
         return page or None
 
     def boxes(self, start: int, end: int) -> tuple[Box, ...]:
@@ -56,11 +55,6 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
 
     def line_at(self, offset: int) -> int | None:
         return self.record or (self.line and self.line + _count_line_ends(self.text, 0, offset - self.start))
-
-
-def _turn_at(pages: PageTurns, offset: int) -> int:
-    """The index of the turn that is in force at this offset."""
-    return max(0, bisect_right(pages, offset, key=lambda turn: turn[0]) - 1)
 
 
 def _count_line_ends(text: str, start: int, end: int) -> int:
@@ -86,7 +80,7 @@ def cut_passages(document: Document) -> Iterator[Passage]:
         line = part.line
         for left, right in _stretches(part):
             start, end = part.start + left, part.start + right
-            pages = part.pages[_turn_at(part.pages, start) : _turn_at(part.pages, end) + 1]
+            pages = part.pages[turn_at(part.pages, start) : turn_at(part.pages, end) + 1]
             blocks = blocks_within(part.blocks, start, end)
             text, glyphs = encodable(part.text[left:right]), part.glyphs[GLYPH_BYTES * left : GLYPH_BYTES * right]
             yield msgspec.structs.replace(

@@ -49,10 +49,10 @@ class Keys(NamedTuple):
 
     @classmethod
     def of(cls, reading: object, table: object) -> "Keys":
-        return cls(_digest(reading), _digest(table))
+        return cls(fingerprint(reading), fingerprint(table))
 
 
-def _digest(thing: object) -> str:
+def fingerprint(thing: object) -> str:
     return hashlib.sha256(ascii(thing).encode()).hexdigest()
 
 
@@ -98,7 +98,7 @@ class Journal:
     def copy_to(self, path: Path) -> None:
         """Nothing stays of a file that has changed, or is no longer among the documents."""
         with path.open("wb") as copy:
-            copy.writelines(self._line(key) for key in map(_digest, self._secrets.values()) if key in self._places)
+            copy.writelines(self._line(key) for key in map(fingerprint, self._secrets.values()) if key in self._places)
 
     def _earlier(self, file: Input) -> Finished:
         with suppress(Exception):  # it has no entry, or a damaged one
@@ -108,11 +108,11 @@ class Journal:
     def _secret(self, file: Input) -> str:
         if (name := name_of(file)) not in self._secrets:
             is_read = os.path.isfile(name) and Path(name).stat().st_size <= MAX_FILE_BYTES  # noqa: PTH113 (it never raises)
-            self._secrets[name] = _digest((self._keys.reading, name, is_read and digest_of(Path(name))))
+            self._secrets[name] = fingerprint((self._keys.reading, name, is_read and digest_of(Path(name))))
         return self._secrets[name]
 
     def _key(self, file: Input) -> str:
-        return _digest(self._secret(file))
+        return fingerprint(self._secret(file))
 
     def _cipher(self, file: Input) -> Fernet:
         return Fernet(base64.urlsafe_b64encode(bytes.fromhex(self._secret(file))))

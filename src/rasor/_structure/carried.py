@@ -1,7 +1,6 @@
 """A running sum that a page's foot hands on to the next page's head. It is no figure of the document's own."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from rasor._structure.blocks import Block
 from rasor._structure.tables import is_quantity
+from rasor._text.located import turn_at
 
 _CARRIED = re.compile(
     r"""\b(?:(?:carried|brought)\ (?:forward|over|fwd)|[bc]/f(?:wd)?|(?:to|from)\ (?:next|previous)\ page|übertrag
@@ -25,9 +25,6 @@ def with_carried_sums_aside(
     if len(pages) < 2 or not _CARRIED.search(text):
         return blocks
 
-    def page_at(offset: int) -> int:
-        return bisect_right(pages, offset, key=lambda turn: turn[0])
-
     rows = [list(row) for _, row in groupby(blocks, key=lambda block: block.start if block.row is None else block.row)]
     waiting: dict[str, int] = {}
     for number, row in enumerate(rows):
@@ -38,7 +35,7 @@ def with_carried_sums_aside(
         if (
             first is not None
             and number - first <= _MOST_ROWS_BETWEEN
-            and page_at(rows[first][0].start) != page_at(row[0].start)
+            and turn_at(pages, rows[first][0].start) != turn_at(pages, row[0].start)
         ):
             for at in (first, number):
                 rows[at] = [replace(block, aside=block.aside or "sum carried forward") for block in rows[at]]

@@ -5,7 +5,8 @@ plain strings too.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -134,6 +135,11 @@ def boxes_of(glyphs: bytes) -> tuple[Box, ...]:
     starts = np.flatnonzero(np.concatenate([[True], ~goes_on]))
     corners = np.hstack([np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)])
     return tuple(Box(int(page), *sides) for page, sides in zip(pages[starts].tolist(), corners.tolist(), strict=True))
+
+
+def turn_at(turns: Sequence[tuple[int, int]], offset: int) -> int:
+    """The index of the page turn that is in force at this offset."""
+    return max(0, bisect_right(turns, offset, key=lambda turn: turn[0]) - 1)
 
 
 def page_turns(text: str) -> list[tuple[int, int]]:

@@ -1,6 +1,5 @@
 """Rows for the page. The reader sees a document once; a correction costs only the ranker's work."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from rasor._errors import RasorError
@@ -8,6 +7,7 @@ from rasor._fields.doubts import Grounds
 from rasor._fields.examples import CheckedRow, Examples
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Field, read_fields
+from rasor._fields.journal import fingerprint
 from rasor._fields.learning.learned import Ranking
 from rasor._fields.learning.study import Study
 from rasor._fields.lessons import Lessons
@@ -100,7 +100,7 @@ def options(reader: Reader, desks: Desks, request: OfCell) -> list[Answer]:
 
 
 def _digest(fields: Sequence[Field], *more: object) -> str:
-    return hashlib.sha256(ascii([[(of.name, of.asked) for of in fields], *more]).encode()).hexdigest()
+    return fingerprint([[(of.name, of.asked) for of in fields], *more])
 
 
 def _studied(
