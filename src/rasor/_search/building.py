@@ -24,7 +24,7 @@ from rasor._progress import Progress
 from rasor._search import embedder
 from rasor._search.index_files import current_file, next_file, remove_earlier_files
 from rasor._search.semantic import embedded
-from rasor._search.store import FORMAT_VERSION, DamagedIndex, Entry, Store, stored_texts, write_store, write_vectors
+from rasor._search.store import TEXT_VERSION, DamagedIndex, Entry, Store, stored_texts, write_store, write_vectors
 from rasor._text.decoding import encoding_doubt
 
 STATES = ("new", "changed", "unchanged", "removed", "skipped", "kept")
@@ -160,7 +160,7 @@ class _Update:
 
     def _entry(self, file: Path) -> Entry:
         source, content = absolute(file), read_content(file, self._encoding)
-        fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''} {self._ocr} {FORMAT_VERSION}"
+        fingerprint = f"{hashlib.sha256(content).hexdigest()} {self._encoding or ''} {self._ocr} {TEXT_VERSION}"
         number, old_fingerprint = self.known.get(source, (0, None))
         passages: Iterable[Passage] | None = self._old_passages(number) if fingerprint == old_fingerprint else None
         state = "unchanged" if passages is not None else "changed" if old_fingerprint else "new"

@@ -16,16 +16,20 @@ from rasor._reading.answers import Found, Hit
 from rasor._reading.candidates import Evidence, all_evidence, evidence_in
 from rasor._reading.reader import Reader
 from rasor._search import spelling
+from rasor._search.across_languages import out_of_reach, unsearched, why_not_found
+from rasor._search.asked import Vocabulary
 from rasor._search.filters import Where, require_where
 from rasor._search.hits import hits
 from rasor._search.paths import name_terms, short_names
 from rasor._search.retrieval import MARGIN, MOST_PASSAGES, retrieve, weighed_by_name
 from rasor._search.store import Entry, Store, passage_terms
+from rasor._search.terms import language_for
 from rasor._text.words import has_words
 
 _MOST_READ_WHOLE = 16  # passages
 _QUESTION_CHARACTERS = 2000
 _NEAREST = 3
+_SURE = 0.7  # the score of an answer that spares reading the documents in other languages
 _DOCUMENTS_FOR_A_LIST = 50
 
 Warn = Callable[[str], None]
@@ -75,7 +79,7 @@ class Collection:
             raise RasorError("the question is empty; give a string with at least one word")
         if options.as_typed or self.is_blank:
             return question
-        meant = spelling.corrected(question[:_QUESTION_CHARACTERS], self._frequencies)
+        meant = spelling.corrected(question[:_QUESTION_CHARACTERS], self._vocabulary)
         if meant != question[:_QUESTION_CHARACTERS]:
             warn(f'the spelling was corrected, to "{" ".join(meant.split())}"')
         return meant + question[_QUESTION_CHARACTERS:]
@@ -85,20 +89,37 @@ class Collection:
         question = self.as_read(question, options, warn)
         allowed = self._allowed(options.where, warn)
         documents = _DOCUMENTS_FOR_A_LIST if options.every_item else search.top_k
-        evidence = self._evidence(_searched(question), options.passages, allowed, documents)
-        # A skimmer knows nothing of priors, and would overrule the retriever or a file's name.
-        search = search._replace(skims=options.passages is None and not any(each.log_prior for each in evidence))
-        if options.every_item:
-            return reader._find_all(question, evidence, search, warn)
-        [found] = reader._find([(question, evidence)], search, options.allow_no_answer, warn)
-        return found
+
+        def read(evidence: list[Evidence], warn: Warn) -> list[Found]:
+            # A skimmer knows nothing of priors, and would overrule the retriever or a file's name.
+            own = search._replace(skims=options.passages is None and not any(each.log_prior for each in evidence))
+            if options.every_item:
+                return reader._find_all(question, evidence, own, warn)
+            [found] = reader._find([(question, evidence)], own, options.allow_no_answer, warn)
+            return found
+
+        asked = _searched(question)
+        is_searched = options.passages is None and self._count(allowed) > _MOST_READ_WHOLE
+        if not is_searched or not (beyond := out_of_reach(self._store, asked, allowed)).any():
+            return read(self._evidence(asked, options.passages, allowed, documents), warn)
+        evidence, noted = self._evidence(asked, None, allowed, documents), list[str]()
+        if documents == 1 and (found := read(evidence, noted.append)) and found[0].answer.score >= _SURE:
+            for message in noted:
+                warn(message)
+            return found
+        elsewhere = set(self._store.document_of[beyond].tolist())
+        evidence = [each for each in evidence if each.origin.number not in elsewhere]
+        return read(evidence + unsearched(self._store, asked, beyond, warn), warn)
 
     def search(self, query: str, options: Options, warn: Warn = warn_user) -> list[Hit]:
         most, query = require_count("top_k", options.top_k), self.as_read(query, options, warn)
         allowed = self._allowed(options.where, warn)
         if self.is_blank or (allowed is not None and not allowed.any()):
             return []
-        return hits(self._store, _searched(query), most, allowed)
+        found = hits(self._store, _searched(query), most, allowed)
+        if len(found) < most and (beyond := out_of_reach(self._store, _searched(query), allowed)).any():
+            warn(f"{why_not_found(self._store, beyond)}; search in their language")
+        return found
 
     def nearest(self, question: str, options: Options) -> list[Hit]:
         """What to show when there is no answer. Whoever gave a single passage has it before them."""
@@ -111,11 +132,13 @@ class Collection:
             return None
         return self._store.filters.passing(where, warn)[self._store.document_of]
 
+    def _count(self, allowed: np.ndarray | None) -> int:
+        return self._passages if allowed is None else int(allowed.sum())
+
     def _evidence(
         self, question: str, passages: int | None, allowed: np.ndarray | None = None, top_k: int = 1
     ) -> list[Evidence]:
-        count = self._passages if allowed is None else int(allowed.sum())
-        if count <= (_MOST_READ_WHOLE if passages is None else require_count("passages", passages)):
+        if self._count(allowed) <= (_MOST_READ_WHOLE if passages is None else require_count("passages", passages)):
             return weighed_by_name(self._everything(allowed), question, lambda: self._store)
         if passages:
             return retrieve(self._store, question, passages, math.inf, allowed)
@@ -131,26 +154,31 @@ class Collection:
         parts = ((part, store.origin(each)) for each in numbers for part in joined(store.passages_of(each)))
         return [evidence for part, origin in parts for evidence in evidence_in(part, origin)]
 
-    def _frequencies(self, terms: Sequence[str]) -> dict[str, int]:
-        if not self._documents:
-            return self._store.frequencies(terms)
-        return {term: self._few_terms[term] for term in terms if term in self._few_terms}
-
     @cached_property
-    def _few_terms(self) -> Counter[str]:
-        """As a store would count them. Making one would slow down every question on a short text."""
-        names = map(name_terms, short_names([document.source for document in self._documents]))
-        return Counter(
-            term
-            for name, passages in zip(names, self._few, strict=True)
-            for passage in passages
-            for term in {*passage_terms(passage), *name}
-        )
+    def _vocabulary(self) -> Vocabulary:
+        return _FewTerms(self._documents, self._few) if self._documents else self._store
 
     @cached_property
     def _store(self) -> Store:
         """A few documents get one only when they must be searched."""
         return _in_memory(self._documents)
+
+
+class _FewTerms:
+    """As a store would count them. Making one would slow down every question on a short text."""
+
+    def __init__(self, documents: list[Document], passages: list[list[Passage]]) -> None:
+        names, languages = short_names([each.source for each in documents]), list(map(language_for, passages))
+        self.languages = ["en", *sorted(set(languages) - {"en"})]
+        self._counts = Counter(
+            term
+            for name, own, language in zip(names, passages, languages, strict=True)
+            for passage in own
+            for term in {*passage_terms(passage, language), *name_terms(name, language)}
+        )
+
+    def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
+        return {term: self._counts[term] for term in terms if term in self._counts}
 
 
 def _searched(question: str) -> str:

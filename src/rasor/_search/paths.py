@@ -19,7 +19,8 @@ def short_names(sources: Sequence[str | None]) -> list[str]:
     return ["/".join(parts[shared:]) for parts in paths]
 
 
-def name_terms(short_name: str) -> list[str]:
-    """So that "the Acme lease" finds acme-lease.pdf and acme/lease.pdf."""
+def name_terms(short_name: str, language: str = "en") -> list[str]:
+    """So that "the Acme lease" finds acme-lease.pdf and acme/lease.pdf. A path is always read as English too."""
     words = re.sub(r"(?<=.)\.[^\W\d]\w{0,7}(?:\.gz)?$", "", short_name)
-    return list(dict.fromkeys(terms_of(words) + terms_of(_JOINED_WORDS.sub(" ", words))))
+    both = f"{words} {_JOINED_WORDS.sub(' ', words)}"
+    return list(dict.fromkeys(terms_of(both) + terms_of(both, language)))

@@ -10,6 +10,7 @@ from rasor._document.passages import joined
 from rasor._reading.candidates import Evidence, evidence_in
 from rasor._reading.names import PARTY
 from rasor._search import bm25
+from rasor._search.asked import words_asked
 from rasor._search.naming import named_documents
 from rasor._search.paths import name_terms, short_names
 from rasor._search.store import Store
@@ -99,11 +100,11 @@ def weighed_by_name(everything: list[Evidence], question: str, store: Callable[[
     names = {number: asked.intersection(name_terms(name)) for number, name in shortened}
     if len(names) < 2 or not any(names.values()):
         return everything
-    having = {term: sum(term in name for name in names.values()) for term in asked}
-    rarities = {term: math.log(1 + (len(names) - count + 0.5) / (count + 0.5)) for term, count in having.items()}
+    telling = terms_of(" ".join(words_asked(question, store())))  # without another language's commonest words
+    rarities = {term: bm25.rarity(sum(term in name for name in names.values()), len(names)) for term in telling}
     named = named_documents(store(), question)[np.searchsorted(store().document_of, list(names))].tolist()
     priors = {
-        number: prior + bm25.WEIGHT * math.fsum(rarities[term] for term in name)
+        number: prior + bm25.WEIGHT * math.fsum(rarities.get(term, 0) for term in name)
         for (number, name), prior in zip(names.items(), named, strict=True)
     }
     best = max(priors.values())

@@ -1,6 +1,7 @@
 """Passages, their BM25 weights and embeddings in one SQLite database. A question reads only the rows that it needs."""
 
 import os
+import re
 import sqlite3
 import threading
 import weakref
@@ -9,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, Self
 from urllib.parse import quote
@@ -24,11 +25,13 @@ from rasor._errors import RasorError, first_line
 from rasor._search.filters import Filters
 from rasor._search.paths import name_terms, short_names
 from rasor._search.stored_passages import decoded_passage, encoded_passage, passage_of_format_1
-from rasor._search.terms import terms_of
+from rasor._search.terms import language_for, terms_of
 
-FORMAT_VERSION = 3  # covers the terms, the passages and each file's extracted text too
+FORMAT_VERSION = 4  # before 4, every document has English terms, and is searched as English until it is indexed again
+TEXT_VERSION = 3  # the last format that changed the passages or a file's extracted text
 
 _K1, _B = 0.9, 0.4
+_PASSAGES_FOR_A_LANGUAGE = 100
 _APPLICATION = int.from_bytes(b"raso")
 _SCHEMA = f"""
     PRAGMA application_id = {_APPLICATION};
@@ -44,6 +47,7 @@ _VECTORS_SCHEMA = """
     CREATE TABLE vectors (number INTEGER PRIMARY KEY, digest BLOB, vector BLOB);
 """
 _IN_PATH = "/"  # before a term, for the passages whose document has it in its path
+_WRITTEN_IN = "@"  # before the code of a language other than English, for the passages in it
 _NUMBERS, _WEIGHTS = np.dtype("<i4"), np.dtype("<f4")
 
 
@@ -70,35 +74,39 @@ class StoredVector(NamedTuple):
     vector: bytes  # int8
 
 
-def passage_terms(passage: Passage) -> list[str]:
+def passage_terms(passage: Passage, language: str) -> list[str]:
     """The view has the headings that the passage stands under."""
-    return terms_of(view_of(passage).text)
+    return terms_of(view_of(passage).text, language)
 
 
 def write_store(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
     database.executescript(_SCHEMA)
     vocabulary: dict[str, int] = defaultdict(count().__next__)
     corpus: list[list[int]] = []
-    documents: list[tuple[str | None, range]] = []
+    documents: list[tuple[str | None, range, str]] = []
     for number, entry in enumerate(entries):
         source = entry.source and os.fsencode(entry.source)
         database.execute(
             "INSERT INTO documents VALUES (?, ?, ?, ?)", (number, source, entry.fingerprint, _labels(entry))
         )
-        first = len(corpus)
-        for passage in entry.passages:
+        first, passages = len(corpus), iter(entry.passages)
+        opening = list(islice(passages, _PASSAGES_FOR_A_LANGUAGE))
+        language = language_for(opening)
+        for passage in chain(opening, passages):
             database.execute("INSERT INTO passages VALUES (?, ?, ?)", (len(corpus), number, encoded_passage(passage)))
-            corpus.append([vocabulary[term] for term in passage_terms(passage)])
-        documents.append((entry.source, range(first, len(corpus))))
-    in_paths: dict[str, list[int]] = defaultdict(list)
-    for name, (_, numbers) in zip(short_names([source for source, _ in documents]), documents, strict=True):
-        for term in name_terms(name) if numbers else ():
-            in_paths[_IN_PATH + term] += numbers
+            corpus.append([vocabulary[term] for term in passage_terms(passage, language)])
+        documents.append((entry.source, range(first, len(corpus)), language))
+    marked: dict[str, list[int]] = defaultdict(list)
+    for name, (_, numbers, language) in zip(short_names([each[0] for each in documents]), documents, strict=True):
+        if language != "en":
+            marked[_WRITTEN_IN + language] += numbers
+        for term in name_terms(name, language) if numbers else ():
+            marked[_IN_PATH + term] += numbers
             for number in numbers:
                 corpus[number].append(vocabulary[term])
     if vocabulary:
         database.executemany("INSERT INTO terms VALUES (?, ?, ?)", _postings(corpus, dict(vocabulary)))
-    for term, having in in_paths.items():
+    for term, having in marked.items():
         stored = np.array(having, _NUMBERS).tobytes(), np.ones(len(having), _WEIGHTS).tobytes()
         database.execute("INSERT INTO terms VALUES (?, ?, ?)", (term, *stored))
     database.commit()
@@ -155,7 +163,7 @@ class Store:
     """Threads may share it."""
 
     def __init__(self, database: sqlite3.Connection, name: str, origins: list[Origin] | None = None) -> None:
-        self._origins = origins
+        self._origins, self._stems = origins, dict[str, str]()
         self._database, self._name, self._lock = database, name, threading.Lock()
         self._closing = weakref.finalize(self, database.close)
         with self._reading():
@@ -212,6 +220,31 @@ class Store:
     def named_by(self, term: str) -> np.ndarray:
         """The passages whose document has the term in its path."""
         return self.postings(_IN_PATH + term)[0]
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """English, and then those that some document is in."""
+        return ["en", *self._after(_WRITTEN_IN)]
+
+    def written_in(self, language: str) -> np.ndarray:
+        """The passages in a language other than English."""
+        return self.postings(_WRITTEN_IN + language)[0]
+
+    def terms_around(self, language: str, stem: str, least: int) -> list[str]:
+        """The terms that have at least so many letters before the stem, or after it."""
+        if language not in self._stems:
+            self._stems[language] = "\n".join(["", *self._after(f"{language}:"), ""])
+        stems, found = self._stems[language], []
+        for match in re.finditer(re.escape(stem), stems):
+            term = stems[stems.rfind("\n", 0, match.start()) + 1 : stems.find("\n", match.end())]
+            if len(term) >= len(stem) + least and (term.startswith(stem) or term.endswith(stem)):
+                found.append(f"{language}:{term}")
+        return found
+
+    def _after(self, prefix: str) -> list[str]:
+        with self._reading():
+            rows = self._database.execute("SELECT term FROM terms WHERE term GLOB ? ORDER BY term", [f"{prefix}*"])
+            return [term.removeprefix(prefix) for [term] in rows]
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, int]:
         """How many passages hold each of these terms, if any does."""
