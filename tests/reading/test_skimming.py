@@ -13,6 +13,7 @@ from rasor import Document, RasorError, Reader, extract, pipeline
 from rasor._reading.decision import decide
 from rasor._reading.locate import BUNDLED
 from rasor._reading.skimming import WINDOWS_TOGETHER, Skimmer
+from rasor._reading.turns import SPARE, turns_of
 
 CLAUSES = [
     "The supplier shall keep the goods dry, and pack them so that they arrive unharmed.",
@@ -103,17 +104,57 @@ def test_a_part_in_which_all_windows_are_hopeless_is_passed_over(very_long):
 
 def test_reading_stops_when_the_best_windows_answer(skims):
     [answer], read = windows_read(skims, lambda reader: reader.answer("Who maintains the crane?", contract(12)))
-    assert (answer.text, read) == ("Noor Aziz", 2)
+    assert answer.text == "Noor Aziz"
+    assert read <= 2
 
 
-@pytest.mark.parametrize(("question", "top_k"), [("Who won the race?", 1), ("Who maintains the crane?", 2)])
-def test_a_short_text_is_read_whole_for_no_answer_or_for_several(skims, reads_all, question, top_k):
+def test_a_short_text_is_read_whole_for_no_answer(skims, reads_all):
     quick, slow = (
-        windows_read(reader, lambda reader: reader.answer(question, contract(12), top_k=top_k))
+        windows_read(reader, lambda reader: reader.answer("Who won the race?", contract(12)))
         for reader in (skims, reads_all)
     )
     assert quick == slow
     assert quick[1] > 4
+
+
+def four_crews():
+    names = ["Noor Aziz", "Pia Lindqvist", "Tomas Varga", "Ines Duarte"]
+    return names, "\n\n".join(f"{contract(6, seed).replace('Noor Aziz', name)}" for seed, name in enumerate(names))
+
+
+@pytest.mark.parametrize("question", [*FACTS, "Who won the race?"])
+def test_the_first_answer_is_the_same_however_many_are_wanted(skims, question):
+    first, *more = (skims.answer(question, four_crews()[1], top_k=count) for count in (1, 2, 20))
+    assert [answers[0] for answers in more] == 2 * first
+    scores = [answer.score for answer in more[-1]]
+    assert scores == sorted(scores, reverse=True)
+    assert sum(scores) <= 1 + 1e-9
+
+
+def test_later_answers_come_from_windows_that_the_first_did_not_need(skims):
+    names, text = four_crews()
+    assert {answer.text for answer in skims.answer("Who maintains the crane?", text, top_k=6)} >= set(names)
+
+
+ROWS = [
+    f"Item: {item}, colour: {colour}, price: {n}."
+    for n, (item, colour) in enumerate(2 * [("nut", "red"), ("bolt", "blue")])
+]
+
+
+@pytest.mark.parametrize(
+    ("last", "promise", "turn"),
+    [
+        ("Item: nut, colour: red, price: 98.", 0.5, SPARE),
+        ("Item: nut, colour: red, discount: 98.", 0.5, 4),
+        ("Item: nut, colour: red, discount: 98.", 0.001, SPARE),
+        ("Item: bolt, colour: red, price: 98.", 0.5, 4),  # no new word, but the first row with both
+        ("Item: nut, colour: red, price: 4711.", 0.5, 4),
+    ],
+)
+def test_a_late_window_is_read_only_if_it_is_promising_and_says_something_new(last, promise, turn):
+    turns = turns_of("Is 4711 the price of a red bolt?", [1, 0.9, 0.8, 0.7, promise], [*ROWS, last], count=20)
+    assert list(turns) == [1, 1, 3, 3, turn]
 
 
 def test_questions_that_stop_at_different_turns_keep_their_own_answers(skims):
@@ -190,7 +231,7 @@ def test_a_pickled_reader_still_reads_all():
 def test_the_commands_and_the_pipeline_can_read_all(rasor, tmp_path, monkeypatch):
     skimmed = []
     monkeypatch.setattr(
-        Skimmer, "sifted", lambda _, asked, windows, *more: skimmed.append(1) or ((job, 0) for *_, job in windows)
+        Skimmer, "sifted", lambda _, asked, windows, *more: skimmed.append(1) or ((job, 1.0) for *_, job in windows)
     )
     text, question = contract(3), "Who maintains the crane?"
     (tmp_path / "a.txt").write_text(text)

@@ -87,6 +87,7 @@ class Candidates(NamedTuple):
     ends: np.ndarray
     log_odds: np.ndarray  # against no answer; raw scores if the model was not trained to abstain
     near_miss: float = -math.inf  # the log-odds that the window is on the question's subject, and yet does not answer
+    spare: "Candidates | None" = None  # of a window that was read only for answers after the first
 
     @classmethod
     def of_unread(cls, view: int) -> Self:

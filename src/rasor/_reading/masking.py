@@ -51,6 +51,9 @@ class MaskedSoftmax(Softmax):
             gathered = np.log(np.exp(tempered - tempered.max()) @ shares(spans, places[near])) + tempered.max()
         masses[near] = np.logaddexp(masses[near], gathered)
 
+    def _another(self) -> Softmax:
+        return MaskedSoftmax(self._config, self._search, self.texts, self._mentions)
+
     @property
     def abstains(self) -> bool:
         rule, best = self._config.abstention, next(self._answers(), None)

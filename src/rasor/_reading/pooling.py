@@ -18,6 +18,11 @@ def likeness(places: np.ndarray, copies: np.ndarray) -> np.ndarray:
     return (2 * shared.clip(min=0) / lengths.clip(min=1)).max(axis=0)
 
 
+def wording_of(text: str) -> str:
+    """The same for all copies."""
+    return " ".join(text.casefold().split())
+
+
 def pooled_answers(
     places: np.ndarray, probabilities: np.ndarray, pools: np.ndarray, quote: Callable[[int, int, int], str] | None
 ) -> Iterator[tuple[int, float]]:
@@ -28,7 +33,7 @@ def pooled_answers(
     numbers: dict[object, int] = {}
 
     def text_number(row: int) -> int:
-        text = " ".join(quote(*places[row].tolist()).casefold().split()) if quote else row
+        text = wording_of(quote(*places[row].tolist())) if quote else row
         return numbers.setdefault(text, len(numbers))
 
     texts = np.full(len(places), -1)

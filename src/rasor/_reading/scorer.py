@@ -17,9 +17,10 @@ from rasor._reading.blank_fields import doubts
 from rasor._reading.candidates import Candidates, Search
 from rasor._reading.config import ModelConfig
 from rasor._reading.folder import ModelFolder
-from rasor._reading.skimming import Skimmer
+from rasor._reading.skimming import LEAST_SKIMMED, Skimmer
 from rasor._reading.softmax import Softmax
 from rasor._reading.span_table import IMPOSSIBLE, SpanTable, passage_room, whole_word_spans, widest_span
+from rasor._reading.turns import SPARE, turns_of
 from rasor._reading.wholes import whole_values
 from rasor._runtime.network import Network
 from rasor._runtime.tokens import Arrays, Splitter, Tokens
@@ -37,7 +38,7 @@ class _Job(NamedTuple):
     window: Window
     question_text: str
     place: int  # among its view's windows
-    turn: int | None = 0  # as the skimmer gives it
+    turn: int | None = 0  # 0: it is always read. None: never
 
     @property
     def asked(self) -> tuple[int, int]:
@@ -91,10 +92,10 @@ class ModelScorer:
                 own = [(number, view) for number, view in enumerate(views) if view.is_aside == is_aside]
                 jobs = self._windows(question, text[:_QUESTION_CHARACTERS], own, search)
                 if self.skimmer and search.skims:
+                    in_turns = len(own) == 1 and self.config.abstention is not None and not search.overlap
                     windows = ((job.window.tokens, job.place, job) for job in jobs)
-                    in_turns = len(own) == search.top_k == 1 and self.config.abstention is not None
-                    sifted = self.skimmer.sifted(question, windows, search.top_k, in_turns)
-                    jobs = (job._replace(turn=turn) for job, turn in sifted)
+                    sifted = self.skimmer.sifted(question, windows, search.top_k, 2 if in_turns else LEAST_SKIMMED)
+                    jobs = _with_turns(sifted, in_turns)
                 yield from jobs
             yield None
 
@@ -112,19 +113,25 @@ class ModelScorer:
         return iter(view.tokens[id(self.splitter)])
 
     def _read(self, waiting: list[_Job | None], search: Search) -> Iterator[Candidates | None]:
-        due = {index: job for index, job in enumerate(waiting) if job and job.turn is not None}
+        jobs = {index: job for index, job in enumerate(waiting) if job and job.turn is not None}
+        due = {index: job for index, job in jobs.items() if job.turn != SPARE}
         read: dict[int, Candidates] = {}
-        so_far = defaultdict[tuple[int, int], Softmax](partial(Softmax, self._without_copies, search, ()))
+        for_one = search._replace(top_k=1)
+        so_far = defaultdict[tuple[int, int], Softmax](partial(Softmax, self._without_copies, for_one, ()))
         turn = 1
         while due:
             now = {index: job for index, job in due.items() if job.turn in (0, turn)}
             read.update(self._run(now, search))
+            undecided = {job.asked for index, job in due.items() if index not in now}
             for index, job in now.items():
-                if job.turn:
+                if job.asked in undecided:
                     so_far[job.asked].add(read[index])
-            answered = {asked for asked, softmax in so_far.items() if not (softmax.is_empty or softmax.abstains)}
-            due = {index: job for index, job in due.items() if index not in now and job.asked not in answered}
+            undecided = {asked for asked in undecided if so_far[asked].is_empty or so_far[asked].abstains}
+            due = {index: job for index, job in due.items() if index not in now and job.asked in undecided}
             turn += 1
+        if search.top_k > 1:
+            for index, spare in self._run({index: job for index, job in jobs.items() if index not in read}, search):
+                read[index] = Candidates.of_unread(spare.view)._replace(spare=spare)
         if self.on_windows_read:
             self.on_windows_read(sum(job is not None for job in waiting))
         for index, waited in enumerate(waiting):
@@ -191,6 +198,21 @@ class ModelScorer:
         starts, ends = (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]]
         found = Candidates(job.number, starts, ends, scores[kept] - no_answer, table.near_miss - no_answer)
         return found.each_once(self.config.temperature) if is_moved else found
+
+
+def _with_turns(sifted: Iterable[tuple[_Job, float | None]], in_turns: bool) -> Iterator[_Job]:
+    jobs, promises, count = [], [], 0
+    for job, promise in sifted:
+        count += 1
+        if in_turns and promise is not None:
+            jobs.append(job)
+            promises.append(promise)
+        else:
+            yield job._replace(turn=None if promise is None else 0)
+    if jobs:
+        texts = (job.view.text[slice(*job.window.own_characters)] for job in jobs)
+        turns = turns_of(jobs[0].question_text, promises, texts, count)
+        yield from (job._replace(turn=turn) for job, turn in zip(jobs, turns, strict=True))
 
 
 def open_scorer(

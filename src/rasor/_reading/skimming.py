@@ -15,10 +15,9 @@ from rasor._runtime.tokens import Arrays, Tokens, padded
 SCORES = "scores"  # the network's output
 STRETCH = 16  # the skimmer looks for the question's words in stretches of this many tokens
 WINDOWS_TOGETHER = 128  # a longer text is skimmed in parts, so that memory does not grow with it
-_ALWAYS_READ = 4
-_READ_BY_TURN = (2, _ALWAYS_READ)  # after the first turn and the second; the third has the rest
+ALWAYS_READ = 4
 _MOST_READ = 128  # bounds the time of a question that all of a long text matches equally well
-LEAST_SKIMMED = 2 * _ALWAYS_READ
+LEAST_SKIMMED = 2 * ALWAYS_READ
 
 Job = TypeVar("Job")
 
@@ -46,21 +45,21 @@ class Skimmer:
     least_lift: float
 
     def sifted(
-        self, question: Tokens, windows: Iterable[tuple[Tokens, int, Job]], answers: int = 1, in_turns: bool = False
-    ) -> Iterator[tuple[Job, int | None]]:
-        """Each window comes with its place in its text. Its job is given back with its turn, or None to pass it over.
+        self, question: Tokens, windows: Iterable[tuple[Tokens, int, Job]], answers: int = 1, least: int = LEAST_SKIMMED
+    ) -> Iterator[tuple[Job, float | None]]:
+        """Each window comes with its place in its text. Its job comes back with its promise, or None to pass it over.
 
-        The best are held to the end, so that each is judged against the whole text. With `in_turns` their turns count
-        from 1, and a turn is needed only if the earlier ones find no answer. Turn 0 is always needed.
+        The promise is its chance over that of the best window, or 0 if it is wanted only for the sake of `answers`.
+        The best come last, in order, since each is judged against the whole text. Fewer than `least` are all alike.
         """
         windows, held, scores = iter(windows), list[tuple[Tokens, int, Job]](), np.empty(0)
         count, log_total = 0, -math.inf
         while part := list(islice(windows, WINDOWS_TOGETHER)):
-            if not count and len(part) < (_ALWAYS_READ + 1 if in_turns else LEAST_SKIMMED):
-                yield from ((job, 0) for *_, job in part)
+            if not count and len(part) < least:
+                yield from ((job, 1.0) for *_, job in part)
                 return
             # A score depends on the windows beside it, so the best so far join each part, and set its scale.
-            anchors = _ranks(scores) < _ALWAYS_READ
+            anchors = _ranks(scores) < ALWAYS_READ
             tokens, places, _ = zip(*compress(held, anchors), *part, strict=True)
             [[together]] = self.network.run_all([partial(skimmer_inputs, [question], tokens, places)])
             again, new = np.split(together.astype(float), [anchors.sum()])
@@ -74,16 +73,15 @@ class Skimmer:
         if held:
             # Against the mean of all windows, more hopeless text would lower the bar, and be read for that.
             log_mean = min(log_total - math.log(min(count, WINDOWS_TOGETHER)), scores.max())
-            ranks = _ranks(scores)
-            wanted = np.exp(scores - log_mean) >= self.least_lift
-            wanted |= ranks < (count if count < LEAST_SKIMMED else max(_ALWAYS_READ, answers))
-            turns = np.digitize(ranks, (0, *_READ_BY_TURN)) if in_turns else np.zeros_like(ranks)
-            yield from ((job, None) for *_, job in compress(held, ~wanted))
-            yield from zip((job for *_, job in compress(held, wanted)), turns[wanted].tolist(), strict=True)
+            lifted = np.count_nonzero(np.exp(scores - log_mean) >= self.least_lift)
+            wanted, order = max(lifted, count if count < LEAST_SKIMMED else ALWAYS_READ), np.argsort(_ranks(scores))
+            promises = np.exp(scores[order] - scores.max()) * (np.arange(len(order)) < wanted)
+            yield from ((held[index][2], None) for index in order[max(wanted, answers) :])
+            yield from zip((held[index][2] for index in order[: max(wanted, answers)]), promises.tolist(), strict=False)
 
     def worth_reading(self, question: Tokens, windows: Sequence[Tokens], places: Sequence[int]) -> np.ndarray:
-        turns = dict(self.sifted(question, zip(windows, places, range(len(windows)), strict=True)))
-        return np.array([turns[number] is not None for number in range(len(windows))])
+        promises = dict(self.sifted(question, zip(windows, places, range(len(windows)), strict=True)))
+        return np.array([promises[number] is not None for number in range(len(windows))])
 
 
 def _ranks(scores: np.ndarray) -> np.ndarray:

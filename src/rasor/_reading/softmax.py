@@ -1,5 +1,6 @@
 """One softmax and one exact ranking over the spans of a document, and whether it has no answer."""
 
+import heapq
 import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -9,7 +10,7 @@ import numpy as np
 
 from rasor._reading.candidates import Candidates, Evidence, Search
 from rasor._reading.config import ModelConfig
-from rasor._reading.pooling import pooled_answers
+from rasor._reading.pooling import pooled_answers, wording_of
 from rasor._values.mentions import Mention
 
 POOLED_SPANS = 100  # the rest hold next to none of the probability
@@ -40,12 +41,16 @@ class Softmax:
         # Rows are a score, a document, a start, an end, and 1 if the span is among its window's best.
         self._ranked = np.empty((0, 5))
         self._supporters: list[np.ndarray] = []
+        self._spares: Softmax | None = None
         self.log_mass = -math.inf  # of all spans, at the model's temperature
         self.log_near_miss = -math.inf  # of all windows, likewise
         self.windows = 0.0  # each counts by its prior
         self.log_prior = -math.inf  # of its most promising window
 
     def add(self, candidates: Candidates, log_prior: float = 0.0) -> None:
+        if candidates.spare:
+            self._spares = self._spares or self._another()
+            self._spares.add(candidates.spare._replace(view=candidates.view), log_prior)
         self.windows += math.exp(log_prior)
         self.log_prior = max(self.log_prior, log_prior)
         near_miss = candidates.near_miss / self._config.temperature + log_prior
@@ -66,6 +71,9 @@ class Softmax:
         self._ranked = _best_first(self._ranked, rows)[: self._needed]
         if len(supporters := self._within_reach(rows[:supporting])):
             self._supporters.append(supporters)
+
+    def _another(self) -> "Softmax":
+        return Softmax(self._config, self._search, self.texts)
 
     def _within_reach(self, rows: np.ndarray) -> np.ndarray:
         return rows[rows[:, 0] >= self._ranked[0, 0] - _POOLED_REACH * self._config.temperature]
@@ -117,12 +125,29 @@ class Softmax:
         least = self._search.min_score
         if self.is_empty or (least is None and allow_no_answer and self.abstains):
             return []
-        spans = self._raw_ranking() if self._search.overlap else self._answers()
+        spans = self._raw_ranking() if self._search.overlap else self._with_spares(self._answers())
         return [span for span in islice(spans, self._search.top_k) if span.probability >= (least or 0.0)]
 
     def proposals(self) -> list[Span]:
         """The best answers, however unlikely."""
-        return [] if self.is_empty else list(islice(self._answers(), self._search.top_k))
+        return [] if self.is_empty else list(islice(self._with_spares(self._answers()), self._search.top_k))
+
+    def _with_spares(self, answers: Iterator[Span]) -> Iterator[Span]:
+        """The first answer does not depend on how many are wanted. Spare windows share what it leaves."""
+        if not self._spares or not (first := next(answers, None)):
+            yield from answers
+            return
+        yield first
+        given, share = [first], min(first.probability, 1 - first.probability)
+        spares = (span._replace(probability=share * span.probability) for span in self._spares.proposals())
+        texts, left = {wording_of(self.quote(*first[:3]))}, 1 - first.probability
+        for span in heapq.merge(answers, spares, key=lambda span: -span.probability):
+            text = wording_of(self.quote(*span[:3]))
+            if text not in texts and not any(span.start < each.end and each.start < span.end for each in given):
+                given.append(span._replace(probability=min(span.probability, left)))
+                texts.add(text)
+                left -= given[-1].probability
+                yield given[-1]
 
     def _probabilities(self, rows: np.ndarray) -> np.ndarray:
         return np.exp(rows[:, 0] / self._config.temperature - self.log_total).clip(max=1.0)

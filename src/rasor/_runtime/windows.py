@@ -30,6 +30,12 @@ class Window:
     def owns(self, start: np.ndarray | int, end: np.ndarray | int) -> np.ndarray:
         return np.logical_and(start + end > self.owns_above, start + end <= self.owns_up_to)
 
+    @property
+    def own_characters(self) -> tuple[int, int]:
+        """Where the tokens that it owns start and end."""
+        first, last = (int(min(max(edge / 2, 0), len(self.tokens) - 1)) for edge in (self.owns_above, self.owns_up_to))
+        return int(self.tokens.starts[first]), int(self.tokens.ends[last])
+
 
 class Room(NamedTuple):
     """Counts of passage tokens."""
