@@ -53,8 +53,8 @@ def fill_as_the_page(address, fields, paths, desk):
         return httpx.post(f"{address}/{route}", timeout=None, **request)
 
     for path in paths:
-        named, content = {"name": path.name}, path.read_bytes()
-        if post("review/add", params=named | {"desk": desk, "document": path.name}, content=content).status_code == 404:
+        named = {"name": path.name, "desk": desk, "document": path.name, "for_table": True}
+        if post("review/add", params=named, content=path.read_bytes()).status_code == 404:
             extract_one(address, fields, path)
     rows = post(
         "review/rows", json={"desk": desk, "fields": fields, "examples": [], "documents": [each.name for each in paths]}

@@ -67,13 +67,22 @@ def test_a_short_request_passes_long_ones_and_hanging_up_ends_them(address, endl
     assert not caplog.records
 
 
-def test_a_short_request_goes_before_the_parts_of_tables_that_came_earlier(monkeypatch):
+@pytest.mark.parametrize("served", [0, 3])
+def test_one_file_goes_before_the_parts_of_tables_that_came_earlier(monkeypatch, served):
     monkeypatch.setattr(turns, "_OVERDUE_SECONDS", 4 * PATIENCE)
-    place, first, table, short = Turns(1), Ticket(), Ticket.of_long_work(), Ticket()
+    place, first, table, short = Turns(1), Ticket(), Ticket.of_long_work(), Ticket(served=served)
     for ticket in (first, table, short):
         place._queue(ticket)
     place.leave(first)
     assert (short.called.is_set(), table.called.is_set()) == (True, False)
+
+
+def test_a_short_request_keeps_its_core_while_tables_have_another(monkeypatch):
+    monkeypatch.setattr(turns, "_OVERDUE_SECONDS", 4 * PATIENCE)
+    cores, running, waiting, short = Turns(2), Ticket.of_long_work(), Ticket.of_long_work(), Ticket()
+    for ticket in (running, short, waiting, *[short] * 8):
+        cores._queue(ticket)
+    assert (short.called.is_set(), waiting.called.is_set()) == (True, False)
 
 
 def test_work_that_never_gives_way_holds_up_nobody(address, endless, workers, monkeypatch):

@@ -23,6 +23,7 @@ class Ticket:
 
     arrived: float = field(default_factory=time.monotonic)
     served: float = 0.0
+    is_table: bool = False
     turn_began: float | None = None
     abandoned: bool = False
     called: threading.Event = field(default_factory=threading.Event)
@@ -31,7 +32,16 @@ class Ticket:
     @classmethod
     def of_long_work(cls) -> "Ticket":
         """A table may come as many short requests, and each would otherwise count as new."""
-        return cls(served=_RANK_SECONDS[1])
+        return cls(served=_RANK_SECONDS[1], is_table=True)
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """A single file that takes over a second must not fall behind every table that came before it."""
+        return bisect(_RANK_SECONDS, self.served), self.is_table and self.served < _RANK_SECONDS[-1]
+
+    @property
+    def is_short(self) -> bool:
+        return self.served < _RANK_SECONDS[1]
 
 
 class Turns:
@@ -75,9 +85,12 @@ class Turns:
         now = time.monotonic()
         self._running = {each for each in self._running if now - (each.turn_began or now) < _OVERDUE_SECONDS}
         while self._waiting and len(self._running) < self._places:
-            self._given += 1
-            ranks = _RANK_SECONDS if self._given % _TURNS_A_ROUND else ()
-            ticket = min(self._waiting, key=lambda each: (bisect(ranks, each.served), each.arrived))
+            ticket = min(self._waiting, key=lambda each: (each.rank, each.arrived))
+            # While long work has another core, the oldest gets its turns there.
+            if not ticket.is_short or all(each.is_short for each in self._running):
+                self._given += 1
+                if not self._given % _TURNS_A_ROUND:
+                    ticket = min(self._waiting, key=lambda each: each.arrived)
             self._waiting.remove(ticket)
             self._running.add(ticket)
             ticket.turn_began = now

@@ -13,9 +13,10 @@ localStorage.setItem(DESK, desk);
 
 const [sending, remembered] = [new Map(), new Map()];
 
-export function send(file) {
+export function send(file, for_table = false) {
   if (!sending.has(file.id)) {
-    const sent = post("review/add", { file: contentOf(file), query: { desk, document: file.id, name: file.name } });
+    const query = { desk, document: file.id, name: file.name, for_table };
+    const sent = post("review/add", { file: contentOf(file), query });
     sending.set(
       file.id,
       sent.finally(() => sending.delete(file.id)),

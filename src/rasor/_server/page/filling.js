@@ -69,7 +69,7 @@ function filledRow(file, all, { error, warnings, cells }, lessons) {
 async function isSent(file) {
   try {
     await requireUnchanged(file);
-    return Boolean(await send(file));
+    return Boolean(await send(file, true));
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     keepRows([{ ...rowOf(file), error: error.message }]).catch(() => {});

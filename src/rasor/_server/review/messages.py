@@ -27,6 +27,7 @@ class OfDocument(AtDesk):
 
 class Add(OfDocument):
     name: FileName
+    for_table: bool = False  # and not for someone who waits to see it
 
 
 class Show(OfDocument):

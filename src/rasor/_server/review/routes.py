@@ -53,7 +53,7 @@ def review_routes(workers: Workers, ocr: bool) -> APIRouter:
             file = sent_file(given.content, given.name, ocr)
             desks.files.put(query.desk, query.document, Held(file, opened(given, ocr)))
 
-        await at(query, keep)
+        await at(query, keep, query.for_table)
 
     @router.post("/forget")
     async def forget(body: messages.Forget) -> None:
