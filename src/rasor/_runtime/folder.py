@@ -76,7 +76,7 @@ def write_folder(
     path: Path,
     config: FolderConfig,
     network: bytes,
-    splitter: Splitter,
+    splitter: Splitter | None,
     card: str,
     more_files: Mapping[str, bytes] = {},
 ) -> None:

@@ -74,12 +74,17 @@ class NamedGraph:
             return self._store(name, values)
         return self.op("Cast", self._store(name, values.astype(np.float16)), to=FLOAT)
 
-    def linear(self, values: str, layer: Any, with_bias: bool = True, even_small: bool = False) -> str:
+    def linear(
+        self, values: str, layer: Any, with_bias: bool = True, even_small: bool = False, of_constant: bool = False
+    ) -> str:
         name, bias = (f"{self.name_of(layer)}.{kind}" for kind in ("weight", "bias"))
         bias = self.weight(bias) if with_bias and self.has(bias) else ""
         if self.precision == "int8" and (even_small or self._weights[name].size >= _LEAST_INT8_WEIGHTS):
             weights, scales = quantise_rows(self._weights[name], for_products=True)
             stored = self._store(name + _INT8_COLUMNS, weights.T), self._store(name + _SCALES, scales)
+            if of_constant:  # ONNX Runtime works out only standard operators in advance
+                product = self.op("MatMul", values, self.op("Cast", stored[0], to=FLOAT))
+                return self.op("Add", self.op("Mul", product, stored[1]), bias or 0.0)
             return self.op("com.microsoft.DynamicQuantizeMatMul", values, *stored, "", bias)
         product = self.op("MatMul", values, self.op("Transpose", self.weight(name)))
         return self.op("Add", product, bias) if bias else product

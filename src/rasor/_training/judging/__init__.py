@@ -1,0 +1,1 @@
+"""Training the model that says yes, no or "not stated"."""
