@@ -117,3 +117,14 @@ def test_mistakes_are_named(reader, tmp_path):
     ]:
         with pytest.raises(RasorError, match=cause):
             use()
+
+
+def test_a_bar_at_the_edge_of_an_unframed_table_stands_beside_an_empty_cell():
+    unframed = " | 2031 | 2030\nRent | 410 | 395\nFuel | 62 | \nWages | 900 | 870"
+    framed = "\n".join(f"| {line} |" for line in unframed.splitlines())
+
+    def headings(text):
+        cells = (block for block in Document(text).blocks if text[block.start : block.end] in ("410", "395", "62"))
+        return [(*cell.row_headings, *cell.column_headings) for cell in cells]
+
+    assert headings(unframed) == headings(framed) == [("Rent", "2031"), ("Rent", "2030"), ("Fuel", "2031")]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from msgspec.structs import replace
 
+from rasor._document.neighbours import Sheet
 from rasor._document.passages import Passage
 from rasor._structure.blocks import Block, blocks_within
 from rasor._structure.labels import names_a_total
@@ -38,6 +39,7 @@ class View(NamedTuple):
     tokens: dict[int, Any] | None = None  # where scorers keep its tokens, if it is asked several questions
     is_aside: bool = False  # it holds only a passage's comments and quoted mail
     source: str = ""  # the passage's own text, which tells its language; the words around a quote are English
+    sheet: Sheet | None = None  # its words' places, if it was printed on pages
 
     @classmethod
     def plain(cls, text: str, origin: int = 0) -> Self:
@@ -65,6 +67,25 @@ class View(NamedTuple):
         """The text of each stretch, and its offset in the document."""
         for start, end, origin in zip(self.starts.tolist(), self.ends.tolist(), self.origins.tolist(), strict=True):
             yield self.text[start:end], origin
+
+    def of_label(self, question: str) -> "View | None":
+        """A short second view, of each label that the question names with what stands beside it and under it."""
+        found = self.sheet.named_by(question) if self.sheet else []
+        if not self.sheet or not found:
+            return None
+        writer = _Writer(self.sheet.passage)
+        for label, beside, under in found:
+            for gap, places in ((" ", beside), ("\n", under)):
+                for number, place in enumerate(places):
+                    writer.context(" " if number else f"{label}:{gap}")
+                    writer.quote(*place)
+                writer.context(".\n" * bool(places))
+        view = writer.view()
+        return view if len(view.starts) > 1 else None
+
+    def on_sheet(self, passage: Passage) -> Self:
+        ends = self.origins + self.ends - self.starts
+        return self._replace(sheet=Sheet(passage, self.origins, ends)) if passage.glyphs else self
 
     def without(self, cuts: Iterable[tuple[int, int]]) -> Self:
         """With these pieces of its text left out. No answer runs across a cut."""

@@ -97,6 +97,8 @@ class ModelScorer:
                     sifted = self.skimmer.sifted(question, windows, search.top_k, 2 if in_turns else LEAST_SKIMMED)
                     jobs = _with_turns(sifted, in_turns)
                 yield from jobs
+                labels = [(number, label) for number, view in own if (label := view.of_label(text))]
+                yield from self._windows(question, text[:_QUESTION_CHARACTERS], labels, search)
             yield None
 
     def _windows(self, question: Tokens, text: str, views: list[tuple[int, View]], search: Search) -> Iterator[_Job]:

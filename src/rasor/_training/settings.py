@@ -87,7 +87,17 @@ class NoAnswerSettings(msgspec.Struct, frozen=True, kw_only=True):
 
 FileKind = Literal["questions", "cuad", "tables"]
 GeneratedKind = Literal[
-    "forms", "invoices", "receipts", "statements", "letters", "emails", "notices", "agreements", "settings", "pages"
+    "forms",
+    "invoices",
+    "receipts",
+    "statements",
+    "letters",
+    "emails",
+    "notices",
+    "agreements",
+    "settings",
+    "pages",
+    "untidy",
 ]
 SOURCE_KINDS = (*get_args(FileKind), *get_args(GeneratedKind))
 
@@ -97,12 +107,14 @@ class MixSource(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     kind: Literal[FileKind, GeneratedKind] = "questions"
     data: str = ""
     id_prefix: str = ""
+    english: bool = False
     weight: Positive = 1.0
     questions: Whole = 0
     unanswerable: Rate | None = None
     held_out: Whole | None = None
     restyle: bool = False
     near_misses: bool = False
+    lists: bool = False
 
 
 class MixSettings(msgspec.Struct, frozen=True, kw_only=True):

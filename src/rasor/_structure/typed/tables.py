@@ -89,11 +89,13 @@ def _in_order(rows: list[list[Piece]]) -> list[Row]:
 
 
 def _barred(lines: list[Piece]) -> list[Row]:
-    rows = []
-    for line in (line.part(0) for line in lines):
+    """Where most lines have no frame, a bar at a line's edge stands beside an empty cell."""
+    rows, lines = [], [line.part(0) for line in lines]
+    opens, closes = (2 * sum(bool(_BAR.match(line.text[at])) for line in lines) >= len(lines) for at in (0, -1))
+    for line in lines:
         edges = [-1, *(bar.start() for bar in _BAR.finditer(line.text)), len(line.text)]
         cells = [line.part(left + 1, right) for left, right in pairwise(edges)]
-        rows.append(cells[edges[1] == 0 : len(cells) - (edges[-2] == len(line.text) - 1)])
+        rows.append(cells[opens and edges[1] == 0 : len(cells) - (closes and edges[-2] == len(line.text) - 1)])
     framed = all(_BAR.match(line.text.lstrip()) for line in lines)
     is_regular = framed or _usual_length(rows)[1] > len(rows) / 2
     return _in_order(rows) if is_regular and max(map(len, rows)) > 1 else []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from rasor._data.examples import Example
+from rasor._data.examples import Example, Reference
 from rasor._text.words import sentence_starts
 
 _WORD = re.compile(r"\w+")
@@ -15,7 +15,7 @@ _LOWER_CASE, _KEYWORDS, _MISSPELT = 0.2, 0.12, 0.03
 _EXCERPT, _STRAY_NAME, _WRAPPED, _ONE_CASE = 0.5, 0.06, 0.15, 0.03
 _TOPIC = 0.25
 _TOPIC_WORDINGS = ("{question} in {topic}", "{question} of {topic}", "{question} {topic}", "{topic} {question}")
-_STEM = 5
+_STEM, _BETWEEN_ITEMS = 5, 30  # characters
 
 
 def restyled_question(example: Example, chance: Random) -> Example:
@@ -40,6 +40,15 @@ def with_its_topic(example: Example, chance: Random) -> Example:
         return example
     question = chance.choice(_TOPIC_WORDINGS).format(question=example.question.strip(" ?"), topic=topic)
     return replace(example, question=question + "?")
+
+
+def as_one_list(example: Example) -> Example:
+    """Answers that stand next to each other become one, so that the model learns where a list begins and ends."""
+    places = sorted((each.start or 0, (each.start or 0) + len(each.text)) for each in example.spans)
+    if len(places) < 2 or not all(0 < later[0] - earlier[1] < _BETWEEN_ITEMS for earlier, later in pairwise(places)):
+        return example
+    start, end = places[0][0], places[-1][1]
+    return replace(example, references=(Reference(example.context[start:end], start), *example.spans))
 
 
 def restyled_prose(example: Example, chance: Random) -> Example:

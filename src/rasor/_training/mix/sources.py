@@ -13,7 +13,7 @@ from rasor._data.sources import Source
 from rasor._errors import RasorError, require_extra
 from rasor._training.mix.clauses import clause_places, clause_questions
 from rasor._training.mix.lookups import lookups, read_tables
-from rasor._training.mix.restyle import restyled_prose, restyled_question, with_its_topic
+from rasor._training.mix.restyle import as_one_list, restyled_prose, restyled_question, with_its_topic
 from rasor._training.settings import GeneratedKind, MixSource, Recipe
 
 _GENERATED_QUESTIONS, _GENERATED_HELD_OUT = 2000, 200
@@ -81,7 +81,7 @@ def _part(
     else:
         data = read(place)
         examples = [example for example in data.usable() if example.id.startswith(source.id_prefix)]
-        training, held_out = hold_out_articles(examples, wanted)
+        training, held_out = hold_out_articles(list(map(as_one_list, examples)) if source.lists else examples, wanted)
         if source.kind == "cuad" and whole:
             training, held_out = list(clause_places(training, chance)), list(clause_places(held_out, fixed))
         elif source.kind == "cuad":
@@ -108,8 +108,8 @@ def _generated(source: MixSource, recipe: Recipe) -> Halves:
     from rasor._training.mix.generated.kinds import generate
 
     held_out = _GENERATED_HELD_OUT if source.held_out is None else source.held_out
-    training = generate(source.kind, source.questions or _GENERATED_QUESTIONS, str(recipe.batches.seed))
-    return training, generate(source.kind, held_out, "held-out")
+    training = generate(source.kind, source.questions or _GENERATED_QUESTIONS, str(recipe.batches.seed), source.english)
+    return training, generate(source.kind, held_out, "held-out", source.english)
 
 
 def _tables(place: Source, wanted: int, chance: Random, fixed: Random, whole: bool) -> Halves:

@@ -20,6 +20,7 @@ _OTHER_ARTICLE_SHARE = 0.15
 _DRAWS = 8
 _RIVALS = 12
 _STANDARD_SHARE = 0.2
+_BY_LABEL = 45  # of a hundred questions that name a label on a page, so many are learned from that label's view
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,15 @@ def span_in(window: Window, start: int, end: int) -> tuple[int, int] | None:
         return None
     span = covering_span(window.tokens, start, end)
     return span if span and window.owns(*span) else None
+
+
+def _quotes_part_of(view: View, answer: Reference) -> bool:
+    start = answer.start or 0
+    return any(origin < start + len(answer.text) and start < origin + len(text) for text, origin in view.quotable())
+
+
+def _quotes_all_of(view: View, answer: Reference) -> bool:
+    return view.place_of(answer.start or 0, (answer.start or 0) + len(answer.text)) is not None
 
 
 @dataclass
@@ -142,8 +152,14 @@ class SamplePool:
         """The window that holds the first usable answer, or the reason why there is none."""
         question = self._splitter.split(example.question.strip())[: self._config.max_question_tokens]
         if example.context not in self._views:
-            self._views[example.context] = view_of(*whole_parts(example.document))
+            [passage] = whole_parts(example.document)
+            self._views[example.context] = view_of(passage).on_sheet(passage)
         view = self._views[example.context]
+        if zlib.crc32(example.id.encode()) % 100 < _BY_LABEL and (label := view.of_label(example.question)):
+            if not any(_quotes_part_of(label, answer) for answer in example.spans):
+                view, example = label, replace(example, references=(), marked=())  # the value lies elsewhere
+            elif any(_quotes_all_of(label, answer) for answer in example.spans):
+                view = label
         windows = self._windows(question, view.text)
         if not question.opens.any() or not windows:
             return "with an empty question or passage"

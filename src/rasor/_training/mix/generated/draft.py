@@ -10,6 +10,7 @@ from rasor._data.examples import Reference
 _MARK = re.compile("\x02([^\x1f]*)\x1f([^\x03]*)\x03")
 _UNANSWERABLE_SHARE = 0.33
 _MISREAD = dict(zip("Oo0Il1S5B8eacZGmu,.", "00O1II5S8Bcoe26nv.,", strict=True))
+_MISREAD |= {"m": "rn", "n": "n ", "i": "l", "t": "f", "r": "", "/": "/ ", "-": "- ", "N": "M", ":": "", "$": "S"}
 
 
 def marked(key: str, value: str) -> str:

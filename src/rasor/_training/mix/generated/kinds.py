@@ -12,12 +12,13 @@ from rasor._training.mix.generated.forms import form
 from rasor._training.mix.generated.pages import papers
 from rasor._training.mix.generated.pages.paper import Paper
 from rasor._training.mix.generated.pages.printing import printed
+from rasor._training.mix.generated.pages.untidy import untidy_form
 from rasor._training.mix.generated.prose import agreement, email, letter, notice
 from rasor._training.mix.generated.settings_files import settings_file
 from rasor._training.mix.generated.statements import statement
 from rasor._training.mix.generated.values import Values
 
-_QUESTIONS_A_DOCUMENT = 2
+_QUESTIONS_A_DOCUMENT, _WOBBLE = 2, 3.5
 GENERATORS: dict[str, Callable[[Values], Draft]] = {
     "forms": form,
     "invoices": invoice,
@@ -29,19 +30,27 @@ GENERATORS: dict[str, Callable[[Values], Draft]] = {
     "agreements": agreement,
     "settings": settings_file,
 }
-PAPERS = {papers.bill: 72, papers.statement: 4, papers.form: 7, papers.letter: 5, papers.agreement: 12}
+PAPERS = {
+    papers.bill: 72,
+    papers.account: 4,
+    papers.statement: 4,
+    papers.form: 7,
+    papers.letter: 5,
+    papers.agreement: 12,
+}
 
 
-def generate(kind: str, questions: int, seed: str) -> list[Example]:
+def generate(kind: str, questions: int, seed: str, english: bool = False) -> list[Example]:
     """The same for the same seed, with one version of Faker."""
     examples: list[Example] = []
     with Progress(f"writing {kind}", questions) as bar:
         for document in count():
             chance = Random(f"{kind} {seed} {document}")
             page = None
-            if kind == "pages":
-                draft = chance.choices(list(PAPERS), list(PAPERS.values()))[0](Paper(chance))
-                page, marks = printed(*draft.written(chance), chance)
+            if kind in ("pages", "untidy"):
+                write = chance.choices(list(PAPERS), list(PAPERS.values()))[0]
+                draft = write(Paper(chance, english)) if kind == "pages" else untidy_form(chance)
+                page, marks = printed(*draft.written(chance), chance, _WOBBLE * bool(draft.noise))
                 text = page.text
             else:
                 draft = GENERATORS[kind](Values(chance))

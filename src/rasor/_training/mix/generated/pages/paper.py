@@ -75,13 +75,15 @@ def _questions(language: str, key: str, ending: str) -> list[str]:
 class Paper(Values):
     """A fact keeps its value throughout the paper."""
 
-    def __init__(self, chance: Random) -> None:
+    def __init__(self, chance: Random, english: bool = False) -> None:
         super().__init__(chance)
-        self.language = chance.choices(LANGUAGES, (4, 3, 3, 3, 3, 3, 2))[0]
+        self.language = "en" if english else chance.choices(LANGUAGES, (4, 3, 3, 3, 3, 3, 2))[0]
         self.locale = self.pick(stock(self.language)["locales"])
         self.fake = self._seeded(self.locale)
         self.sign = self.pick("€|€|€|€|EUR|EUR|EUR|CHF|$|USD|" + ("R$" if self.locale == "pt_BR" else "£"))
         self.currency = self.pick("{0} {1}|{0} {1}|{1} {0}|{1}{0}|{0}{1}|{0}|{0}")
+        if self.language == "en" and self.happens(0.7):
+            self.sign, self.currency = self.pick("$|$|$|£|Rs."), self.pick("{1}{0}|{1}{0}|{1} {0}|{0}")
         self.known: dict[str, str] = {}
         self._dates, self._figures = self.pick(_DATES), self.pick("#,##0.00|#,##0.00|0.00")
         self._figures_locale = "en" if self.happens(0.12) else self.locale

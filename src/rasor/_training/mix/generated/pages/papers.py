@@ -18,6 +18,7 @@ _ENDS = ("period.start", "period.end")
 _MOST_ASKED = ("number", "number", "date", "date", "gross", "gross", "seller", "seller", "buyer", "due", "net", "tax")
 _PERSONAL = ("name", "born", "birthplace", "address", "phone", "email", "job", "employer", "salary", "policy", "plate")
 _ROLES = {"landlord": "tenant", "employer": "employee", "lender": "borrower", "contractor": "client"}
+_STRAYS = "##########|{letters}#### ####|###-##-####|#|{letters}|~ {letters}' #|i,{noun}^|.. -#|{letters}/#* l"
 _TERMS = "starts ends term notice court law penalty signed place rent deposit salary loan interest fee"
 
 
@@ -57,6 +58,22 @@ def bill(paper: Paper) -> Draft:
     if paper.sign in unmarked("".join(draft.lines)):
         _ask_for_currency(paper, draft, wordings)
     draft.wordings, draft.favoured = dict(wordings), (*_MOST_ASKED, *_ENDS, "vat", "iban", "order")
+    return draft
+
+
+def account(paper: Paper) -> Draft:
+    """A table whose every row has a net amount, a tax and their sum. Its last row holds the totals."""
+    keys = ("net", "tax", "gross")
+    nets = [round(10 ** paper.chance.uniform(1, 3.3), 1) for _ in range(paper.chance.randint(1, 3))]
+    shares = dict(zip(keys, (1, rate := paper.chance.choice((0.05, 0.1, 0.2)), 1 + rate), strict=True))
+    rows = [[paper.goods(), *(paper.figures(net * share) for share in shares.values())] for net in nets]
+    totals = [marked(key, paper.figures(sum(nets) * share)) for key, share in shares.items()]
+    rows.append([paper.label(paper.pick("gross|payable")), *totals])
+    headings = [paper.word("item"), *(paper.word(f"{key}_column") for key in keys)]
+    draft = _draft(paper, [table(paper, headings, rows, 1)])
+    wordings = paper.wordings([*keys, "payable", "discount", "paid"])
+    wordings["gross"] += wordings.pop("payable")
+    draft.wordings = dict(wordings)
     return draft
 
 
@@ -113,7 +130,7 @@ def agreement(paper: Paper) -> Draft:
 
 def _draft(paper: Paper, sections: Sequence[Block]) -> Draft:
     """Neighbouring sections, as a window would hold them. What the others say has no answer here."""
-    room = paper.chance.randint(230, 430)
+    room = paper.chance.randint(230, 620)
     sizes = [len(" ".join(unmarked(" ".join(section)).replace("─", "").split())) for section in sections]
     start = 0 if paper.happens(0.3) else paper.chance.randrange(len(sections))
     end = start + 1
@@ -122,7 +139,12 @@ def _draft(paper: Paper, sections: Sequence[Block]) -> Draft:
     while start and sum(sizes[start:end]) + sizes[start - 1] / 2 < room:
         start -= 1
     lines = [line for section in sections[start:end] for line in (*section, "", "")]
-    return Draft(lines, capitals=paper.happens(0.06), noise=0.03 if paper.happens(0.12) else 0.0)
+    if paper.happens(0.72):
+        return Draft(lines, capitals=paper.happens(0.06))
+    for _ in range(paper.chance.randint(0, 4)):  # what OCR makes of stamps, logos and handwriting
+        stray = " " * paper.chance.randint(0, 80) + paper.make(_STRAYS)
+        lines.insert(paper.chance.choice([0, *(at for at, line in enumerate(lines) if not line)]), stray)
+    return Draft(lines, capitals=paper.happens(0.35), noise=paper.chance.choice((0.01, 0.03, 0.07)))
 
 
 def _some(paper: Paper, chances: dict[str, float]) -> list[str]:
@@ -149,13 +171,16 @@ def _heading(paper: Paper, kind: str, number: str, day: str) -> tuple[Block, lis
         (paper.word(plain) if paper.happens(0.3) else paper.label(key), paper.answer(key))
         for key, plain in ((number, "own_number"), (day, "own_date"))
     ]
+    if style > 0.9:
+        return [title, "", *at_right([paper.answer(day)])], rows[:1]
     if style > 0.4:
         return [title], rows
     title += f" {paper.maybe(paper.word('own_number') + ' ', 0.65)}{paper.answer(number)}"
     if style < 0.13:
         return [f"{title} {paper.word('of_date')} {paper.answer(day)}"], []
     if style < 0.22:
-        return [*at_right(paper.sentences("dated", today=paper.answer(day))), "", title], []
+        dated = paper.sentences("dated", today=paper.answer(day)) if paper.happens(0.5) else [paper.answer(day)]
+        return [*at_right(dated), "", title], []
     return [title], rows[1:]
 
 
@@ -174,7 +199,7 @@ def _parties(paper: Paper) -> tuple[Block, Block]:
         seller = [line.replace(whole, marked("seller_address", whole))]
     elif paper.happens(0.5):
         seller += fields(paper, _rows(paper, _some(paper, {"phone": 0.5, "email": 0.3, "vat": 0.6})), narrow=True)
-    return seller, beside(buyer, block("receiver", 1)) if paper.happens(0.1) else buyer
+    return seller, beside(buyer, block("receiver", 1)) if paper.happens(0.2) else buyer
 
 
 def _are_short(*blocks: Block) -> bool:

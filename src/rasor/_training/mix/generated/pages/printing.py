@@ -15,6 +15,7 @@ from rasor._structure.content import structure_of
 from rasor._text.located import located, packed
 
 BOLD, TITLE = "bold", "title"  # marks of type, which no question asks for
+LINE_BY_LINE = "_lines"  # ends the key of a value whose lines are marked one by one
 RULE = "─"
 _RUN = re.compile(r"\S+(?: \S+)*")
 _SIZE, _ADVANCE, _MARGIN, _PAGE = 9.0, 4.5, 50.0, (595.0, 842.0)
@@ -22,9 +23,12 @@ _BETWEEN_LINES = re.compile(r"[\s,]*")
 
 
 def printed(
-    text: str, marks: Mapping[str, Sequence[Reference]], chance: Random
+    text: str, marks: Mapping[str, Sequence[Reference]], chance: Random, wobble: float = 0.0
 ) -> tuple[Document, dict[str, list[Reference]]]:
-    """The document, and where each marked value stands in it. A value that the reading tore apart has no place."""
+    """The document, and where each marked value stands in it. A value that the reading tore apart has no place.
+
+    A run stands up to `wobble` points off its line, as on a scan.
+    """
     boxes = np.zeros((len(text), 5))
     styles = {each.start: style for style in (BOLD, TITLE) for each in marks.get(style, ())}
     page, base = Page(1, _PAGE[1], [], shown_size=_PAGE), 3 * _MARGIN
@@ -39,12 +43,13 @@ def printed(
                 page.level_rules.append(Rule(base - 0.7 * step, left, right))
                 base -= 0.7 * step
                 continue
-            boxes[start:end] = [(1, at, base - size, at + _ADVANCE, base) for at in edges[:-1]]
+            own = base + chance.uniform(-wobble, wobble)
+            boxes[start:end] = [(1, at, own - size, at + _ADVANCE, own) for at in edges[:-1]]
             shown = located(match[0], packed(boxes[start:end]))
-            page.runs.append(Run(shown, left, right, base, size, start in styles, len(page.runs)))
+            page.runs.append(Run(shown, left, right, own, size, start in styles, len(page.runs)))
         base += step
     found = structure_of(Content([Pages([page])]))
-    document = Document(found.text, _blocks=found.blocks, _pages=found.pages, _is_the_file=False)
+    document = Document(found.text, _blocks=found.blocks, _pages=found.pages, _is_the_file=False, _glyphs=found.glyphs)
     offsets = {glyph: at for at, glyph in enumerate(np.frombuffer(found.glyphs, "V20").tolist())}
     places = [offsets.get(glyph) for glyph in np.frombuffer(packed(boxes), "V20").tolist()]
     return document, {key: _moved(key, values, places, found.text) for key, values in marks.items()}
@@ -56,7 +61,7 @@ def _moved(key: str, values: Sequence[Reference], places: list[int | None], text
         first, last = (places[(value.start or 0) + at] for at in (0, len(value.text) - 1))
         if first is not None and last is not None and text[first : last + 1].split() == value.text.split():
             spans.append((first, last + 1))
-    if key.endswith("_address"):  # marked line by line
+    if key.endswith(("_address", LINE_BY_LINE)):
         gaps = (text[earlier[1] : later[0]] for earlier, later in pairwise(spans))
         is_whole = len(spans) == len(values) and spans == sorted(spans) and all(map(_BETWEEN_LINES.fullmatch, gaps))
         spans = [(spans[0][0], spans[-1][1])] if is_whole else []
