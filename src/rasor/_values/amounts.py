@@ -20,6 +20,7 @@ _RANGE = regex.compile(r"(?<![\w/.-])(?P<low>[1-9][0-9,.]{0,11})-(?P<high>[1-9][
 _TO = regex.compile(r" ?[-–] ?| (?:to|bis|à|a|tot) |(?<=\b[Bb]etween \S{1,12}) and ")
 _GARBLED = regex.compile(r"(?:[.,]?[OoIlSB]{1,2}[.,]?[0-9]+|[.,][0-9]?[OoIl]{1,2}\b)+")  # by OCR
 _EXPONENT = regex.compile(r"(?<=[0-9])[eE][-+][0-9]")
+_MORE_DIGITS = regex.compile(r"[:/][0-9]")
 _ORDINAL = regex.compile(r"(?i:st|nd|rd|th)\b")
 _MAY_OPEN_A_CURRENCY = regex.compile(rf"(?<!{LETTER}|[0-9_]){LETTER}++(?![0-9_])|\p{{Sc}}")
 
@@ -38,7 +39,8 @@ def find_percentages(text: str, language: str = "en") -> list[Mention]:
 def find_money(text: str, language: str = "en") -> list[Mention]:
     """Receipts and tables often leave the currency out, so a number in digits with no unit counts too."""
     text = plain_characters(_without_dates(text))
-    numerals = list(find_numerals(text, language))
+    if not (numerals := list(find_numerals(text, language))):
+        return []
     in_durations = {offset for each in durations_at(text, numerals) for offset in range(each.start, each.end)}
     return [
         each
@@ -134,7 +136,7 @@ def _is_a_piece(amount: Amount) -> bool:
     if amount.digits.startswith(",") and not amount.unit:  # ",25 €", but not a list's comma
         return start > 0 and not text[max(0, start - 3) : start].rstrip().endswith((":", "|"))
     if amount.unit:
-        return end == amount.numeral.end and bool(regex.match(r":[0-9]", text[end : end + 2]))
+        return end == amount.numeral.end and bool(_MORE_DIGITS.match(text, end)) and text[end] == ":"
     if amount.has_cents:
-        return bool(regex.match(r"[:/][0-9]", text[end : end + 2]))
+        return bool(_MORE_DIGITS.match(text, end))
     return bool(_JOINED_BEFORE.match(text, 0, start) or _JOINED_AFTER.match(text, end))

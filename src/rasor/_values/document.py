@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Self
 
@@ -26,6 +26,7 @@ from rasor._values.types import BY_LANGUAGE, FINDERS, NUMERIC, ValueType
 Typed = str | date | Decimal | float
 
 _NEARBY = 60  # characters
+_BEFORE_A_LABEL = regex.compile(r"[0-9]{2}|\p{Ll}{4}\.\s")
 _CREDIT_IN_NEXT_CELL = regex.compile(rf" \| {CREDIT}(?= \||\n|\Z)")
 
 
@@ -87,8 +88,9 @@ class DocumentValues:
 
     def _unsettled(self, of: ValueType) -> list[list[Mention]]:
         if of.find not in self._found:
+            find = cache(partial(self._find, of))  # most cells of a long table stand in it many times
             self._found[of.find] = [
-                [mention.moved(origin) for text, origin in view.quotable() for mention in self._find(of, text)]
+                [mention.moved(origin) for text, origin in view.quotable() for mention in find(text)]
                 for view in self._views
             ]
         return self._found[of.find]
@@ -157,4 +159,4 @@ def _label(passage: Passage, mention: Mention) -> str:
     if block and block.column_headings:
         return " ".join((*block.column_headings, *block.row_headings))
     start = mention.start - passage.start
-    return regex.split(r"[0-9]{2}|\p{Ll}{4}\.\s", passage.text[max(0, start - _NEARBY) : start])[-1]
+    return _BEFORE_A_LABEL.split(passage.text[max(0, start - _NEARBY) : start])[-1]

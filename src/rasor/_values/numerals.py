@@ -34,6 +34,8 @@ _WELL_GROUPED = {
     point: regex.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})(?:[{point}]\d+)?")
     for point, group in (".,", ",.")
 }
+_MARK = regex.compile(r" ?([.,]) ?")
+_NOT_OF_THE_VALUE = {point: regex.compile(rf"[^\d{point}]") for point in ".,"}
 
 _NEXT_WORD = regex.compile(r"(?:,?\s{1,3}|-)?(\p{Latin}+)")
 _MOST_WORDS = 40
@@ -78,7 +80,7 @@ def find_numerals(text: str, language: str) -> Iterator[Numeral]:
                 position, readings = fraction.end(), {mark: whole + part for mark, whole in readings.items()}
             if readings:
                 yield Numeral(token.start(), position, readings)
-        elif _languages_with(token[0]) and (numeral := _spelled(text, token.start(), language)):
+        elif _languages_with(token[0].lower()) and (numeral := _spelled(text, token.start(), language)):
             position = numeral.end
             yield numeral
 
@@ -89,9 +91,9 @@ def digit_readings(digits: str) -> dict[str, Decimal]:
         return {}
     if digits.isdecimal():
         return dict.fromkeys(".,", Decimal(digits))
-    digits = regex.sub(r" ?([.,]) ?", r"\1", digits)
+    digits = _MARK.sub(r"\1", digits) if " " in digits else digits
     return {
-        point: Decimal(regex.sub(rf"[^\d{point}]", "", digits).replace(",", "."))
+        point: Decimal(_NOT_OF_THE_VALUE[point].sub("", digits).replace(",", "."))
         for point, pattern in _WELL_GROUPED.items()
         if pattern.fullmatch(digits)
     }
@@ -130,8 +132,7 @@ def _is_one_number(spaced: regex.Match[str]) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _languages_with(word: str) -> tuple[str, ...]:
-    """Those in which a number may start with this word."""
-    word = word.lower()
+    """Those in which a number may start with this word, which is in lower case."""
     return tuple(each for each in LANGUAGES if word in _ARTICLES[each] or _number(word, each) is not None)
 
 
@@ -146,7 +147,7 @@ def _spelled(text: str, start: int, language: str) -> Numeral | None:
     """The longest number that starts here, in any language."""
     first = _NEXT_WORD.match(text, start)
     assert first
-    found = [(*number, each) for each in _languages_with(first[1]) if (number := _longest(first, each))]
+    found = [(*number, each) for each in _languages_with(first[1].lower()) if (number := _longest(first, each))]
     if not found:
         return None
     end, value, written_in = max(found, key=lambda each: (each[0], each[2] == language, each[2] == "en"))

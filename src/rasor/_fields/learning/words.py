@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 import regex
@@ -68,19 +69,22 @@ class Words:
         self.starts, self.ends = np.array([*spans, (len(text), len(text))], dtype=np.int64).T
         written = [*(text[start:end] for start, end in spans), ""]
         self.folded = [word.casefold() for word in written]
-        shapes = [*map(_shape, written[:-1]), ""]
+        shapes = [*map(cache(_shape), written[:-1]), ""]
         self.is_lettered = np.array([word.isalpha() for word in written])
         self.exact, self.shapes = hashed(self.folded), hashed(shapes)
         self.stems = hashed(word[:_ROLL] for word in self.folded)
         self.plain = np.where(self.is_lettered, self.exact, self.shapes)  # a number counts only by its shape
         edges = zip([0, *self.ends[:-1].tolist()], self.starts.tolist(), strict=True)
         between = [text[max(end, start - _LONGEST_GAP) : start] for end, start in edges]
-        self.marks = hashed("".join(each.replace("|", "").split())[-3:] for each in between)  # before each word
-        self.follows_colon = np.array([":" in each for each in between])
-        self.gaps = np.array([_gap(each) for each in between])  # before each word
+        spaces: dict[str, int] = {}  # few of them differ
+        before = np.array([spaces.setdefault(each, len(spaces)) for each in between])
+        self.marks = hashed("".join(each.replace("|", "").split())[-3:] for each in spaces)[before]
+        self.follows_colon = np.array([":" in each for each in spaces])[before]
+        self.gaps = np.array([_gap(each) for each in spaces])[before]
         self.gaps[1:][self.starts[1:] - self.ends[:-1] > _LONGEST_GAP] = Gap.LINE
         self.gaps[[0, -1]] = Gap.PARAGRAPH
-        self._place(document, np.array([sum(len(marks) + 1 for marks in each.split()) for each in between]).clip(max=4))
+        punctuation = np.array([sum(len(marks) + 1 for marks in each.split()) for each in spaces])
+        self._place(document, punctuation[before].clip(max=4))
 
     def _place(self, document: Document, punctuation: np.ndarray) -> None:
         boxes, sizes = self._boxes(document)

@@ -16,13 +16,13 @@ from rasor._values.languages import LETTER, months, plain_characters
 from rasor._values.mentions import DateShape, Mention, apart, stating
 
 _NUMERIC = regex.compile(
-    r"""(?<![0-9])(?<![0-9][.,:/])
+    r"""(?=[0-9]) (?: (?<![0-9])(?<![0-9][.,:/])
     (?: (?P<a>[0-9]{4}|[0-9]{1,2}) \ ?(?P<mark>[./-])\ ? (?P<b>[0-9]{1,2}|[IVX]{1,4}) \ ?(?P=mark)\ ?
         (?P<c>[0-9]{4}|[0-9]{1,2}) (?![0-9]|[./][0-9])
       | \b(?P<a>[0-3][0-9])(?P<mark>\ )(?P<b>[0-3][0-9])\ (?P<c>(?:19|20)[0-9]{2})\b(?![.,\ ]?[0-9])
       | \b(?P<a>(?:19|20)[0-9]{2})(?P<b>[01][0-9])(?P<c>[0-3][0-9])\b
       | \b(?P<a>[0-3][0-9])(?P<b>[0-3][0-9])(?P<c>(?:19|20)[0-9]{2})\b )
-    | (?<=(?<![0-9])[0-9]{1,12}/) (?P<a>[0-9]{1,2})(?P<mark>\.)(?P<b>[0-9]{1,2})\.(?P<c>[0-9]{4})\b""",
+    | (?<=(?<![0-9])[0-9]{1,12}/) (?P<a>[0-9]{1,2})(?P<mark>\.)(?P<b>[0-9]{1,2})\.(?P<c>[0-9]{4})\b )""",
     regex.VERBOSE,
 )
 _TIME = regex.compile(r",?\s{1,3}(?:at\s)?[0-9]{1,2}:[0-9]{2}")
@@ -35,6 +35,8 @@ _LABELS = {"date", "dated", "dt", "datum", "on", "due", "from", "to", "fecha", "
 def find_dates(text: str) -> list[Mention]:
     text = plain_characters(text)
     found = [*_numeric(text), *find_worded(text), *find_cjk(text)]
+    if not found:
+        return []
     whole = _outside_identifiers(text, apart(mention for mention in found if mention.readings))
     taken = {offset for mention in found if mention.readings for offset in range(mention.start, mention.end)}
     partial = [each for each in found if not each.readings and taken.isdisjoint(range(each.start, each.end))]
