@@ -9,6 +9,9 @@ import httpx
 import pytest
 from document_files import write_text
 from openpyxl import load_workbook
+from scripted_judge import ScriptedJudge
+
+from rasor import Reader
 
 FIELDS = {
     "rent": {"question": "What is the rent?", "type": "money"},
@@ -138,3 +141,18 @@ def test_rows_are_given_learned_from_and_put_in_a_table(address):
     table = httpx.post(f"{address}/table", json=body | {"records": records, "format": "xlsx"})
     assert [row[2] for row in load_workbook(io.BytesIO(table.content))["items"].values] == ["name", "Tea", "Pie"]
     assert "ask for xlsx" in httpx.post(f"{address}/table", json=body | {"records": records}).text
+
+
+def test_a_no_stays_a_no_on_its_way_to_a_table(address, monkeypatch):
+    monkeypatch.setattr(Reader, "_judge", ScriptedJudge())
+    fields, text = {"pets": {"question": "Are pets allowed?", "type": "yes_no"}}, "Pets are not allowed."
+    examples = [{"document": "Be quiet.", "fields": {"pets": False}}]
+    body = {"fields": fields, "documents": [text, "Be quiet."], "examples": examples}
+    records = httpx.post(f"{address}/extract", json=body).json()["records"]
+    assert [(each["fields"]["pets"]["value"], each["fields"]["pets"]["text"]) for each in records] == [
+        (False, text),
+        (False, ""),
+    ]
+    typed = {"fields": {"pets": {"text": "Yes", "start": 0, "end": 0, "score": 1, "sentence": ""}}}
+    table = httpx.post(f"{address}/table", json={"fields": fields, "records": [*records, typed], "format": "csv"})
+    assert [line.split(",")[1] for line in table.text.splitlines()] == ["pets", "no", "no", "yes"]

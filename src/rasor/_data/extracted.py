@@ -29,6 +29,7 @@ AS_READ = "as_read"  # a value's twin, which shows whether a person has edited i
 
 ROW_NUMBER = "_row_number"  # ends the name of a column that only the table of a `rows` field has
 PAGES, SPLIT = "pages", "--split"
+JUDGED = ("yes_no", "category", "clause")  # the types whose cells are no spans for a reader to learn
 
 _YES = {"x", "yes", "y", "true", "1", "ok", "checked", "done", "✓", "✔", "☑", "☒", "✅", "×"}
 _YES |= {"ja", "j", "oui", "si", "sí", "sì", "sim", "wahr", "waar", "vrai", "vero", "verdadero", "verdadeiro"}
@@ -91,6 +92,11 @@ def mark_for(checked: Sequence[str], fields: Sequence[str]) -> str:
     return "yes" if len(checked) == len(fields) else f"only {'; '.join(checked)}"
 
 
+def yes_or_no_in(cell: str) -> bool | None:
+    word = cell.casefold().rstrip("\ufe0f.")
+    return True if word in _YES else False if word in _NO else None
+
+
 def checked_among(row: Mapping[str, Any], fields: Sequence[str]) -> list[str]:
     """The fields of a row that a person vouches for. Without a column of marks, those are all that it has."""
     present, column = [name for name in fields if plain_name(name) in row], plain_name(mark_column(fields))
@@ -145,6 +151,7 @@ def read_cells(record: Mapping[str, Any], table: str) -> Iterator[Cell]:
         names = checked_among(row, field_names(record)) if source else []
     except ShapeError as error:
         raise RasorError(f"{table}, the row of {source}: {error}") from None
+    names = [name for name in names if cell_text(row.get(plain_name(name) + "type")).lower() not in JUDGED]
     if not names:
         return
     if cell_text(row.get(ERROR)) and not any(_listed(row[plain_name(name)]) for name in names):

@@ -17,7 +17,7 @@ class Grounds(NamedTuple):
 
     document: Document | None = None
     threshold: float = SURE
-    absent: float | None = None  # the chance that an empty cell is right; it is known only if examples taught the field
+    absent: float | None = None  # the chance that an empty cell is right, if the field is judged or was taught
     unread_language: str | None = None  # the document's, if the cell rests on a model that does not read it
     holds_several: bool = False  # the file's documents were read as one
 

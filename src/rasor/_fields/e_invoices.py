@@ -19,7 +19,7 @@ def has_its_xml(reading: Reading) -> bool:
 
 def with_its_xml(reading: Reading, of: Field, found: list[Answer], grounds: Grounds) -> tuple[list[Answer], Grounds]:
     """The XML's labels are English, so a value that it gives does not rest on the language of the pages."""
-    verdict = None if of.settings.many else reading.decisions.get(of.name)
+    verdict = reading.decisions.get(of.name) if of.is_one_span else None
     span = verdict.best_aside() if verdict else None
     if span is None or (stated := reading.answer(span)).aside != EMBEDDED_INVOICE:
         return found, grounds

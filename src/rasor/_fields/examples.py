@@ -16,7 +16,7 @@ from rasor._data.columns import Columns
 from rasor._data.sources import read_records
 from rasor._document.document import Document
 from rasor._errors import RasorError
-from rasor._fields.copying import Typed
+from rasor._fields.copying import Typed, means_nothing
 from rasor._fields.fields import Field
 from rasor._fields.lessons import Cells
 from rasor._fields.locating import Locator
@@ -179,7 +179,7 @@ def typed_items(cell: Any, of: Field) -> list[Any]:
     if isinstance(cell, str) and of.settings.many:
         cell = unguarded(cell).splitlines()
     items = [_typed(each, of) for each in (cell if isinstance(cell, list | tuple) else [cell])]
-    items = [each for each in items if each != ""]
+    items = [each for each in items if each != "" and not (of.judged_kind and means_nothing(of, each))]
     if len(items) > 1 and not of.settings.many:
         raise ShapeError(f"{of.name} holds a list; give one value, or set many = true")
     return items

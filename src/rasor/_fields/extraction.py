@@ -15,7 +15,8 @@ from rasor._fields.adding import Unchecked, added_up, amounts_among
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.e_invoices import has_its_xml, with_its_xml
-from rasor._fields.fields import Field, equations_of
+from rasor._fields.fields import CLAUSE, Field, equations_of
+from rasor._fields.judged import decided, verdicts_on
 from rasor._fields.learning.learned import Learned
 from rasor._fields.learning.rankings import Ranking
 from rasor._fields.learning.study import PROPOSALS, Opinion, Study
@@ -37,6 +38,7 @@ from rasor._reading.listing import all_items, for_lists
 from rasor._reading.queries import Query
 from rasor._reading.reader import Reader
 from rasor._reading.softmax import Span
+from rasor._reading.yes_no import language_unread_by_judge
 from rasor._text.words import has_words
 from rasor._values.document import DocumentValues
 
@@ -44,6 +46,7 @@ Warn = Callable[[str], None]
 
 # A batch is large enough to give each core windows of its own, and small enough that a killed run loses little.
 _DOCUMENTS_A_BATCH, _CHARACTERS_A_BATCH = 8, 50_000
+_READ = ("", CLAUSE)  # the kinds of field that the reader is asked
 _CHARACTERS_WORTH_A_BAR = 2_000_000  # times the number of fields
 
 
@@ -130,10 +133,19 @@ class Extractor:
         """The reader's own answers: every item of a list, or else the best first."""
         if reading.error:
             return []
+        if of.judged_kind:
+            precedents, least = self.lessons.precedents.get(of.name), self._search(of).min_score
+            verdict, widens = self.judged(reading, of), bool(precedents and precedents.widens)
+            return decided(reading, of, verdict, least if allow_no_answer else 0.0, widens)
         spans, search = reading.decisions[of.name].best(allow_no_answer), self._search(of)
         if of.settings.many:
             return spans
         return [span for span in spans[: search.top_k] if span.probability >= (search.min_score or 0)]
+
+    def judged(self, reading: Reading, of: Field) -> Verdict:
+        """On every possible answer of a judged field, with what the examples have taught."""
+        precedents = self.lessons.precedents.get(of.name)
+        return precedents.applied(reading, of) if precedents else reading.decisions[of.name]
 
     def study(self, reading: Reading) -> Study:
         """Of the taught fields that are not settled yet, with what the reader has said of them."""
@@ -176,7 +188,7 @@ class Extractor:
     def _search(self, of: Field) -> Search:
         least = self.min_score if of.settings.min_score is None else of.settings.min_score
         search = self.reader._search(1, None, False, least)
-        return for_lists(search) if of.settings.many else search
+        return for_lists(search) if of.is_read_as_a_list else search
 
     def _decided(self, batch: list[Reading]) -> Iterator[Reading]:
         with ExitStack() as stack:
@@ -184,31 +196,38 @@ class Extractor:
             if self.warn and _characters(batch) * len(self.fields) > _CHARACTERS_WORTH_A_BAR:
                 reader = reader._reporting_to(stack.enter_context(Progress("windows read", None)).advance)
             # Lists are searched for in another way than single answers, so each kind goes through the model together.
-            kinds = {of.settings.many: of for of in self.fields}
+            kinds = {of.is_read_as_a_list: of for of in self.fields}
             decisions = {many: self._decisions(batch, reader, like) for many, like in kinds.items()}
             for reading in batch:
-                for of in [of for of in self.fields if reading.is_undecided(of.name)]:
-                    reading.decisions[of.name] = self._verdict(reading, of, next(decisions[of.settings.many]))
+                fields = [of for of in self.fields if reading.is_undecided(of.name)]
+                own = {
+                    of.name: self._verdict(reading, of, next(decisions[of.is_read_as_a_list]))
+                    for of in fields
+                    if of.judged_kind in _READ
+                }
+                if judged := [of for of in fields if of.judged_kind]:
+                    own |= verdicts_on(reading, judged, own, self.reader._judge)
+                reading.decisions |= own
                 self._add_warnings(reading)
                 yield reading
 
     def _verdict(self, reading: Reading, of: Field, decision: Decision) -> Verdict:
-        if not of.settings.many:
+        if not of.is_read_as_a_list:
             return Verdict.of(decision)
         return Verdict(tuple(all_items(self.reader._scorer, reading.queries[of.name], decision, self._search(of))))
 
     def _decisions(self, batch: list[Reading], reader: Reader, like: Field) -> Iterator[Decision]:
         def undecided(query: Query, of: Field) -> Decision:
             search = self._search(of)
-            wanted = search if of.settings.many else search._replace(top_k=max(search.top_k, PROPOSALS))
+            wanted = search if of.is_read_as_a_list else search._replace(top_k=max(search.top_k, PROPOSALS))
             return query.decision(reader._scorer.config, wanted)
 
         asked = (
             (query.question, query.views if query.may_have_answer else (), undecided(query, of))
             for reading in batch
             for of in self.fields
-            if of.settings.many == like.settings.many and (query := reading.queries.get(of.name))
-            if reading.is_undecided(of.name)
+            if of.is_read_as_a_list == like.is_read_as_a_list and (query := reading.queries.get(of.name))
+            if reading.is_undecided(of.name) and of.judged_kind in _READ
         )
         return decide_each(reader._scorer, asked, self._search(like), None)
 
@@ -296,6 +315,10 @@ class Extractor:
     def _grounds(self, reading: Reading, of: Field, ranking: Ranking | None) -> Grounds:
         threshold = self.lessons.threshold(of.name, is_measured=ranking is None or ranking.is_measured)
         grounds = Grounds(reading.document, threshold, holds_several=reading.holds_several)
+        if of.judged_kind and not reading.error:
+            grounds = grounds._replace(absent=self.judged(reading, of).no_answer_probability)
+        if of.judged_kind not in _READ:
+            return grounds._replace(unread_language=language_unread_by_judge(reading.document.text))
         if ranking and ranking.taught:
             return grounds._replace(absent=ranking.absent)
         return grounds._replace(unread_language=self._unread_language(reading))

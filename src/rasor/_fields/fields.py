@@ -11,6 +11,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from msgspec import Meta
 
+from rasor._data import extracted
+from rasor._data.cells import plain_name
 from rasor._errors import RasorError, first_line
 from rasor._fields.sums.equations import Equation, read_equations
 from rasor._text.files import read_text
@@ -20,13 +22,18 @@ from rasor._values.types import FINDERS, NUMERIC, ValueType
 
 Fields = Mapping[str, str | Mapping[str, Any]] | str | os.PathLike[str]
 
-TYPES = ("text", *FINDERS, "choice", "pattern")
+JUDGED = YES_NO, CATEGORY, CLAUSE = extracted.JUDGED
+TYPES = ("text", *FINDERS, "choice", "pattern", *JUDGED)
 READY = {name: Path(__file__).with_name("ready") / f"{name}.toml" for name in ("invoice", "receipt", "contract")}
 MOST_FIELDS, MOST_COLUMNS = 500, 50
 LARGEST_FILE = 2**20
 _TOML_EXAMPLE = 'the fields come first, in a TOML file with lines such as total = "What is the total?"'
-_OTHER_NAMES = {"regex": "pattern", "choices": "choice"}
+_OTHER_NAMES = {"regex": "pattern", "choices": "choice", "categories": CATEGORY}
+_OTHER_NAMES |= dict.fromkeys(("yes/no", "yes-no", "yesno", "bool", "boolean"), YES_NO)
+_KEY_OF_A_TYPE = {"choice": "choices", "pattern": "pattern", CATEGORY: "categories"}
 _Choice = Annotated[str, Meta(pattern=r"\S", max_length=200)]
+_SOME_CATEGORIES = Meta(min_length=2, max_length=50)
+_Described = Annotated[dict[_Choice, Annotated[str, Meta(max_length=1000)]], _SOME_CATEGORIES]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,6 +47,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
     equals: Annotated[str, Meta(max_length=500)] | None = None
     rows: Annotated[dict[str, Any], Meta(min_length=1, max_length=MOST_COLUMNS)] | None = None
+    categories: Annotated[list[_Choice], _SOME_CATEGORIES] | _Described | None = None
 
 
 class Field(NamedTuple):
@@ -50,12 +58,27 @@ class Field(NamedTuple):
 
     @property
     def type_name(self) -> str:
-        return self.type.name if self.type else "rows" if self.columns else "text"
+        return self.type.name if self.type else "rows" if self.columns else self.judged_kind or "text"
+
+    @property
+    def judged_kind(self) -> str:
+        """Its type, if that is one of `JUDGED`."""
+        return self.settings.type if self.settings.type and self.settings.type in JUDGED else ""
+
+    @property
+    def categories(self) -> dict[str, str | None]:
+        """Each with its description, if it has one."""
+        given = self.settings.categories or ()
+        return {name: given[name] or None if isinstance(given, dict) else None for name in given}
+
+    @property
+    def is_read_as_a_list(self) -> bool:
+        return self.settings.many and not self.judged_kind
 
     @property
     def is_one_span(self) -> bool:
         """Only such a field is filled by the ranker."""
-        return not (self.settings.many or self.columns)
+        return not (self.settings.many or self.columns or self.judged_kind)
 
     @property
     def asked(self) -> str:
@@ -134,7 +157,11 @@ def _field(name: str, given: object) -> Field:
         return Field(name, settings, None, _columns(settings))
     if not has_words(settings.question):
         raise RasorError("the question is empty; give at least one word")
-    return Field(name, msgspec.structs.replace(settings, question=encodable(settings.question)), _type(settings))
+    kind = _type_name(settings)
+    settings = msgspec.structs.replace(settings, question=encodable(settings.question))
+    if kind in JUDGED:
+        return Field(name, msgspec.structs.replace(settings, type=kind), None)
+    return Field(name, settings, _type(kind, settings))
 
 
 def _columns(settings: Settings) -> tuple[Field, ...]:
@@ -143,26 +170,40 @@ def _columns(settings: Settings) -> tuple[Field, ...]:
         raise RasorError("it has rows, so its type and other keys belong to its columns; move them there")
     if any(isinstance(each, Mapping) and {"rows", "many", "equals"} & set(each) for each in own.values()):
         raise RasorError("a column of rows holds one value; leave out its rows, many or equals")
-    return tuple(read_fields(own))
+    columns = read_fields(own)
+    if judged := next((each for each in columns if each.judged_kind), None):
+        raise RasorError(
+            f"a column of rows quotes a cell, so {judged.name} cannot be {judged.judged_kind}; make it a field"
+        )
+    return tuple(columns)
 
 
-def _type(settings: Settings) -> ValueType | None:
-    name = settings.type or ("choice" if settings.choices else "pattern" if settings.pattern else "text")
+def _type_name(settings: Settings) -> str:
+    name = settings.type or next((key for key in _KEY_OF_A_TYPE.values() if getattr(settings, key)), "text")
     name = _OTHER_NAMES.get(name, name)
     if name not in TYPES:
         raise RasorError(f"there is no type {name[:60]!r}; name one of: {', '.join(TYPES)}")
     for key, owners in {
         "choices": ["choice"],
         "pattern": ["pattern"],
+        "categories": [CATEGORY],
         "date_order": ["date"],
         "decimal": NUMERIC,
     }.items():
         if getattr(settings, key) is not None and name not in owners:
             raise RasorError(f"{key} does not go with the type {name}; leave it out, or set type to {owners[0]}")
+    if name in _KEY_OF_A_TYPE and not getattr(settings, _KEY_OF_A_TYPE[name]):
+        raise RasorError(f"the type {name} needs the key {_KEY_OF_A_TYPE[name]}; add it")
+    if settings.many and name in (YES_NO, CATEGORY):
+        raise RasorError(f"the type {name} gives one value; leave out many, or ask each in a yes_no field of its own")
+    if len(set(map(plain_name, settings.categories or ()))) < len(settings.categories or ()):
+        raise RasorError("two categories have the same name; leave one out")
+    return name
+
+
+def _type(name: str, settings: Settings) -> ValueType | None:
     if settings.choices:
         return ValueType(name, choice_finder(settings.choices))
     if settings.pattern:
         return ValueType(name, pattern_finder(settings.pattern))
-    if name in ("choice", "pattern"):
-        raise RasorError(f"the type {name} needs the key {'choices' if name == 'choice' else name}; add it")
     return None if name == "text" else ValueType(name, FINDERS[name], settings.date_order or settings.decimal)

@@ -8,6 +8,7 @@ from typing import Any
 from rasor._fields.doubts import SURE
 from rasor._fields.learning.figures import Figures
 from rasor._fields.learning.learned import Learned
+from rasor._fields.precedents import Precedents
 from rasor._fields.reading import Reading, identity
 from rasor._fields.rows.matching import RowLesson
 
@@ -25,6 +26,7 @@ class Lessons:
     parts: Mapping[str, Sequence[range]] = field(default_factory=dict)  # the checked pages, by each file's identity
     warnings: tuple[str, ...] = ()  # about the examples
     rows: Mapping[str, RowLesson] = field(default_factory=dict)
+    precedents: Mapping[str, Precedents] = field(default_factory=dict)  # of the judged fields that they help
 
     def checked_in(self, reading: Reading) -> Cells:
         return self.cells.get(identity(reading), {}) if self.cells else {}

@@ -4,10 +4,12 @@ import hashlib
 import os
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from rasor._document.document import Document
 from rasor._document.folders import Skipped
+from rasor._fields.clauses import Clauses
 from rasor._fields.learning.rankings import Ranking
 from rasor._fields.learning.resemblance import Sketch
 from rasor._fields.verdicts import Recalled, Verdict
@@ -35,6 +37,10 @@ class Reading:
     decisions: dict[str, Verdict] = field(default_factory=dict)
     settled: dict[str, Ranking] = field(default_factory=dict)  # by examples alone; these need no decision
     sketch: Sketch = ()
+
+    @cached_property
+    def clauses(self) -> Clauses:
+        return Clauses(self.document)
 
     def is_undecided(self, name: str) -> bool:
         return name in self.queries and name not in self.decisions and name not in self.settled

@@ -127,4 +127,10 @@ def _part_of(answer: Answer, part: str) -> Value | float:
 
 def as_lines(cell: Cell) -> str:
     """A list's items each have a line."""
-    return "\n".join(f"{each:f}" if isinstance(each, Decimal) else str(each) for each in cell)
+    return "\n".join(map(as_text, cell))
+
+
+def as_text(value: Value | float) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:f}" if isinstance(value, Decimal) else str(value)

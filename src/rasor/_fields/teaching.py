@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rasor._errors import RasorError, require_probability
-from rasor._fields.copying import meant, places
+from rasor._fields.copying import checked_span, meant, places, why_no_answer
 from rasor._fields.examples import CheckedRow, Examples
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import Field
@@ -16,6 +16,7 @@ from rasor._fields.learning.figures import Figures, judge
 from rasor._fields.learning.learned import Example, learn
 from rasor._fields.learning.study import LONGEST_WHOLE
 from rasor._fields.lessons import Lessons
+from rasor._fields.precedents import Checked, learn_precedents
 from rasor._fields.reading import Reading, identity, name_of
 from rasor._fields.rows.checked import learn_rows
 from rasor._progress import track
@@ -90,14 +91,14 @@ def _as_many_as_fit(read: list[_Read]) -> list[_Read]:
 
 
 def _read(row: CheckedRow, reading: Reading, fields: Sequence[Field]) -> _Read:
-    plain = [of for of in fields if of.name in row.cells and not of.columns]
+    plain = [of for of in fields if of.name in row.cells and not (of.columns or of.judged_kind)]
     meanings = {of.name: [meant(reading, of, each) for each in row.cells[of.name]] for of in plain}
     return _Read(row, reading, {name: [each for each in own if each is not None] for name, own in meanings.items()})
 
 
 def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None, shows_progress: bool) -> Lessons:
     ranked = frozenset(name for each in read for name in each.values if name in pupil.lessons.ranked)
-    learned, figures, warnings, rows = None, {}, [], {}
+    learned, figures, warnings, rows, precedents = None, {}, list[str](), {}, {}
     if ranked:
         cells = [{name: next(iter(own), None) for name, own in each.values.items() if name in ranked} for each in read]
         examples = [Example(pupil.study(each.reading), own) for each, own in zip(read, cells, strict=True)]
@@ -106,6 +107,8 @@ def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None, shows
         checked = [each for each in read if of.name in each.values]
         if of.columns and (own := [(e.reading, e.row.cells[of.name]) for e in read if of.name in e.row.cells]):
             rows[of.name], figures[of.name] = learn_rows(of, own, max_error)
+        elif of.judged_kind and (understood := _understood(of, read, warnings)):
+            precedents[of.name], figures[of.name] = learn_precedents(of, understood, max_error)
         elif learned and of.name in ranked:
             figures[of.name] = learned.figures[of.name]
         elif checked:
@@ -117,7 +120,21 @@ def _lessons(pupil: Extractor, read: list[_Read], max_error: float | None, shows
                 warnings.append(f"{each.row.place}: {cause}; the cell is kept, but look whether it is mistyped")
             elif any(read[number] is each for number in figures[of.name].doubted):
                 warnings.append(f"{each.row.place}: the other examples point to another {of.name}; look at it again")
-    return Lessons(ranked, learned, figures, max_error, warnings=tuple(warnings), rows=rows)
+    helping = {name: own for name, own in precedents.items() if own}
+    return Lessons(ranked, learned, figures, max_error, warnings=tuple(warnings), rows=rows, precedents=helping)
+
+
+def _understood(of: Field, read: list[_Read], warnings: list[str]) -> list[Checked]:
+    """The checked cells of a judged field. One that can be no answer gives a warning."""
+    understood: list[Checked] = []
+    for row, reading, _ in (each for each in read if of.name in each.row.cells):
+        spans = [checked_span(reading, of, typed) for typed in row.cells[of.name]]
+        if None in spans:
+            cause = why_no_answer(of, row.cells[of.name][spans.index(None)])
+            warnings.append(f"{row.place}, {of.name}: {cause}; the cell is kept, but teaches nothing")
+        else:
+            understood.append((reading, [span for span in spans if span]))
+    return understood
 
 
 def _readers_figures(pupil: Extractor, of: Field, checked: list[_Read], max_error: float | None) -> Figures:

@@ -7,12 +7,14 @@ from typing import Any, Self
 
 from rasor._document.document import Document
 from rasor._errors import RasorError, require_count, require_probability, warn_user
+from rasor._judging.judge import Judge
 from rasor._reading.answers import Answer, Found, answers_in
 from rasor._reading.candidates import Evidence, Search, all_evidence
 from rasor._reading.decision import decide, decide_each, views_of
 from rasor._reading.listing import all_items, for_lists
 from rasor._reading.locate import READERS, AnyScorer, load_scorer
 from rasor._reading.queries import Query
+from rasor._reading.yes_no import open_judge
 from rasor._text.words import has_words
 
 Context = str | Document | Sequence[str | Document]
@@ -100,6 +102,10 @@ class Reader:
         asked = question, query.views, query.decision(self._scorer.config, search)
         [decision] = decide_each(self._scorer, [asked], search, warn)
         return answers_in(evidence, all_items(self._scorer, query, decision, search), warn)
+
+    @property
+    def _judge(self) -> Judge:
+        return open_judge(self._how_loaded[2])
 
     def _reporting_to(self, on_windows_read: Callable[[int], None]) -> Self:
         first = replace(self._scorer.first, on_windows_read=on_windows_read)

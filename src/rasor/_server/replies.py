@@ -36,7 +36,8 @@ SHARED_DESCRIPTIONS = {
     "In points from the top left of the page as it is shown, or in a picture's pixels.",
     "id": "The document's, as you gave it.",
     "metadata": "The document's, as you gave it.",
-    "value": "What a typed field's text means. A date or an amount is a text, such as 2030-03-31 or 1850.50.",
+    "value": "What a typed field's text means. A date or an amount is a text, such as 2030-03-31 or 1850.50. "
+    "Yes is true, and no is false; the text is then the evidence.",
     "accuracy": "By field. It is null for one with no checked cell.",
     "check_next": "The documents whose checking would teach the most, each with the reason.",
     "max_error": "The largest share of the filled, unflagged cells that may be wrong.",
@@ -66,6 +67,7 @@ class Answers(BaseModel):
     nearest: list[Annotated[Hit, _NAMED_IN_UTF8]] = Field(
         description="If there is no answer, the passages that match the question best."
     )
+    yes_no: bool = Field(False, description="Whether it is a yes-or-no question. No answer then means not stated.")
     corrected: Corrected
     warnings: Warnings
 

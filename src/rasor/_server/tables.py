@@ -15,9 +15,10 @@ import msgspec
 from rasor._data.extracted import reading_flags
 from rasor._document.document import Document
 from rasor._errors import RasorError, first_line
+from rasor._fields.copying import named_value, why_no_answer
 from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.extraction import Extractor
-from rasor._fields.fields import LARGEST_FILE, Field, parse_toml, read_fields
+from rasor._fields.fields import CLAUSE, LARGEST_FILE, Field, parse_toml, read_fields
 from rasor._fields.reading import Reading
 from rasor._fields.records import Filled, Record, listed, rows_of
 from rasor._fields.row_tables import row_records
@@ -164,6 +165,9 @@ def _with_values(filled: Filled, field: Field, is_checked: bool) -> Filled:
 
 def _with_value(answer: Answer, field: Field, is_checked: bool) -> Answer:
     """A corrected answer brings only its words."""
+    if field.judged_kind not in ("", CLAUSE):
+        value = named_value(field, typed := str(answer.text if answer.value is None else answer.value))
+        return replace(answer, value=value, flag=why_no_answer(field, typed) if value is None else answer.flag)
     if field.type and answer.value is None and answer.flag is None:
         [mentions] = DocumentValues.of(Document(answer.text)).mentions(field.type)
         if len(mentions) != 1:

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-Value = date | Decimal | str
+Value = date | Decimal | str | bool
 Unit = Literal["money", "percent"]
 
 

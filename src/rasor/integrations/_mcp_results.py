@@ -1,11 +1,11 @@
 """What the MCP server's tools return. Clients get these shapes, and their descriptions, as JSON Schema."""
 
-from decimal import Decimal
 from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
 from rasor._fields.records import Filled, Record, listed, rows_of
+from rasor._fields.schema import as_text
 from rasor._reading.answers import Answer, Hit, place_of
 from rasor._text.words import encodable
 
@@ -31,13 +31,15 @@ class Passage(BaseModel):
 class Quote(Passage):
     score: float = Field(description="The chance that this answer is right, from 0 to 1.")
     sentence: str = Field(description="The sentence, or the table's row, that holds the quote.")
-    value: str | None = Field(description="Of a typed field: an ISO date, a plain number, or the choice.")
+    value: str | bool | None = Field(
+        description="An ISO date, a plain number, a choice or a category. Yes is true and no is false."
+    )
     flag: str | None = Field(description="Why its value is in doubt, such as a date with two readings.")
 
     @classmethod
     def of_answer(cls, answer: Answer) -> Self:
         value = answer.value
-        written = None if value is None else f"{value:f}" if isinstance(value, Decimal) else encodable(str(value))
+        written = value if value is None or isinstance(value, bool) else encodable(as_text(value))
         return cls.of(answer, sentence=encodable(answer.sentence), value=written, flag=answer.flag)
 
 

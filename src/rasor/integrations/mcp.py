@@ -44,6 +44,7 @@ _MOST_CHARACTERS, _MOST_RESULTS, _MOST_ROWS, _MOST_WARNINGS = 10_000_000, 50, 20
 _FIELDS_HELP = (
     'Each name with its question, such as {"tenant": "Who is the tenant?", "rent": {"question": "What is the rent?", '
     f'"type": "money"}}}}. The types are {", ".join(TYPES)}. choice and pattern need the key "choices" or "pattern". '
+    'category needs "categories": a list, or each with its description. clause quotes a whole clause. '
     'Add "many": true for a list. For the lines of a table, give {"rows": {...}} with a field for each column.'
 )
 _EXAMPLES_HELP = (
@@ -89,7 +90,10 @@ class _Tools:
         all: Annotated[bool, Field(description="Give every item of a list answer.")] = False,
         min_score: _MinScore = None,
     ) -> Answers:
-        """Answer a question in English with an exact quote from the documents. It does not reason, count or say yes."""
+        """Answer a question with an exact quote from the documents. It does not reason or count.
+
+        A yes-or-no question gets true or false as the value, and the evidence as the quote. No answer means not stated.
+        """
         warnings: list[str] = []
         collection, left = self._collection(text, path, where, warnings.append)
         options = Options(top_k, True, min_score=min_score, every_item=all, where=left)

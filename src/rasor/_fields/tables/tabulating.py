@@ -26,6 +26,7 @@ from rasor._fields.teaching import taught
 from rasor._fields.workers import Recall
 from rasor._files import digest_of, replacing, state_of
 from rasor._formats.file import some_of
+from rasor._judging.folder import BUNDLED as BUNDLED_JUDGE
 from rasor._outputs import Output, is_output, is_unedited_output
 from rasor._progress import Progress, console, track
 from rasor._reading.locate import BUNDLED
@@ -157,7 +158,8 @@ class Tabulation:
 def _program() -> list[object]:
     """An install from a clone changes without a new version."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return [version("rasor"), *map(state_of, files), *map(state_of, sorted(BUNDLED.rglob("*")))]
+    models = sorted([*BUNDLED.rglob("*"), *BUNDLED_JUDGE.rglob("*")])
+    return [version("rasor"), *map(state_of, [*files, *models])]
 
 
 def _model(reader: Reader) -> list[object]:

@@ -11,6 +11,7 @@ import msgspec
 
 from rasor._data.cells import spreadsheet_text
 from rasor._errors import RasorError, require_extra
+from rasor._fields.fields import YES_NO
 from rasor._fields.records import Record
 from rasor._fields.row_tables import row_records, title_of
 from rasor._fields.schema import MOST_SHEET_ROWS, Cell, Column, Schema, as_lines
@@ -74,7 +75,7 @@ def arrow_value(column: Column, cell: Cell) -> Any:
     """A column has one type, so a date or amount with no value is null there, and its text is in the quote."""
     if inner := column.inner:
         return [{each.name: arrow_value(each, [row[each.name]]) for each in inner} for row in cell]
-    if column.type_name in ("date", *NUMERIC):
+    if column.type_name in ("date", YES_NO, *NUMERIC):
         floats = [float(each) if isinstance(each, Decimal) else each for each in cell]
         return json_value(column, [None if isinstance(each, str) else each for each in floats])
     return json_value(column, cell)
@@ -84,7 +85,7 @@ def arrow_table(schema: Schema, records: Iterable[Record]) -> Any:
     import pyarrow
 
     def kind(column: Column) -> Any:
-        kinds = {"date": pyarrow.date32()} | dict.fromkeys(NUMERIC, pyarrow.float64())
+        kinds = {"date": pyarrow.date32(), YES_NO: pyarrow.bool_()} | dict.fromkeys(NUMERIC, pyarrow.float64())
         one = kinds.get(column.type_name, pyarrow.string())
         if column.inner:
             one = pyarrow.struct({each.name: kind(each) for each in column.inner})
