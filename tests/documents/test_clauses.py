@@ -57,9 +57,14 @@ def test_headings_make_clauses_without_numbers():
     assert outline(text)[-2:] == [(2, "Leave", "Leave\n\nYou get 25 days.\n\nAsk first."), (2, "Travel", text[-23:])]
 
 
+def test_short_lines_head_the_clauses_of_a_plain_text():
+    ending, law = "Ending the lease\n\nEither side may end it.\n\nSay so in writing.", "Law\nThat of Ohio applies."
+    assert outline(f"{ending}\n\n{law}") == [(1, "Ending the lease", ending), (1, "Law", law)]
+
+
 def test_a_paragraph_keeps_its_list_and_runs_over_a_page():
     paragraphs = ["You may bring:\n\n- a cat.\n\n- a dog.", "The rent is paid to the\n\n2\n\nAgent, in advance.", RENT]
-    assert [text for *_, text in outline("\n\n".join(paragraphs))] == paragraphs
+    assert [text for *_, text in outline("HOUSE RULES\n\nRead them.\n\n" + "\n\n".join(paragraphs))][1:] == paragraphs
 
 
 def test_a_number_in_no_sequence_opens_nothing():

@@ -14,14 +14,15 @@ from rasor._structure.blocks import blocks_within
 from rasor._text.words import sentence_starts
 
 _LONGEST_UNDIVIDED = 4000  # characters; the items and paragraphs of a longer clause are clauses too
-_NEIGHBOURS, _DEEPEST = 8, 12
+_NEIGHBOURS, _DEEPEST, _MOST_TITLE_WORDS = 8, 12, 5
 _OF_AN_ITEM = 9  # a rank under that of any number
 # Text that was copied from a PDF has often lost its line ends, so a number may also follow a sentence or a gap.
 _MARK = regex.compile(
-    r"""(?=[\dA-Za-z(§])
+    r"""(?=[\dA-Za-z(§*])
     (?<=(?:^|[^\S\n]{2}|\t|[.:;!?]["”’)]?\ (?:\d{1,3}\ )?|^\#{1,6}[ ]
-         |\p{Lu}{3}\ (?=\d|ARTICLE)|\p{Lu}\p{Ll}{2,20}\ (?=\d+\.1\b))(?:\*\*)?)
+         |\p{Lu}{3}\ (?=\d|ARTICLE)|\p{Lu}\p{Ll}{2,20}\ (?=\d+\.1\b)))
     (?<!(?i:sections?|clauses?|articles?|paragraphs?|exhibit|schedule|\bno\.|§|\band|\bor|\bin|\bto|\bof)\s{1,40})
+    (?:\*\*)?
     (?: (?P<word>(?=[A-Z§])(?i:article|artikel|art[ií]culo|articolo|artigo|art\.|section|clause|cl[aá]usula|§))
         \s{0,12}(?P<number>\d{1,3}(?:\.\d{1,3}){0,5}|[IVXL]{1,7})\b[.:]?(?:\ ?[-–—:])?
       | (?P<number>\d{1,3}(?:\.\d{1,3}){1,5})\.?
@@ -29,7 +30,7 @@ _MARK = regex.compile(
       | (?<=^[^\S\n]*)(?P<number>\d{1,2})(?P<bare>)(?=[^\S\n]+\p{Lu}[^\n]{2,70}\s+(?P=number)\.1\b)
       | (?P<sign>\()(?:(?P<letter>[a-zA-Z])|(?P<number>\d{1,2}))\)
       | (?P<letter>[a-zA-Z])(?P<sign>[.)])(?=\s)
-    )(?=(?:\*\*)?\s*+[\p{Lu}\p{Lo}"“'‘(\[*])""",
+    )(?=(?:\*\*)?\s*+[\p{Lu}\p{Lo}"“'‘(\[*]|(?<=^\d\d?\.)\ \p{Ll})""",
     regex.VERBOSE | regex.MULTILINE,
 )
 _TITLE = regex.compile(
@@ -38,6 +39,12 @@ _TITLE = regex.compile(
           |\p{Lu}\p{Ll}++(?:\ \p{Ll}++){1,3})\ ?(?:[.:]|\ [-–—]|(?<!\p{Lu}{2})\ \ |\ \ ++(?!\p{Ll})|\ (?=\d+\.1\b))
       | ((?:\p{Lu}[\p{Lu}'’/&,;-]++\ ){1,8})(?=\d|\p{Lu}\p{Ll}))""",
     regex.VERBOSE,
+)
+# Plain text shows a heading only by a short line before a sentence.
+_BARE_HEADING = regex.compile(
+    r"""^(?<=\A|[.!?)]\s*\n\r?\n|\A[^\n]{1,80}\n\s*)(\p{Lu}[\p{L}\ ,&'’/-]{2,50}?)(?<!,):?\ *\r?\n
+    (?=\s*\p{Lu}[^\n]{10,}(?:\n[^\n]+){0,20}?[.:]\s*$)""",
+    regex.VERBOSE | regex.MULTILINE,
 )
 _AFTER_THE_CLAUSES = regex.compile(
     r"\bIN\s+WITNESS\s+(?:WHERE|THERE)OF|\bIn\s+[Ww]itness\s+[Ww]hereof|^[^\S\n]*+(?:Signed|SIGNED|Signatures?)\b"
@@ -126,6 +133,10 @@ def _marks(passage: Passage) -> list[_Mark]:
             marks[start] = marks[start]._replace(depth=depth)
         elif copies[title] < 3 and (title.casefold(), start // 200) not in titles:
             marks[start] = _Mark(start, title, depth=depth)
+    if len(marks) < 2:
+        bare = (match for match in _BARE_HEADING.finditer(text) if len(match[1].split()) <= _MOST_TITLE_WORDS)
+        marks |= {match.start(): _Mark(match.start(), match[1], depth=_DEEPEST) for match in bare}
+    marks = marks if len(marks) > 1 else {}  # a lone heading is the document's title
     ends = [match.start() for match in _AFTER_THE_CLAUSES.finditer(text)]
     asides = [pair for pair in pairwise(passage.blocks) if pair[1].aside == "quoted mail" != pair[0].aside]
     ends += [block.start - passage.start for _, block in asides]
@@ -191,9 +202,9 @@ def _paragraphs(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _trimmed(passage: Passage, clause: Clause) -> tuple[int, int]:
-    """Without the white space, comments and page number that follow it."""
+    """Without the white space, notes, comments and page number that follow it."""
     start, end = passage.start + clause.start, passage.start + clause.end
-    own = [each for each in blocks_within(passage.blocks, start, end) if not each.aside]
+    own = [each for each in blocks_within(passage.blocks, start, end) if not each.aside and each.kind != "note"]
     text = passage.text[clause.start : (min(end, own[-1].end) if own else end) - passage.start].rstrip("# \t\r\n")
     number = _PAGE_NUMBER.match(text)
     return start + len(text) - len(text.lstrip()), start + len(text[: number.start() if number else None].rstrip())
