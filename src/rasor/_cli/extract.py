@@ -53,7 +53,6 @@ def extract(
     from rasor._fields.row_tables import path_of
     from rasor._fields.tables.tabulating import Tabulation
     from rasor._fields.teaching import require_max_error
-    from rasor._fields.workers import on_every_core
     from rasor._reading.reader import Reader
 
     checked, least = read_fields(fields), require_probability("--min-score", min_score)
@@ -67,7 +66,7 @@ def extract(
     reader = Reader.load(model, int8=int8, read_all=read_all)
     extractor = Extractor(checked, reader, least, encoding, ocr, split=split)
     with ExitStack() as stack:
-        make_records = on_every_core
+        make_records = None
         if ray is not None:
             from rasor.integrations._ray_cluster import connected, records_from_cluster
 

@@ -1,8 +1,10 @@
 """A long run, shared among a process for each core. Threads would not do, since parsing holds Python's lock."""
 
 import multiprocessing
+import os
 import pickle
 import signal
+import sys
 import time
 import warnings
 from collections import deque
@@ -12,6 +14,7 @@ from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Any
 
 from rasor._cores import keep_to_cores, usable_cores, usable_memory
 from rasor._document.folders import Skipped
@@ -22,12 +25,29 @@ from rasor._progress import console
 
 CRASHED = "this document crashes the worker that reads it, or needs too much memory"
 
-_FILES_AT_A_TIME = 8
-_SECONDS_WORTH_SHARING = 10.0  # a worker takes a few to start
+_FILES_AT_A_TIME, _FILES_LIKELY_SHARED = 4, 32
+_SECONDS_WORTH_SHARING = 4.0  # a worker may take two to start
 _HEADROOM = 2  # a worker may need this many times the memory that this process has needed
 
 Work = tuple[int, Input]
 Recall = Callable[[Input], Input]  # adds what an earlier run found of a file; it is done late, to save memory
+
+
+def get_ready(files: int) -> None:
+    """What workers need is loaded on another core, while this process reads the examples and the first files."""
+    if sys.platform == "linux" and files >= _FILES_LIKELY_SHARED and usable_cores() > 1:
+        from multiprocessing.forkserver import ensure_running
+
+        _context()
+        with suppress(OSError):
+            ensure_running()
+
+
+def _context() -> Any:
+    os.environ["PYTHONSAFEPATH"] = "1"  # or a script among the documents could be imported in place of a library
+    if sys.platform == "linux":  # elsewhere a fork is unsafe, or unknown
+        multiprocessing.set_forkserver_preload(["rasor._fields.preloaded"])
+    return multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 
 
 def on_every_core(extractor: Extractor, files: Sequence[Input], recall: Recall) -> Iterator[tuple[int, Finished]]:
@@ -60,8 +80,8 @@ def _shared(extractor: Extractor, left: deque[Work], recall: Recall, count: int)
 
     def start() -> None:
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.get_context("spawn").Process(target=_work, args=(theirs,), daemon=True)
-        with suppress(OSError), theirs:
+        process = _context().Process(target=_work, args=(theirs,), daemon=True)
+        with suppress(OSError, EOFError), theirs:
             process.start()
             processes[ours], busy[ours] = process, None
 

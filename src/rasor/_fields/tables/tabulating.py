@@ -23,7 +23,7 @@ from rasor._fields.schema import Schema
 from rasor._fields.tables.updating import UPDATERS, RowsUpdate, Update, is_rasors
 from rasor._fields.tables.writers import writer_for
 from rasor._fields.teaching import taught
-from rasor._fields.workers import Recall
+from rasor._fields.workers import Recall, get_ready, on_every_core
 from rasor._files import digest_of, replacing, state_of
 from rasor._formats.file import some_of
 from rasor._judging.folder import BUNDLED as BUNDLED_JUDGE
@@ -97,16 +97,18 @@ class Tabulation:
             return is_output(path) or is_rasors(path, self._schema)
         return False
 
-    def run(self, extractor: Extractor, max_error: float | None, make_records: RecordMaker) -> Tally:
+    def run(self, extractor: Extractor, max_error: float | None, elsewhere: RecordMaker | None = None) -> Tally:
+        """The records are made on this machine's cores, unless they are made `elsewhere`."""
         tally, files = Tally(), self._files
         with open_journal(self._table, self._keys(extractor, max_error)) as journal:
+            left = [each for each in track(files, "files", len(files)) if not journal.is_whole(each)]
+            get_ready(0 if elsewhere else len(left))
             if self.examples:
                 extractor = taught(extractor, self.examples, max_error, journal)
-            left = [each for each in track(files, "files", len(files)) if not journal.is_whole(each)]
             if done := len(files) - len(left):
                 console.print(f"going on after the {done:,} documents that an earlier run finished")
             with Progress("documents", len(files), done) as progress:
-                for number, finished in make_records(extractor, left, journal.recalled):
+                for number, finished in (elsewhere or on_every_core)(extractor, left, journal.recalled):
                     journal.add(left[number], finished)
                     for error in filter(None, (record.error for record in finished.records)):
                         warn_user(f"not read: {error}")
