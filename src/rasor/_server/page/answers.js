@@ -1,7 +1,9 @@
 // How an answer's score and place are shown.
 
 import { settings } from "./api.js";
-import { counted, element } from "./dom.js";
+import { valueOf } from "./cells.js";
+import { isVerdict } from "./columns.js";
+import { clipped, counted, element } from "./dom.js";
 
 export const percent = (score) => (score < 0.01 ? "under 1%" : `${Math.floor(100 * score)}%`);
 
@@ -14,11 +16,13 @@ export function scoreOf(answer) {
 
 const MOST_ITEMS = 6; // of a list, in a cell
 
-export const valueParts = ({ text, value }) =>
-  [
-    element("span", { dir: "auto" }, text),
-    value && value !== text && element("span", { className: "small value" }, value),
-  ].filter(Boolean);
+/** A verdict stands above its evidence, and any other value under its words. */
+export function valueParts(answer, keys) {
+  const [text, value] = [clipped(answer.text), valueOf(answer)];
+  const [first, second] = isVerdict(keys) ? [value, text && `“${text}”`] : [text, value];
+  const below = second && value !== answer.text && element("span", { className: "small value" }, second);
+  return [element("span", { dir: "auto" }, first), below].filter(Boolean);
+}
 
 const wordsOf = (question) =>
   question
@@ -43,9 +47,9 @@ export function cellParts(cell, column, check) {
     return [element("span", {}, counted(lines, "line")), state, ...(was === undefined ? [] : [small("Changed", "was")])];
   }
   return [
-    ...answers.slice(0, MOST_ITEMS).flatMap(valueParts),
+    ...answers.slice(0, MOST_ITEMS).flatMap((answer) => valueParts(answer, column.keys)),
     answers.length > MOST_ITEMS && small(`and ${answers.length - MOST_ITEMS} more`),
-    !answers.length && small(isChecked ? "absent" : "none found"),
+    !answers.length && small(column.keys.type === "yes_no" ? "not stated" : isChecked ? "absent" : "none found"),
     element("span", { className: "score" }, stateOf(cell, column, check)),
     was !== undefined && small(`Changed from ${was ? `“${was.slice(0, 100)}”` : "nothing"}`, "was"),
   ].filter(Boolean);

@@ -2,6 +2,7 @@
 
 import { certainty, placeOf, scoreOf, shortNames } from "./answers.js";
 import { forThePage, postForJson, Refused, settings } from "./api.js";
+import { valueOf } from "./cells.js";
 import { sourceOf } from "./desk.js";
 import { button, byId, counted, element, reporting, say, sentence } from "./dom.js";
 import { contentOf, fileChanges, files, requireUnchanged } from "./files.js";
@@ -84,6 +85,7 @@ async function askFiles(all, asked, signal) {
     for (const key of ["answers", "excerpts", "nearest"]) whole[key].push(...reply[key].map(renumbered));
     whole.warnings.push(...reply.warnings.filter((warning) => !whole.warnings.includes(warning)));
     whole.corrected ??= reply.corrected;
+    whole.yes_no = reply.yes_no;
   }
   for (const key of ["answers", "nearest"]) whole[key].sort((one, other) => other.score - one.score);
   return whole;
@@ -132,7 +134,7 @@ const ask = reporting("status", async (asTyped = false) => {
   show(question, reply, sourceFor);
 });
 
-function show(question, { answers, excerpts, nearest, corrected, warnings }, sourceFor) {
+function show(question, { answers, excerpts, nearest, corrected, warnings, yes_no }, sourceFor) {
   const likely = answers.filter((answer, rank) => !rank || answer.score >= LEAST_SCORE || byId("always").checked);
   const results = likely.length ? likely : nearest;
   const names = shortNames(results.map(({ source }) => source).filter(Boolean));
@@ -140,13 +142,13 @@ function show(question, { answers, excerpts, nearest, corrected, warnings }, sou
     const name = names.get(result.source) ?? (result.id === null ? "" : String(result.id));
     const whereabouts = [name, placeOf(result)].filter(Boolean).join(", ");
     const open = () => view({ title: name || "Your text", place: placeOf(result), source: sourceFor(result), marks: [result] });
-    const parts = likely.length ? answerParts(result, excerpts) : [element("span", { className: "passage" }, result.text)];
+    const parts = likely.length ? answerParts(result, excerpts, yes_no) : [element("span", { className: "passage" }, result.text)];
     const item = button(open, ...parts, element("span", { className: "small" }, whereabouts));
     return element("li", {}, Object.assign(item, { className: likely.length ? certainty(result) : "near" }));
   });
   const notes = warnings.map((warning) => `Note: ${sentence(forThePage(warning))}`);
-  say("status", [summary(likely, nearest), ...notes].join(" "));
-  offer(question, likely);
+  say("status", [summary(likely, nearest, yes_no), ...notes].join(" "));
+  offer(question, likely, yes_no);
   byId("answers").replaceChildren(...items);
   byId("results").hidden = !items.length;
   byId("answers-legend").hidden = !likely.length;
@@ -154,8 +156,9 @@ function show(question, { answers, excerpts, nearest, corrected, warnings }, sou
   (items[0] ?? byId("status")).scrollIntoView({ block: "nearest" });
 }
 
-function summary([best, ...others], nearest) {
-  if (!best) return nearest.length ? "No answer found. These passages come nearest." : "No answer found.";
+function summary([best, ...others], nearest, isYesOrNo) {
+  const none = isYesOrNo ? "Not stated." : "No answer found.";
+  if (!best || (isYesOrNo && best.value === null)) return best || nearest.length ? `${none} These passages come nearest.` : none;
   const first = certainty(best) === "sure" ? "Found an answer" : "Found an unsure answer";
   return others.length ? `${first}, and ${others.length.toLocaleString("en")} more.` : `${first}.`;
 }
@@ -165,7 +168,7 @@ function excerptOf(answer, excerpts) {
   return excerpts.filter(holds).sort((one, other) => other.start - one.start)[0];
 }
 
-function answerParts(answer, excerpts) {
+function answerParts(answer, excerpts, isYesOrNo) {
   const excerpt = excerptOf(answer, excerpts);
   const characters = Array.from(excerpt.text); // offsets count code points, and JavaScript's strings do not
   const [start, end] = [answer.start - excerpt.start, answer.end - excerpt.start];
@@ -176,7 +179,8 @@ function answerParts(answer, excerpts) {
     element("mark", {}, answer.text),
     end + CONTEXT < characters.length ? after.replace(/\S*$/, "…") : after,
   ];
-  return [element("strong", {}, answer.text), scoreOf(answer), element("span", { dir: "auto" }, ...around)];
+  const said = !isYesOrNo ? answer.text : answer.value === null ? "not stated" : valueOf(answer);
+  return [element("strong", {}, said), scoreOf(answer), element("span", { dir: "auto" }, ...around)];
 }
 
 byId("form").addEventListener("submit", (event) => {

@@ -33,7 +33,7 @@ export function readCell(file, column) {
 
 export const overlap = (one, other) => one.start < other.end && other.start < one.end;
 
-export const valueOf = ({ value, text }) => value ?? text;
+export const valueOf = ({ value, text }) => (typeof value === "boolean" ? (value ? "yes" : "no") : (value ?? text));
 
 /** Line items by their rows' numbers, in order, each with its answers by their parts' ids. */
 export function rowsOf(answers) {

@@ -4,7 +4,7 @@
 // not whole yet, `rejected` are wrong. An item keeps its `values`, one for each type that its column has had. Line items
 // that are not whole yet hold the unchecked answers too, which have no `values`; whole ones name the `parts` that were seen.
 
-import { keysFor } from "./columns.js";
+import { isJudged, keysFor } from "./columns.js";
 import { atDesk } from "./desk.js";
 import { digestOfText } from "./digest.js";
 import { fileChanges, files } from "./files.js";
@@ -19,8 +19,10 @@ const texts = await Shelf.open("texts");
 
 const idOf = (document, column) => `${document} ${column}`;
 
-/** Line items have nothing in common with a single value, so a column that changes between them keeps both. */
-const slotOf = ({ id, keys }) => (keys.rows ? `${id} rows` : id);
+/** Line items, verdicts and clauses have nothing in common with a quoted value, so a column keeps the checks of each. */
+const slotOf = ({ id, keys }) => (keys.rows || isJudged(keys) ? `${id} ${keys.type}` : id);
+
+export const isOfAQuotedValue = ({ column }) => !column.includes(" ");
 
 export const allChecks = () => [...shelf.values()];
 export const checkOf = (file, column) => shelf.get(idOf(file.digest, slotOf(column)));

@@ -26,16 +26,27 @@ export const byName = (some) => new Map(some.map(({ name, keys }) => [name, { ..
 /** Those of the part that holds this answer, if the column has parts. */
 export const keysFor = ({ part }, { keys }) => (keys.rows ? keys.rows.find(({ id }) => id === part)?.keys : keys);
 
+/** Its value is picked from a few, and its words are only the evidence. */
+export const isVerdict = (keys) => ["yes_no", "category"].includes(keys?.type);
+
+/** Its answer is no value that stands in the document. */
+export const isJudged = (keys) => isVerdict(keys) || keys?.type === "clause";
+
+/** Each name with its description. They are kept as a list of names, or as an object if some are described. */
+export const categoriesOf = ({ categories = [] }) =>
+  Array.isArray(categories) ? categories.map((name) => [name, ""]) : Object.entries(categories);
+
 export const blankColumn = () => ({ id: randomName(), position: Date.now(), name: "", keys: { question: "", type: "text" } });
 
 const asPart = ({ id, name, keys: { many, equals, ...keys } }) => ({ id, name, keys });
 
 /** In one order, and without what does not go with the type. */
-export function tidy({ question, type, many = false, choices, pattern, date_order, decimal, min_score, equals, rows }) {
+export function tidy({ question, type, many = false, choices, pattern, date_order, decimal, min_score, equals, rows, categories }) {
   if (type === "rows") return { question, type, ...(min_score !== undefined && { min_score }), rows: rows.map(asPart) };
   const isNumeric = ["money", "number", "percent"].includes(type);
   const keys = {
-    ...{ question, type, many },
+    ...{ question, type, many: many && !isVerdict({ type }) },
+    ...(type === "category" && { categories }),
     ...(type === "choice" && { choices }),
     ...(type === "pattern" && { pattern }),
     ...(type === "date" && date_order && { date_order }),
@@ -71,9 +82,15 @@ export function replaceColumns(given) {
   return written;
 }
 
+function inToml(value) {
+  if (!(value instanceof Object) || Array.isArray(value)) return JSON.stringify(value);
+  const pairs = Object.entries(value).map((pair) => pair.map(inToml).join(" = "));
+  return `{ ${pairs.join(", ")} }`;
+}
+
 export function toml(some, within = "") {
   const table = ({ name, keys: { rows = [], ...keys } }) => {
-    const lines = Object.entries(keys).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+    const lines = Object.entries(keys).map(([key, value]) => `${key} = ${inToml(value)}\n`);
     return `[${within}${JSON.stringify(name)}]\n${lines.join("")}\n${toml(rows, `${JSON.stringify(name)}.rows.`)}`;
   };
   return some.map(table).join("");

@@ -3,14 +3,20 @@
 import { cellParts, certainty, percent, placeOf, scoreOf, valueParts } from "./answers.js";
 import { cellOf, overlap, rowsOf, valueOf } from "./cells.js";
 import { checkOf, itemOf, keepCheck, readValue } from "./checks.js";
-import { byName, columns, keysFor } from "./columns.js";
+import { byName, categoriesOf, columns, isJudged, isVerdict, keysFor } from "./columns.js";
 import { atDesk, sourceOf } from "./desk.js";
-import { button, byId, counted, element, reporting, say, sentence } from "./dom.js";
+import { button, byId, clipped, counted, element, reporting, say, sentence } from "./dom.js";
 import { isAt, itemsTable } from "./items.js";
 import { view } from "./viewer.js";
 
 const MOST_OPTIONS = 5;
 const PAUSE = 150; // milliseconds in typing or selecting, after which the words are read
+
+const HINTS = {
+  yes_no: "To quote other evidence, first select its words. Or type yes or no",
+  category: "To quote other evidence, first select its words. Or type the category",
+  clause: "Or select some words of the right clause, or type its number or title",
+};
 
 let open = null;
 
@@ -78,6 +84,8 @@ function drawPanel(own, onChoose) {
   byId("undo").hidden = !checkOf(file, column);
   byId("use-value").firstChild.textContent = many ? "Add it to the list" : "Use this value";
   byId("value").value = "";
+  byId("value-hint").textContent = HINTS[column.keys.type] ?? "Or select the right words, or type the value";
+  byId("value-names").replaceChildren(...categoriesOf(column.keys).map(([name]) => new Option(name)));
   byId("options").replaceChildren();
   say("value-status", "");
   showChosen(false);
@@ -85,7 +93,7 @@ function drawPanel(own, onChoose) {
     const value = element(
       "span",
       { dir: "auto" },
-      each.keys.rows ? counted(rowsOf(answers).size, "line") : answers.map(valueOf).join(", ") || "nothing",
+      each.keys.rows ? counted(rowsOf(answers).size, "line") : clipped(answers.map(valueOf).join(", "), 80) || "nothing",
     );
     const state = element("span", { className: "score" }, isChecked ? "checked" : reason ? "check this" : "");
     const made = button(() => onChoose(each), element("span", { className: "small" }, each.name), value, state);
@@ -121,12 +129,13 @@ async function drawOptions(own) {
   const { file, column, cell } = own;
   const best = await (await atDesk("options", { document: file.id, fields: byName(columns()), name: column.name })).json();
   if (open !== own) return;
-  const others = best.filter((answer) => !cell.answers.some((each) => valueOf(each) === valueOf(answer)));
+  const isNew = (answer) => !cell.answers.some((each) => valueOf(each) === valueOf(answer));
+  const others = column.keys.type === "yes_no" ? best : best.filter(isNew); // so that yes is always 1, and no 2
   const option = (answer, rank) => {
     const about = [percent(answer.score), answer.page && `page ${answer.page}`].filter(Boolean).join(", ");
     const made = button(
-      acting(() => use(own, answer)),
-      ...valueParts(answer),
+      acting(() => (isVerdict(own.keys) && own.words?.selected ? useWords(own, { ...own.words, typed: valueOf(answer) }) : use(own, answer))),
+      ...valueParts(answer, own.keys),
       element("span", { className: "small" }, about),
     );
     return element("li", {}, Object.assign(made, { ariaKeyShortcuts: `${rank + 1}` }));
@@ -159,13 +168,16 @@ function keepLines(own, stays, added = []) {
 
 /** Words that are no value of the type are kept only if the visitor insists. */
 function requireValue(own, answer) {
+  if (lacksValue(answer) && isJudged(own.keys)) throw new Error(whyNoValue(answer, own.keys));
   if (!lacksValue(answer) || own.warnedOf === answer.text) return;
   own.warnedOf = answer.text;
   throw new Error(`${whyNoValue(answer, own.keys ?? keysFor(answer, own.column))} Choose it again to keep just the words.`);
 }
 
 const whyNoValue = ({ text, flag }, keys) =>
-  `“${text.slice(0, 100)}”: ${sentence(flag)} Type the value${keys.type === "date" ? ", such as 2031-04-03" : ""}.`;
+  isJudged(keys)
+    ? sentence(flag[0].toUpperCase() + flag.slice(1))
+    : `“${text.slice(0, 100)}”: ${sentence(flag)} Type the value${keys.type === "date" ? ", such as 2031-04-03" : ""}.`;
 
 /** The other items stay as they were, checked or not. */
 function judgeItem(own, answer, isRight) {
@@ -198,24 +210,34 @@ function choose(words) {
   );
 }
 
+/** Words that are selected alone are other evidence for the verdict that the cell has. */
+function meantBy({ file, keys, cell: { answers } }, { typed, selected }) {
+  const standing = isVerdict(keys) && answers.length ? valueOf(answers[0]) : undefined;
+  return readValue(file, keys, { selected, typed: typed ?? standing });
+}
+
 async function preview(own, words) {
-  const answer = await readValue(own.file, own.keys, words);
+  const answer = await meantBy(own, words);
   if (open !== own || own.words !== words || own.warnedOf === answer.text) return;
-  if (words.typed === undefined) byId("value").value = valueOf(answer).replace(/\s+/g, " ");
+  if (isVerdict(own.keys)) {
+    if (lacksValue(answer)) return say("value-status", whyNoValue(answer, own.keys));
+    return say("value-status", `It is ${valueOf(answer)}${answer.text && `, because of “${clipped(answer.text)}”`}.`);
+  }
+  if (words.typed === undefined && !isJudged(own.keys)) byId("value").value = valueOf(answer).replace(/\s+/g, " ");
   const read =
     valueOf(answer) === answer.text
-      ? `“${answer.text.slice(0, 200)}”`
-      : `“${answer.text.slice(0, 200)}” is read as ${valueOf(answer)}`;
+      ? `“${clipped(answer.text)}”`
+      : `“${clipped(answer.text)}” is read as ${valueOf(answer)}`;
   if (lacksValue(answer)) say("value-status", whyNoValue(answer, own.keys ?? keysFor(answer, own.column)), true);
   else say("value-status", answer.start < answer.end ? `${read}.` : `${read}. The document does not state it.`);
 }
 
-const useChosen = acting(async (own) => {
-  const { words } = own;
-  if (byId("use-value").disabled) return;
-  const answer = await readValue(own.file, own.keys, words);
+async function useWords(own, words) {
+  const answer = await meantBy(own, words);
   if (open === own && own.text !== undefined) await use(own, { ...answer, typed: words.typed });
-});
+}
+
+const useChosen = acting((own) => !byId("use-value").disabled && useWords(own, own.words));
 
 const confirm = acting((own) => {
   if (!own.cell.isChecked)

@@ -12,6 +12,12 @@ export const button = (onclick, ...children) => element("button", { type: "butto
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** A clause may run over pages. */
+export const clipped = (text, most = 200) => {
+  const characters = Array.from(text.slice(0, 2 * most + 1));
+  return characters.length > most ? `${characters.slice(0, most).join("").trimEnd()}…` : text;
+};
+
 export const sentence = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
 
 export function say(id, message, isError = false) {

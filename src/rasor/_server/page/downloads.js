@@ -2,7 +2,7 @@
 
 import { post } from "./api.js";
 import { cellOf, inShape, rowOf } from "./cells.js";
-import { allChecks, checkChanges, forgetChecks, readCheckedWords, textOf } from "./checks.js";
+import { allChecks, checkChanges, forgetChecks, isOfAQuotedValue, readCheckedWords, textOf } from "./checks.js";
 import { byName } from "./columns.js";
 import { byId, counted, download, reporting } from "./dom.js";
 import { checkedColumns } from "./fields.js";
@@ -44,10 +44,10 @@ const downloadTable = reporting(
   },
 );
 
-/** Line items answer no one question, and a value that its document does not state has no words to learn. */
+/** The reader learns only quoted values, and one that its document does not state has no words to learn. */
 const forTraining = () =>
   allChecks().filter(
-    (check) => check.isWhole && !check.parts && textOf(check) && check.items.every(({ start, end }) => start < end),
+    (check) => check.isWhole && isOfAQuotedValue(check) && textOf(check) && check.items.every(({ start, end }) => start < end),
   );
 
 /** In SQuAD 2.0's format. The ids differ between documents, so that several downloads can be joined. */

@@ -2,10 +2,24 @@
 
 import { postForJson, Refused, settings } from "./api.js";
 import { checksIn } from "./checks.js";
-import { allColumns, blankColumn, columnChanges, columns, headingOf, keepColumn, replaceColumns, tidy, toml } from "./columns.js";
+import {
+  allColumns,
+  blankColumn,
+  categoriesOf,
+  columnChanges,
+  columns,
+  headingOf,
+  isJudged,
+  isVerdict,
+  keepColumn,
+  replaceColumns,
+  tidy,
+  toml,
+} from "./columns.js";
 import { button, byId, counted, download, element, reporting, say, sentence } from "./dom.js";
 
 const LONGEST_NAME = 200; // of a heading or a choice
+const TYPE_NAMES = { yes_no: "yes or no", rows: "line items" };
 
 const list = byId("fields");
 const justRemoved = new Set();
@@ -21,6 +35,15 @@ const control = (item, name) => item.querySelector(`:scope > label > [name="${na
 const partsIn = (item) => item.querySelector(".parts ul");
 const keep = reporting("table-status", keepColumn);
 
+const linesOf = (text) => text.split(/\s*\n\s*/).filter(Boolean);
+
+function typedCategories(text) {
+  const described = linesOf(text).map((line) => line.match(/^(.+?)(?:\s+=\s*(.*))?$/s).slice(1));
+  return described.some(([, description]) => description)
+    ? Object.fromEntries(described.map(([name, description = ""]) => [name, description]))
+    : described.map(([name]) => name);
+}
+
 function edited(item) {
   const [column, value] = [shownIn.get(item), (name) => control(item, name).value.trim()];
   const parts = [...partsIn(item).children].map(edited).filter(headingOf);
@@ -28,9 +51,8 @@ function edited(item) {
     ...column.keys,
     ...Object.fromEntries(["question", "type", "date_order", "equals"].map((name) => [name, value(name)])),
     many: control(item, "many").checked,
-    choices: value("choices")
-      .split(/\s*\n\s*/)
-      .filter(Boolean),
+    choices: linesOf(value("choices")),
+    categories: typedCategories(value("categories")),
     pattern: control(item, "pattern").value,
     rows: parts.map((part) => ({ id: part.id, name: headingOf(part), keys: part.keys })),
   };
@@ -40,7 +62,7 @@ function edited(item) {
 function showType(item) {
   const [type, isPart] = [control(item, "type").value, item.parentElement !== list];
   for (const each of item.querySelectorAll(":scope > [data-types]")) each.hidden = !each.dataset.types.split(" ").includes(type);
-  control(item, "many").parentElement.hidden = isPart || type === "rows";
+  control(item, "many").parentElement.hidden = isPart || type === "rows" || isVerdict({ type });
   control(item, "equals").parentElement.hidden ||= isPart;
   control(item, "question").parentElement.hidden = type === "rows";
   control(item, "name").placeholder = type === "rows" ? "items" : "optional";
@@ -49,12 +71,13 @@ function showType(item) {
 /** A part of line items is edited like a column, within its column's item. */
 function addField(column, within = list) {
   const item = byId("field").content.firstElementChild.cloneNode(true);
-  control(item, "type").append(
-    ...settings.types.map((type) => new Option(type)),
-    ...(within === list ? [new Option("line items", "rows")] : []),
-  );
+  const types = within === list ? [...settings.types, "rows"] : settings.types.filter((type) => !isJudged({ type }));
+  control(item, "type").append(...types.map((type) => new Option(TYPE_NAMES[type] ?? type, type)));
   const { question, type, pattern = "", date_order = "", equals = "", choices = [], rows = [] } = column.keys;
   const shown = { name: column.name, question, type, pattern, date_order, equals, choices: choices.join("\n") };
+  shown.categories = categoriesOf(column.keys)
+    .map((pair) => pair.filter(Boolean).join(" = "))
+    .join("\n");
   for (const [key, value] of Object.entries(shown)) control(item, key).value = value;
   control(item, "many").checked = Boolean(column.keys.many);
   shownIn.set(item, column);
@@ -111,7 +134,7 @@ const itemOf = ({ id }) => [...list.querySelectorAll("li")].find((item) => shown
 
 /** The control that is at fault, and why. */
 function mistakeIn(column, all) {
-  const { question, choices, pattern, rows } = column.keys;
+  const { question, choices, categories, pattern, rows } = column.keys;
   if (rows?.length === 0) return ["name", "Add a column to the line items."];
   if (!rows && !/[\p{L}\p{N}]/u.test(question)) return ["question", "Write what to ask."];
   if (all.find(({ name }) => name === column.name) !== column)
@@ -119,6 +142,7 @@ function mistakeIn(column, all) {
   if (column.name.length > LONGEST_NAME) return ["name", `A heading has at most ${LONGEST_NAME} characters.`];
   if (choices?.length === 0) return ["choices", "Write the choices, one on each line."];
   if (choices?.some((each) => each.length > LONGEST_NAME)) return ["choices", `A choice has at most ${LONGEST_NAME} characters.`];
+  if (categories && categoriesOf(column.keys).length < 2) return ["categories", "Write at least two categories, one on each line."];
   if (pattern === "") return ["pattern", "Write the regular expression, or choose another type."];
 }
 
@@ -128,7 +152,7 @@ function refusedIn({ name, keys }, message) {
     return ["name", "The downloaded table has a column of that name already. Choose another heading."];
   if (!message.startsWith(`field ${name}: `)) return;
   const cause = message.slice(`field ${name}: `.length);
-  const at = ["pattern", "equals"].find((key) => keys[key]) ?? (keys.rows ? "name" : "question");
+  const at = ["pattern", "equals", "categories"].find((key) => keys[key]) ?? (keys.rows ? "name" : "question");
   return [at, sentence(cause[0].toUpperCase() + cause.slice(1))];
 }
 

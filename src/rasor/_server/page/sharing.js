@@ -2,18 +2,23 @@
 
 import { placeOf } from "./answers.js";
 import { post } from "./api.js";
+import { valueOf } from "./cells.js";
 import { byId, download, reporting, say } from "./dom.js";
 
 let offered = null;
 
-export function offer(question, answers) {
-  offered = { question, answers };
-  byId("sharing").hidden = !answers.length;
+export function offer(question, answers, isYesOrNo) {
+  const stated = answers.filter(({ value }) => !isYesOrNo || value !== null);
+  offered = { keys: { question, type: isYesOrNo ? "yes_no" : "text" }, answers: stated };
+  byId("sharing").hidden = !stated.length;
 }
 
 /** In quotation marks, so that a spreadsheet takes none for a formula. */
 const line = (answer) =>
-  [`“${answer.text.replace(/\s+/g, " ")}”`, answer.source, placeOf(answer)].filter(Boolean).join(", ").replace(/\s+/g, " ");
+  [typeof answer.value === "boolean" && valueOf(answer), `“${answer.text}”`, answer.source, placeOf(answer)]
+    .filter(Boolean)
+    .join(", ")
+    .replace(/\s+/g, " ");
 
 const copy = reporting("status", async () => {
   if (!navigator.clipboard)
@@ -24,7 +29,7 @@ const copy = reporting("status", async () => {
 
 const save = reporting("status", async () => {
   const records = offered.answers.map((answer) => ({ source: answer.source, id: answer.id, fields: { answer } }));
-  download("answers.csv", await (await post("table", { json: { fields: { answer: offered.question }, records } })).blob());
+  download("answers.csv", await (await post("table", { json: { fields: { answer: offered.keys }, records } })).blob());
 });
 
 byId("copy-answers").addEventListener("click", copy);
