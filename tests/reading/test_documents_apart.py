@@ -10,7 +10,7 @@ from rasor import Document, Index, Reader, extract, read_document
 from rasor._reading.answers import place_of
 from rasor._reading.candidates import all_evidence
 from rasor._reading.decision import decide
-from rasor._reading.names import weighed_by_mention
+from rasor._reading.names import PARTY, weighed_by_mention
 
 RENT = "What is the rent?"
 TENANTS = ["Ida Voss", "Piet Marlow", "Noor Aziz", "Tom Reed"]
@@ -178,3 +178,19 @@ def test_an_aside_that_holds_the_only_answer_gives_it_and_says_so(reader, kind):
     for answer in (record["rent"], *reader.answer(RENT, document, allow_no_answer=True)):
         assert (answer.text, answer.aside) == ("$950", kind)
         assert kind in place_of(answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "parties"),
+    [
+        ("Wie hoch ist die Miete für Omar Lund?", ["Omar Lund"]),
+        ("Quel est le loyer de Omar Lund ?", ["Omar Lund"]),
+        ("¿Cuál es la renta de Omar Lund?", ["Omar Lund"]),
+        ("Quanto è l'affitto per Omar Lund?", ["Omar Lund"]),
+        ("Wat is de huur van Omar Lund?", ["Omar Lund"]),
+        ("Qual é a renda de Omar Lund?", ["Omar Lund"]),
+        ("Who won the von Neumann Prize?", []),
+    ],
+)
+def test_a_party_is_found_in_each_language(question, parties):
+    assert PARTY.findall(question) == parties

@@ -6,6 +6,7 @@ import pytest
 
 from rasor import Document, Reader, extract
 from rasor._reading.enumerations import enumeration_around, number_asked
+from rasor._reading.list_words import list_words
 
 FILLER = "The office is painted blue. Its windows face the harbour, and the stairs were mended last spring. " * 4
 BULLETS = (
@@ -95,7 +96,7 @@ def test_ask_all(rasor):
 )
 def test_the_list_around_a_span(marked, parts):
     text = marked.replace("[", "").replace("]", "")
-    found = enumeration_around(text, marked.index("["), marked.index("]") - 1)
+    found = enumeration_around(list_words("en"), text, marked.index("["), marked.index("]") - 1)
     assert "|".join(text[start:end].rstrip(".") for start, end in found.parts) == parts
 
 
@@ -111,3 +112,41 @@ def test_the_number_that_a_question_asks_for(number, questions):
     assert dict.fromkeys(questions.split("|"), number) == {
         question: number_asked(question) for question in questions.split("|")
     }
+
+
+FOUNDERS = "Mara Keane|Tom Reed|Ann Holt"
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "items"),
+    [
+        ("Wer gründete Acme?", "Acme wurde im Jahr 1990 von Mara Keane, Tom Reed und Ann Holt gegründet.", FOUNDERS),
+        ("Who founded Acme?", "Acme a été fondée en 1990 par Mara Keane, Tom Reed et Ann Holt.", FOUNDERS),
+        ("¿Quiénes fundaron Acme?", "Acme fue fundada en 1990 por Mara Keane, Tom Reed y Ann Holt.", FOUNDERS),
+        ("Chi ha fondato Acme?", "Acme è stata fondata nel 1990 da Mara Keane, Tom Reed e Ann Holt.", FOUNDERS),
+        ("Wie richtten Acme op?", "Acme werd in 1990 opgericht door Mara Keane, Tom Reed en Ann Holt.", FOUNDERS),
+        ("Quem fundou a Acme?", "A Acme foi fundada em 1990 por Mara Keane, Tom Reed e Ann Holt.", FOUNDERS),
+        ("Welche Tiere sind erlaubt?", "In der Wohnung sind Katzen, Hunde oder Fische erlaubt.", "Katzen|Hunde|Fische"),
+        ("Quels fruits cultive la ferme ?", "La ferme cultive des pommes et des poires.", "des pommes|des poires"),
+        ("Où est le dépôt ?", "Le dépôt se trouve à Lyon en France, près de la gare.", "Lyon en France"),
+        ("Welcher Verein zahlt?", "Die Kosten trägt der Turn- und Sportverein.", "Turn- und Sportverein"),
+    ],
+)
+def test_lists_in_other_languages(reader, question, text, items):
+    assert "|".join(answer.text for answer in reader.answer_all(question, text)) == items
+
+
+@pytest.mark.parametrize(
+    ("several", "one"),
+    [
+        ("Welche Unterlagen brauche ich?", "Wie hoch ist die Miete?"),
+        ("Wer sind die Parteien?", "Welche Adresse hat der Mieter?"),
+        ("Quelles sont les parties ?", "Quel est le montant des frais ?"),
+        ("¿Qué documentos necesito?", "¿Cuál es el importe?"),
+        ("Quali animali sono ammessi?", "Qual è il totale?"),
+        ("Welke dieren zijn toegestaan?", "Wat is de huur?"),
+        ("Quais são as partes?", "Quando termina o contrato?"),
+    ],
+)
+def test_a_question_in_another_language_shows_whether_it_asks_for_several(several, one):
+    assert (number_asked(several), number_asked(one) == "several") == ("several", False)

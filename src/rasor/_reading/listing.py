@@ -23,6 +23,7 @@ from rasor._reading.enumerations import (
     is_plain_list,
     number_asked,
     without_marks,
+    words_for,
 )
 from rasor._reading.queries import Query
 from rasor._reading.softmax import Softmax, Span
@@ -138,7 +139,7 @@ class _Listing:
         if group is best and _overlap(part, best.place):  # the first reading has vouched for it
             item = item or self._within(group, part, [best.span])
             return item and item._replace(probability=max(item.probability, best.span.probability))
-        is_plain = is_plain_list(text, group.enumeration)
+        is_plain = is_plain_list(words_for(self._query.question, text), text, group.enumeration)
         is_listed = group.is_bulleted or (group is best and has_short_parts(text, best.enumeration))
         if item is None or not (self._number == "several" or is_plain or is_listed or item.mention):
             return None  # a clause beside the answer is seldom another answer
@@ -160,13 +161,16 @@ class _Listing:
 
     def _group(self, span: Span, place: Place) -> _Group:
         view = self._query.views[span.document]
+        words = words_for(self._query.question, view.text)
         lines = _list_items(self._query.evidence[span.document].passage.blocks, span)
-        places = [without_marks(view.text, *found) for item in lines if (found := view.place_of(item.start, item.end))]
+        places = [
+            without_marks(words, view.text, *found) for item in lines if (found := view.place_of(item.start, item.end))
+        ]
         if len(places) > 1:
             whole = view.text.rfind("\n", 0, places[0][0]) + 1, places[-1][1]
             return _Group(span, place, Enumeration(places, whole), whole, is_bulleted=True)
-        enumeration = enumeration_around(view.text, *place)
-        if self._number != "several" and is_one_phrase(view.text, enumeration, self._number):
+        enumeration = enumeration_around(words, view.text, *place)
+        if self._number != "several" and is_one_phrase(words, view.text, enumeration, self._number):
             enumeration = Enumeration([place], place)
         return _Group(span, place, enumeration, sentence_around(view.text, *enumeration.whole))
 

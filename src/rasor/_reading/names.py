@@ -5,26 +5,34 @@ from collections import defaultdict
 import regex
 
 from rasor._reading.candidates import Evidence
+from rasor._text.nouns import german_nouns
 
 _LOSS = 3.0  # in log-probability, for each name that a document has fewer than another
 _LOSS_OF_A_STRANGER = 6.0  # if it has no trace of a party, as happens to 0.1% of SQuAD's answerable training questions
 _MOST_NAMES = 8
 _NAME = regex.compile(
     r"""\b(?:[Tt]he|an?)(?:(?:\ \p{Lu}\p{L}*+){2,}|\ \p{Lu}\p{L}*+(?!\ \p{Ll}))(*SKIP)(*FAIL)  # "the Due Date"
-      | \b(?:d(?:e[mnrs]|ie|as)|eine?[mnrs]?|[Ww]elche[mnrs]?)\ \p{Lu}\p{L}*+(*SKIP)(*FAIL)  # any German noun
       | (?<=[\w,]\ )\p{Lu}\p{L}+\b
       | (?<![\w.,])\d{3,}\b(?![.,]\d)  # a number names an invoice
     """,
     regex.VERBOSE,
 )
 _FULL_NAME = r"\p{Lu}\p{Ll}++(?: \p{Lu}\p{Ll}++)++"
-PARTY = regex.compile(rf"(?<=\b(?:for|of|to|by|from|with|does|did|must) ){_FULL_NAME}|(?<!the ){_FULL_NAME}(?=['’]s)")
+_BEFORE_A_PARTY = (
+    r"\b(?:for|of|to|by|from|with|does|did|must) "
+    # In an English question, "de" and "von" are parts of a name.
+    r"|^\W{0,3}(?i:was ist|wat|wann(?:eer)?|wer|wie|wel(?:ch|k)\w*|hoe(?:veel)?|chi|combien|qu[eéi]m?|quién"
+    r"|quel(?:le)?s?|quand|[cq]u[aá](?:l[ei]?s?|is|n[dt][aeio]s?))\b.{0,200}"
+    r" (?:für|von|pour|de|para|por|per|di|voor|van) "
+)
+PARTY = regex.compile(rf"(?<={_BEFORE_A_PARTY}){_FULL_NAME}|(?<!the ){_FULL_NAME}(?=['’]s)")
 _STEM = 4  # letters
 _IN_LOWER_CASE = regex.compile(r"\b\p{Ll}")  # a headline's style has none, and its capitals say nothing
 
 
 def weighed_by_mention(question: str, evidence: list[Evidence]) -> list[Evidence]:
-    names = list(dict.fromkeys(_NAME.findall(question)))[:_MOST_NAMES]
+    nouns = german_nouns(question)
+    names = [name for name in dict.fromkeys(_NAME.findall(question)) if name not in nouns][:_MOST_NAMES]
     if not names or not _IN_LOWER_CASE.search(question):
         return evidence
     texts: dict[tuple[int, int | None], list[str]] = defaultdict(list)

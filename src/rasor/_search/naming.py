@@ -11,9 +11,9 @@ import numpy as np
 
 from rasor._search.asked import forms_of, language_asked, words_asked
 from rasor._search.bm25 import weights_of
-from rasor._search.nouns import german_nouns
 from rasor._search.store import Store
 from rasor._search.terms import terms_of
+from rasor._text.nouns import german_nouns
 
 _UNRELATED = 20.0  # log-probability that a document loses if neither its path nor its text has the name
 _MENTIONING = 2.0  # and if only its text has

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from rasor._search.asked import Vocabulary, forms_of, language_asked
 from rasor._search.common_words import COMMON_WORDS
-from rasor._search.nouns import german_nouns
 from rasor._search.terms import unaccented
+from rasor._text.nouns import german_nouns
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker

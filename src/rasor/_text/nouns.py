@@ -3,7 +3,8 @@
 import regex
 
 _AFTER_AN_ARTICLE = regex.compile(
-    r"""\b(?i:d(?:e[mnrs]|ie|as)|(?:dies|jed|welch|viel)e[mnrs]?|k?ein(?:e[mnrs]?)?|viel|[ai]m|vom|zu[mr]|beim)
+    r"""\b(?<!\bI\ )(?i:d(?:e[mnrs]|ie|as)|(?:dies|jed|welch|viel)e[mnrs]?|k?ein(?:e[mnrs]?)?
+        |viel|[ai]m|vom|zu[mr]|beim)
         \s(?:\p{Ll}+e[mnrs]?\s)?  # an adjective
         (\p{Lu}\p{Ll}++)(?!-)  # but "der Acme-Vertrag" has a name""",
     regex.VERBOSE,
