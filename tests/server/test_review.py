@@ -6,6 +6,8 @@ import io
 import json
 import os
 import re
+import shutil
+import subprocess
 from datetime import datetime
 from decimal import Decimal
 
@@ -30,10 +32,12 @@ from browsing import (
     visit,
 )
 from document_files import write_text
+from lxml import etree
 from PIL import Image
 from playwright.sync_api import expect
+from scripted_judge import ScriptedJudge
 
-from rasor import extract
+from rasor import Reader, extract
 
 RENT = "rent", "What is the rent?", "money"
 RED, BLUE = "1 0 0 rg", "0 0 1 rg"
@@ -335,3 +339,88 @@ def test_the_first_storages_selected_words_and_orphaned_corrections_are_upgraded
         drop(page, gone)
         expect(cell(page, "gone.txt", 0)).to_contain_text("Checked by you")
         assert [row["price"] for row in table_of(page, tmp_path)] == ["1.659", "5"]
+
+
+def write_terms(path, what, pets):
+    ending = "3. Termination\n\n3.1 Either side may give a month's notice.\n\n3.2 The landlord may evict for arrears."
+    rules = f"2. Rules. {pets} Keep the dog outside.\n\n{ending}\n\n4. Law. {'The courts of Ohio decide. ' * 20}"
+    return write_text(path, f"1. Premises. The {what} is let.\n\n{rules}")
+
+
+def test_verdicts_and_clauses_are_set_up_seen_and_corrected_by_keyboard(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(Reader, "_judge", ScriptedJudge())
+    page.set_viewport_size(NARROW)
+    write_terms((folder := tmp_path / "in") / "a.txt", "flat", "Pets are not allowed.")
+    write_terms(folder / "b.txt", "shop", "Smoking is banned.")
+    drop(page, folder)
+    fill(
+        page,
+        ("pets", "Are pets allowed?", "yes_no"),
+        ("ending", "Quote the termination clause.", "clause"),
+        ("kind", "What is let?", "category"),
+    )
+    expect(page.locator("#mistake")).to_contain_text("at least two categories")
+    page.keyboard.type("home = flat\n2031: trade = shop\nland")
+    tab_to(page, button(page, "Fill the table")).press("Enter")
+    settled(page)
+    expect(cell(page, "a.txt", 0)).to_contain_text("no“Pets are not allowed.”Sure")
+    expect(cell(page, "b.txt", 0)).to_contain_text("not stated")
+    expect(cell(page, "a.txt", 1)).to_contain_text("3. Termination")
+    expect(cell(page, "b.txt", 2)).to_contain_text("2031: trade“The shop is let.”")
+
+    def opened(file, number, finding=None):
+        tab_to(page, cell(page, file, number)).press("Enter")
+        keyboard = shown(page)
+        expect(page.locator("#options button").first).to_be_visible()
+        if finding:
+            keyboard.press("f")
+            keyboard.type(f"{finding}\n")
+            tab_to(page, page.locator("#absent"))
+        return keyboard
+
+    opened("a.txt", 0).press("1")
+    expect(cell(page, "a.txt", 0)).to_have_text(re.compile("^yes.*Checked by you"))
+    keyboard = opened("a.txt", 1)
+    keyboard.press("e")
+    keyboard.type("9\n")
+    expect(page.locator("#value-status")).to_contain_text("has no clause")
+    keyboard.press("Backspace")
+    keyboard.type("4\n")
+    expect(cell(page, "a.txt", 1)).to_contain_text(re.compile(r"^4\. Law.{150,200}…Checked"))
+    keyboard = opened("a.txt", 2)
+    keyboard.press("e")
+    keyboard.type("LAND\n")
+    expect(cell(page, "a.txt", 2)).to_have_text("landChecked by you")
+    keyboard = opened("b.txt", 0, "Keep the dog outside")
+    expect(page.locator("#value-status")).to_have_text("Now choose yes or no.")
+    keyboard.press("2")
+    expect(cell(page, "b.txt", 0)).to_have_text("no“Keep the dog outside”Checked by you")
+    opened("b.txt", 1, "evict")
+    tab_to(page, button(page, "Use this value")).press("Enter")
+    expect(cell(page, "b.txt", 1)).to_have_text("3.2 The landlord may evict for arrears.Checked by you")
+    settled(page)
+    assert fits_the_width(page)
+    expect(button(page, "Download 0 corrections")).to_be_visible()
+
+    reload_unwarned(page)
+    expect(page.get_by_label("Categories").last).to_have_value("home = flat\n2031: trade = shop\nland")
+    fields = downloaded(page, "Save the columns", tmp_path)
+    first, second = extract(fields, folder, examples=downloaded(page, "Download XLSX", tmp_path))
+    assert (first["pets"].value, first["kind"].value, first["ending"].text[:6]) == (True, "land", "4. Law")
+    assert (second["pets"].value, second["ending"].text[:3], second.checked) == (False, "3.2", ("pets", "ending"))
+
+
+def test_libreoffice_finds_real_dates_and_amounts_in_the_workbook(page, tmp_path):
+    if not (office := shutil.which("soffice")):
+        pytest.skip("needs LibreOffice")
+    drop(page, write_text(tmp_path / "a.txt", "Date: 14 March 2031\nTotal: $1,850.50\nNote: =1+1"))
+    fill(page, ("on", "What is the date?", "date"), ("total", "What is the total?", "money"), ("note", "Note?", "text"))
+    type_value(page, "a.txt", 2, "=1+1")
+    workbook = downloaded(page, "Download XLSX", tmp_path)
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    subprocess.run([office, profile, "--headless", "--convert-to", "fods", workbook.name], cwd=tmp_path, check=True)
+    cells = etree.parse(workbook.with_suffix(".fods")).iterfind(".//{*}table-row[2]/{*}table-cell")
+    _, on, total, note, *_ = ({etree.QName(key).localname: value for key, value in each.items()} for each in cells)
+    assert (on["value-type"], on["date-value"]) == ("date", "2031-03-14")
+    assert (total["value-type"], total["value"]) == ("float", "1850.5")
+    assert (note["value-type"], "formula" in note) == ("string", False)

@@ -138,8 +138,12 @@ class Clauses:
         for start in (each.start() for each in re.finditer(re.escape(head), text)) if letters and not found else ():
             if (end := text.find(tail, start + len(letters) // 2, start + 2 * len(letters))) >= 0:
                 found.append((start, end + len(tail)))
-        ends = ([self.lines[self._line_at(offsets[at])] for at in (start, end - 1)] for start, end in found)
-        return [(first[0].start, max(last[0].end, self._led_by(first).end)) for first, last in ends]
+        return [self.around(offsets[start], offsets[end - 1] + 1) for start, end in found]
+
+    def around(self, start: int, end: int) -> tuple[int, int]:
+        """The place of the clauses that these characters touch."""
+        first, last = (self.lines[self._line_at(at)] for at in (start, end - 1))
+        return first[0].start, max(last[0].end, self._led_by(first).end)
 
     @cached_property
     def _letters(self) -> tuple[str, list[int]]:

@@ -22,7 +22,7 @@ const idOf = (document, column) => `${document} ${column}`;
 /** Line items, verdicts and clauses have nothing in common with a quoted value, so a column keeps the checks of each. */
 const slotOf = ({ id, keys }) => (keys.rows || isJudged(keys) ? `${id} ${keys.type}` : id);
 
-export const isOfAQuotedValue = ({ column }) => !column.includes(" ");
+export const isOfAQuotedValue = ({ column }) => !/ (rows|yes_no|category|clause)$/.test(column);
 
 export const allChecks = () => [...shelf.values()];
 export const checkOf = (file, column) => shelf.get(idOf(file.digest, slotOf(column)));

@@ -1,12 +1,14 @@
 """Rows for the page. The reader sees a document once; a correction costs only the ranker's work."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rasor._errors import RasorError
+from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds
 from rasor._fields.examples import CheckedRow, Examples
 from rasor._fields.extraction import Extractor
-from rasor._fields.fields import Field, read_fields
+from rasor._fields.fields import CLAUSE, YES_NO, Field, read_fields
 from rasor._fields.journal import fingerprint
 from rasor._fields.learning.learned import Ranking
 from rasor._fields.learning.study import Study
@@ -14,6 +16,7 @@ from rasor._fields.lessons import Lessons
 from rasor._fields.reading import Reading
 from rasor._fields.records import Record, listed, rows_of
 from rasor._fields.teaching import taught
+from rasor._fields.verdicts import Verdict
 from rasor._reading.answers import Answer
 from rasor._reading.reader import Reader
 from rasor._server.documents import TooLarge, within_limit
@@ -23,7 +26,7 @@ from rasor._server.review.messages import Cell, Fill, OfCell, Progress, Row
 from rasor._server.tables import from_json
 from rasor._text.words import has_words
 
-_MOST_OPTIONS = 5
+_MOST_OPTIONS, _LEAST_FOR_A_CLAUSE = 5, 0.001
 
 
 class _OfStudied(Extractor):
@@ -84,19 +87,32 @@ def progress(reader: Reader, desks: Desks, request: Fill) -> Progress:
 def options(reader: Reader, desks: Desks, request: OfCell) -> list[Answer]:
     """A cell's best values, each once, by what the desk has taught so far."""
     fields = read_fields(request.fields)
-    if request.name not in [of.name for of in fields if of.is_one_span]:
+    if not (of := next((of for of in fields if of.name == request.name), None)) or of.settings.many or of.columns:
         raise RasorError(f"{request.name[:60]} is no field with one value; name another")
     [reading] = _studied(reader, desks, request.desk, fields, [request.document])
     if not reading.study:
         return []
     _, course = desks.courses.get(request.desk, "") or (None, None)
     is_current = course and _digest(course.extractor.fields) == reading.fields
-    learned = course.extractor.lessons.learned if course and is_current else None
+    extractor = course.extractor if course and is_current else Extractor(fields, reader, warn=None)
+    if of.judged_kind:
+        return _judged_options(reading, of, extractor.judged(reading, of))
+    learned = extractor.lessons.learned
     ranked = learned.rank(request.name, reading.study).spans if learned and request.name in learned.fields else []
     distinct: dict[object, Answer] = {}
     for answer in map(reading.answer, [*ranked, *reading.decisions[request.name].spans]):
         distinct.setdefault(answer.text.casefold() if answer.value is None else answer.value, answer)
     return list(distinct.values())[: _MOST_OPTIONS + 1]  # one of them is the cell's own
+
+
+def _judged_options(reading: Reading, of: Field, verdict: Verdict) -> list[Answer]:
+    """Yes comes before no, and any others come by their scores. An unlikely verdict quotes no evidence."""
+    best = sorted(verdict.spans, key=lambda span: -span.probability)[: _MOST_OPTIONS + 1]
+    if of.judged_kind == CLAUSE:
+        return [reading.answer(span) for span in best if span.probability >= _LEAST_FOR_A_CLAUSE]
+    scores = {span.mention.value: span.probability for span in best if span.mention}
+    values = (True, False) if of.judged_kind == YES_NO else scores
+    return [replace(checked_answer(reading, of, str(each), []), score=scores.get(each, 0.0)) for each in values]
 
 
 def _digest(fields: Sequence[Field], *more: object) -> str:
