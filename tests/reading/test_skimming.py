@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+import re
 import shutil
 from dataclasses import replace
 
@@ -10,10 +11,13 @@ import numpy as np
 import pytest
 
 from rasor import Document, RasorError, Reader, extract, pipeline
+from rasor._document.views import View
 from rasor._reading.decision import decide
 from rasor._reading.locate import BUNDLED
 from rasor._reading.skimming import WINDOWS_TOGETHER, Skimmer
 from rasor._reading.turns import SPARE, turns_of
+from rasor._runtime.tokens import Tokens
+from rasor._runtime.windows import Window
 
 CLAUSES = [
     "The supplier shall keep the goods dry, and pack them so that they arrive unharmed.",
@@ -142,6 +146,14 @@ ROWS = [
 ]
 
 
+def turns_with(last, promise, values=None):
+    """Each line is a window."""
+    view = View.plain("\n".join([*ROWS, last]))._replace(values=values)
+    lines = (np.array([line.span()]).T for line in re.finditer(".+", view.text))
+    windows = [Window(Tokens.of_words(starts, starts, ends)) for starts, ends in lines]
+    return list(turns_of("Is 4711 the price of a red bolt?", [1, 0.9, 0.8, 0.7, promise], view, windows, count=20))
+
+
 @pytest.mark.parametrize(
     ("last", "promise", "turn"),
     [
@@ -153,8 +165,13 @@ ROWS = [
     ],
 )
 def test_a_late_window_is_read_only_if_it_is_promising_and_says_something_new(last, promise, turn):
-    turns = turns_of("Is 4711 the price of a red bolt?", [1, 0.9, 0.8, 0.7, promise], [*ROWS, last], count=20)
-    assert list(turns) == [1, 1, 3, 3, turn]
+    assert turns_with(last, promise) == [1, 1, 3, 3, turn]
+
+
+def test_a_late_window_is_read_only_if_it_has_a_value_of_the_type():
+    last, before = "The discount is 98.", len("\n".join(ROWS))
+    assert turns_with(last, 0.5, np.array([3, before + 1 + last.index("98")]))[-1] == 4
+    assert turns_with(last, 0.5, np.array([3, before - 2]))[-1] == SPARE
 
 
 def test_questions_that_stop_at_different_turns_keep_their_own_answers(skims):

@@ -40,6 +40,7 @@ class View(NamedTuple):
     is_aside: bool = False  # it holds only a passage's comments and quoted mail
     source: str = ""  # the passage's own text, which tells its language; the words around a quote are English
     sheet: Sheet | None = None  # its words' places, if it was printed on pages
+    values: np.ndarray | None = None  # if only these may answer: where each starts in the document, in order
 
     @classmethod
     def plain(cls, text: str, origin: int = 0) -> Self:
@@ -62,6 +63,13 @@ class View(NamedTuple):
 
     def is_quotable(self, start: int, end: int) -> bool:
         return bool(self.stretches_of(np.array([start]), np.array([end]))[0] >= 0)
+
+    def may_answer(self, start: int, end: int) -> bool:
+        """Whether one of `values` may start in this piece of the view's text."""
+        if self.values is None:
+            return True
+        starts, ends, shifts = self.starts.clip(min=start), self.ends.clip(max=end), self.origins - self.starts
+        return bool((self.values.searchsorted(starts + shifts) < self.values.searchsorted(ends + shifts)).any())
 
     def quotable(self) -> Iterator[tuple[str, int]]:
         """The text of each stretch, and its offset in the document."""

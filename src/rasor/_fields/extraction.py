@@ -223,7 +223,7 @@ class Extractor:
             return query.decision(reader._scorer.config, wanted)
 
         asked = (
-            (query.question, query.views if query.may_have_answer else (), undecided(query, of))
+            (query.question, query.views_to_read, undecided(query, of))
             for reading in batch
             for of in self.fields
             if of.is_read_as_a_list == like.is_read_as_a_list and (query := reading.queries.get(of.name))

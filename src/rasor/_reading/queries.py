@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from rasor._document.views import View
 from rasor._reading.candidates import Evidence, Search
 from rasor._reading.config import ModelConfig
@@ -18,8 +20,13 @@ class Query(NamedTuple):
     mentions: Sequence[list[Mention]] | None = None  # in each view; None: any span may be the answer
 
     @property
-    def may_have_answer(self) -> bool:
-        return self.mentions is None or any(self.mentions)
+    def views_to_read(self) -> Sequence[View]:
+        """None at all, if no value has the type."""
+        if self.mentions is None:
+            return self.views
+        starts = (np.sort([mention.start for mention in found]) for found in self.mentions)
+        views = [view._replace(values=own) for view, own in zip(self.views, starts, strict=True)]
+        return views if any(self.mentions) else ()
 
     def decision(self, config: ModelConfig, search: Search) -> Decision:
         return Decision(config, search, weighed_by_mention(self.question, list(self.evidence)), self.mentions)

@@ -212,8 +212,7 @@ def _with_turns(sifted: Iterable[tuple[_Job, float | None]], in_turns: bool) -> 
         else:
             yield job._replace(turn=None if promise is None else 0)
     if jobs:
-        texts = (job.view.text[slice(*job.window.own_characters)] for job in jobs)
-        turns = turns_of(jobs[0].question_text, promises, texts, count)
+        turns = turns_of(jobs[0].question_text, promises, jobs[0].view, (job.window for job in jobs), count)
         yield from (job._replace(turn=turn) for job, turn in zip(jobs, turns, strict=True))
 
 
