@@ -1,25 +1,28 @@
 """Documents a second and peak memory of filling a table from a folder of PDFs, beside other ways to read them.
 
-    python benchmarks/pdf_folder.py FIELDS FOLDER [--examples TABLE] [--release aa84b44] [--peer-documents 5]
+    python benchmarks/pdf_folder.py FIELDS FOLDER [--examples TABLE] [--release aa84b44] [--peer-documents 3]
 
-Each run is a process of its own with an empty cache, and its time includes its start. The peer is slow, so it gets
-only the first few documents, and its start is left out. Run this on an idle machine.
+Each run is a process of its own with an empty cache, and its time includes its start. Its memory is that of all its
+processes together, with shared pages counted once. The peer is slow, so it gets only the first few documents, and its
+start is left out. More fields and more documents are tried on every third document, and the time is split into steps
+on every fifth. Run this on an idle Linux machine. With 100 documents on two cores, it takes about five minutes.
 """
 
 import argparse
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 import tomllib
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import peers
+import psutil
 import pypdfium2
 from machine import describe_cpu
 
@@ -54,11 +57,14 @@ class Run(NamedTuple):
 
 
 def timed(arguments, documents, **environment):
-    began = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], env=os.environ | environment) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return Run(documents, time.perf_counter() - began, usage.ru_maxrss / 1024)
+    began, peak = time.perf_counter(), 0
+    child = psutil.Popen([sys.executable, *arguments], env=os.environ | environment)
+    while child.poll() is None:
+        with suppress(psutil.Error):  # a process has ended, or the wait has
+            peak = max(peak, sum(each.memory_full_info().pss for each in [child, *child.children(recursive=True)]))
+            child.wait(0.25)
+    assert child.returncode == 0
+    return Run(documents, time.perf_counter() - began, peak / 2**20)
 
 
 def run_extract(fields, paths, *flags, **environment):
@@ -107,12 +113,11 @@ def first_fields(count, scratch):
     return path
 
 
-def show_growth(fields, paths):
-    """On a tenth of the documents. Their copies make ten times as many, which are then no harder."""
-    some = paths[::10]
+def show_growth(fields, some):
+    """Copies make ten times as many documents, which are then no harder."""
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        two, twenty = (run_extract(first_fields(count, scratch), paths[::3]) for count in (2, 20))
+        two, twenty = (run_extract(first_fields(count, scratch), some) for count in (2, 20))
         print(f"twenty fields take {twenty.seconds / two.seconds:.1f} times as long as two")
         copies = [Path(shutil.copy(path, scratch / f"{n}.pdf")) for n, path in enumerate(10 * some)]
         for number, copy in enumerate(copies):
@@ -131,7 +136,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--examples", type=Path, metavar="TABLE", help="also time learning from this checked table")
     parser.add_argument("--release", default="aa84b44", help='a revision to compare with, or ""')
-    parser.add_argument("--peer-documents", type=int, default=5, help="0 leaves the peer out")
+    parser.add_argument("--peer-documents", type=int, default=3, help="0 leaves the peer out")
     parser.add_argument("--no-growth", action="store_true", help="leave out more fields and more documents")
     options = parser.parse_args()
     fields, paths = options.fields, sorted(options.folder.glob("*.pdf"))
@@ -150,11 +155,9 @@ def main():
         rate = run.documents / run.seconds
         print(f"| {system} | {rate:.2f} | {rate * runs[base].seconds / len(paths):.2f} | {run.megabytes:.0f} |")
     if not options.no_growth:
-        show_growth(fields, paths)
-    seconds = cpu_by_step(fields, paths)  # last, since a child's peak memory starts at its parent's
-    print(
-        "CPU time a document:", ", ".join(f"{step} {1000 * own / len(paths):.0f} ms" for step, own in seconds.items())
-    )
+        show_growth(fields, paths[::3])
+    steps = (f"{step} {1000 * own / len(paths[::5]):.0f} ms" for step, own in cpu_by_step(fields, paths[::5]).items())
+    print("CPU time a document:", ", ".join(steps))
 
 
 if __name__ == "__main__":

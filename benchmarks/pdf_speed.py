@@ -1,8 +1,8 @@
 """The CPU time that reading PDFs takes, and how it grows with their pages.
 
-    python benchmarks/pdf_speed.py FILE... [--other PYTHON]
+    python benchmarks/pdf_speed.py FILE... [--release ce77d43]
 
-`--other` names the Python of another installation of rasor, such as the last release. The two take turns.
+The two versions take turns, and each file's best time counts. `ce77d43` took a page's text, and did not lay it out.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import peers
 import pypdfium2
 from machine import describe_cpu
 
@@ -31,14 +32,13 @@ print(json.dumps(seconds))
 """
 
 
-def seconds(python, paths):
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH" or python == sys.executable}
-    return json.loads(subprocess.check_output([python, "-c", TIMER, *paths], env=environment))
+def seconds(environment, paths):
+    return json.loads(subprocess.check_output([sys.executable, "-c", TIMER, *paths], env=os.environ | environment))
 
 
-def fastest(pythons, paths, rounds):
-    """For each Python, each file's best time."""
-    times = [[seconds(python, paths) for python in pythons] for _ in range(rounds)]
+def fastest(environments, paths, rounds):
+    """For each environment, each file's best time."""
+    times = [[seconds(environment, paths) for environment in environments] for _ in range(rounds)]
     return [list(map(min, zip(*own, strict=True))) for own in zip(*times, strict=True)]
 
 
@@ -53,19 +53,17 @@ def repeated(path, times, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--other", metavar="PYTHON")
+    parser.add_argument("--release", default="ce77d43", help="the revision to compare with")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
 
     print(describe_cpu())
-    ours, *others = fastest([sys.executable, *filter(None, [options.other])], options.files, options.rounds)
-    for number, path in enumerate(options.files):
-        pages = len(pypdfium2.PdfDocument(path))
-        ratio = "".join(f", {ours[number] / other[number]:.1f} times the other's" for other in others)
-        print(f"{path.name}: {pages} pages, {1000 * ours[number] / pages:.1f} ms a page{ratio}")
+    both = fastest([{}, {"PYTHONPATH": str(peers.installed(options.release))}], options.files, options.rounds)
+    (ours, theirs), pages = map(sum, both), sum(len(pypdfium2.PdfDocument(path)) for path in options.files)
+    print(f"{pages} pages: {1000 * ours / pages:.1f} ms a page, {ours / theirs:.1f} times as long as {options.release}")
     with tempfile.TemporaryDirectory() as scratch:
         copies = [repeated(options.files[0], times, Path(scratch) / f"{times}.pdf") for times in (1, 10)]
-        [[once, tenfold]] = fastest([sys.executable], copies, options.rounds)
+        [[once, tenfold]] = fastest([{}], copies, options.rounds)
     print(f"ten times the pages of {options.files[0].name}: {tenfold / once:.1f} times as long")
 
 
