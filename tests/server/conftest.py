@@ -33,11 +33,11 @@ def start_server(workers):
     """Starts a real server on a free loopback port, and returns its address."""
     with ExitStack() as stack:
 
-        def start(index=None, token=None, max_queue=64, tagger=None):
+        def start(index=None, token=None, max_queue=64, tagger=None, ocr=False):
             listener = stack.enter_context(listening.bind("127.0.0.1", 0))
             listener.listen()
             rules = Rules(token, True, 2**21, max_queue)
-            server = listening.server_for(create_app(workers, index, rules, tagger=tagger and tagger.model))
+            server = listening.server_for(create_app(workers, index, rules, ocr, tagger and tagger.model))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)

@@ -33,7 +33,7 @@ from browsing import (
 )
 from document_files import write_text
 from lxml import etree
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 from scripted_judge import ScriptedJudge
 
@@ -94,6 +94,20 @@ def test_the_box_lies_on_the_answers_words_at_two_zooms(page, tmp_path, rotate):
     keyboard.press("PageUp")
     expect(page.locator("#page-number")).to_have_text("Page 1 of 2")
     expect(page.locator(".box")).to_have_count(0)
+
+
+def test_the_box_lies_on_the_answers_words_in_a_picture(page, start_server, tmp_path):
+    drawing, font = ImageDraw.Draw(picture := Image.new("RGB", (900, 300), "white")), ImageFont.load_default(36)
+    drawing.text((60, 100), "Monthly rent:", "black", font)
+    drawing.text((560, 100), "$1,850", "red", font)
+    picture.save(path := tmp_path / "lease.png")
+    visit(page, start_server(ocr=True))
+    drop(page, path)
+    fill(page, RENT)
+    open_cell(page, "lease.png", 0)
+    box = page.locator(".box").bounding_box()
+    sides = np.array([box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]])
+    assert np.abs(sides - ink(page, 0)).max() <= 14  # a recognised line has a margin
 
 
 def test_a_click_takes_a_word_and_a_drag_several(page, tmp_path):
