@@ -17,15 +17,15 @@ BUNDLED, SHORTLIST, FORMAT = Path(__file__).with_name("bundled"), "shortlist.saf
 class Calibration(msgspec.Struct, frozen=True):
     temperature: float = 1.0
     shift: float = 0.0
-    per_log_window: float = 0.0  # each further window is one more chance of a false find
+    first_stage: float = 0.0  # the weight of its opinion of a window
 
-    def applied(self, log_odds: np.ndarray, windows: int) -> np.ndarray:
-        return log_odds / self.temperature + self.shift + self.per_log_window * np.log(windows)
+    def applied(self, log_odds: np.ndarray, log_priors: np.ndarray) -> np.ndarray:
+        return log_odds / self.temperature + self.shift + self.first_stage * log_priors
 
 
 class JudgeConfig(FolderConfig, frozen=True, kw_only=True):
     window_tokens: Count = 200  # without the statement
-    windows: Count = 2  # the most that are read for one statement
+    windows: Count = 3  # the most that are read for one statement
     verdicts: Calibration = Calibration()
     categories: Calibration = Calibration()
 

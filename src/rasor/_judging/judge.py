@@ -1,7 +1,7 @@
 """Yes, no or "not stated", by one softmax over every pair of a sentence and a verdict, and silence."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, islice
@@ -19,11 +19,12 @@ from rasor._judging.judgements import Choice, Evidence, Judgement, category_stat
 from rasor._judging.sentences import sentences_of
 from rasor._judging.shortlist import Shortlist
 from rasor._judging.windows import Text, Window, statement_tokens
-from rasor._runtime.network import Network
+from rasor._runtime.network import Network, NetworkOutput
 
 Readable = Document | Sequence[Passage]
 
 _TITLE_TOKENS, _OPENING_TOKENS = 16, 70  # a text's start says what it is, in words that no statement need share
+_ENOUGH = 0.97  # no more is read once the first stage gives what was read this probability
 _TRUST_IN_FOREIGN = 0.25  # the rest is spread evenly, so that nothing scores over a half
 
 
@@ -33,16 +34,16 @@ class Reading(NamedTuple):
     numbers: list[int]  # of the sentences that it read
     log_odds: np.ndarray  # [sentences, 2]: of yes and of no in the sentence's window, against "not stated"
     log_shares: np.ndarray  # [sentences]: of being the evidence within that window
-    windows: int
+    log_priors: np.ndarray  # [sentences]: the first stage's log-probability of that window
 
     def verdict_scores(self, calibration: Calibration) -> np.ndarray:
         """`[sentences, 2]`, on a scale where "not stated" scores 0."""
-        return calibration.applied(self.log_odds, self.windows) + self.log_shares[:, None]
+        return calibration.applied(self.log_odds, self.log_priors[:, None]) + self.log_shares[:, None]
 
     def category_scores(self, calibration: Calibration) -> np.ndarray:
         """`[sentences]`: of yes, on a scale where the other two together score 0."""
         yes, no = self.log_odds.T
-        return calibration.applied(yes - np.logaddexp(no, 0), self.windows) + self.log_shares
+        return calibration.applied(yes - np.logaddexp(no, 0), self.log_priors) + self.log_shares
 
 
 @dataclass(frozen=True)
@@ -70,20 +71,18 @@ class Judge:
     def judge_spans(self, statement: str, document: Readable, spans: Sequence[tuple[int, int]]) -> list[Judgement]:
         """Each stretch of the document is judged as if there were no more to it than that and its lead-ins."""
         text = self._text_of(document)
-        [ranked] = self._ranked([statement], text)
-        within = [
-            [number for number in ranked if text.sentences[number].start < end and start < text.sentences[number].end]
-            for start, end in spans
-        ]
-        readings = iter(self._read([(statement, numbers) for numbers in within if numbers], text, windows=1))
-        trust = self._trust(statement, text)
-        return [self._judgement(next(readings), text, trust) if numbers else Judgement() for numbers in within]
+        [scores] = self._first_scores([statement], text)
+        starts, ends = np.array([each[:2] for each in text.sentences]).reshape(-1, 2).T
+        within = [(starts < end) & (start < ends) for start, end in spans]
+        asked = [(statement, np.where(own, scores, -np.inf)) for own in within if own.any()]
+        readings, trust = iter(self._read(asked, text, 0, windows=1)), self._trust(statement, text)
+        return [self._judgement(next(readings), text, trust) if own.any() else Judgement() for own in within]
 
     def rank(self, statement: str, document: Readable) -> list[tuple[int, int, float]]:
         """The first stage alone: each sentence's start, end and log-probability of being the evidence, best first."""
         text = self._text_of(document)
         [scores] = self._first_scores([statement], text)
-        shares = zip(text.sentences, (scores - np.logaddexp.reduce(scores)).tolist(), strict=True)
+        shares = zip(text.sentences, scores.tolist(), strict=True)
         return sorted(((each.start, each.end, share) for each, share in shares), key=lambda each: -each[2])
 
     def choose(self, question: str, categories: Mapping[str, str | None], document: Readable) -> Choice:
@@ -102,13 +101,13 @@ class Judge:
         return Choice(dict(zip(categories, shares, strict=True)), evidence, none)
 
     def read(self, statements: Sequence[str], text: Text) -> list[Reading]:
-        ranked = self._ranked(statements, text, _TITLE_TOKENS)
-        return self._read(list(zip(statements, ranked, strict=True)), text, self.config.windows)
+        asked = list(zip(statements, self._first_scores(statements, text), strict=True))
+        return self._read(asked, text, _TITLE_TOKENS, self.config.windows)
 
     def read_categories(self, question: str, categories: Mapping[str, str | None], text: Text) -> list[Reading]:
         statements = [category_statement(question, *category) for category in categories.items()]
-        ranked = self._ranked(statements, text, _OPENING_TOKENS)
-        return self._read(list(zip(statements, ranked, strict=True)), text, windows=1)
+        asked = list(zip(statements, self._first_scores(statements, text), strict=True))
+        return self._read(asked, text, _OPENING_TOKENS, windows=1)
 
     def _text_of(self, document: Readable) -> Text:
         passages = whole_parts(document) if isinstance(document, Document) else document
@@ -125,22 +124,29 @@ class Judge:
         topics = self.shortlist.topics(indexed)
         return [self.shortlist.scores(statement_tokens(self.tokenizer, each), indexed, topics) for each in statements]
 
-    def _ranked(self, statements: Sequence[str], text: Text, opening_tokens: int = 0) -> list[list[int]]:
-        ends = accumulate(map(len, text.tokens[:opening_tokens]))
-        opening = [number for number, end in enumerate(ends) if end <= opening_tokens]
-        orders = (np.argsort(-scores, kind="stable").tolist() for scores in self._first_scores(statements, text))
-        return [order[:1] + opening + order[1:] for order in orders]
-
-    def _read(self, asked: Sequence[tuple[str, list[int]]], text: Text, windows: int) -> list[Reading]:
-        """Each statement comes with the sentences to read for it, best first."""
-        by_statement = []
-        for statement, ranked in asked:
-            tokens = statement_tokens(self.tokenizer, statement)
-            groups = islice(text.groups(ranked, self.config.window_tokens), windows)
-            by_statement.append([text.window(group, tokens) for group in groups])
+    def _read(self, asked: Sequence[tuple[str, np.ndarray]], text: Text, opening: int, windows: int) -> list[Reading]:
+        """Each statement comes with the first stage's scores. The text's `opening` tokens are always read."""
+        plans = [dict(islice(self._groups(scores, text, opening), windows)) for _, scores in asked]
+        by_statement = [
+            [text.window(group, statement_tokens(self.tokenizer, statement)) for group in plan]
+            for (statement, _), plan in zip(asked, plans, strict=True)
+        ]
         batches = [partial(dict, token_ids=window.token_ids[None]) for own in by_statement for window in own]
         outputs = iter(self.network.run_all(batches))
-        return [_reading(own, list(islice(outputs, len(own)))) for own in by_statement]
+        return [
+            _reading(own, plan.values(), islice(outputs, len(own)))
+            for own, plan in zip(by_statement, plans, strict=True)
+        ]
+
+    def _groups(self, scores: np.ndarray, text: Text, opening: int) -> Iterator[tuple[tuple[int, ...], float]]:
+        """The sentences of each window that is worth reading, and its log-probability."""
+        scores, covered = scores - np.logaddexp.reduce(scores), 0.0
+        best, *rest = np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()].tolist()
+        first = [number for number, end in enumerate(accumulate(map(len, text.tokens[:opening]))) if end <= opening]
+        for group in text.groups([best, *first, *rest], self.config.window_tokens):
+            yield tuple(group), (log_prior := float(np.logaddexp.reduce(scores[group])))
+            if (covered := covered + np.exp(log_prior)) >= _ENOUGH:
+                return
 
     def _judgement(self, reading: Reading, text: Text, trust: float) -> Judgement:
         scores = reading.verdict_scores(self.config.verdicts)
@@ -151,14 +157,14 @@ class Judge:
         return Judgement(tuple(sorted(evidence, key=lambda each: -each.yes - each.no)), not_stated)
 
 
-def _reading(windows: Sequence[Window], outputs: Sequence[Sequence[np.ndarray]]) -> Reading:
-    log_odds, log_shares = [], []
-    for window, ([verdicts], [by_token]) in zip(windows, outputs, strict=True):
-        by_sentence = (window.shares @ by_token).astype(float)
-        log_shares.append(by_sentence - np.logaddexp.reduce(by_sentence))
-        log_odds.append(np.tile(verdicts[:2] - verdicts[2], (len(by_sentence), 1)))
-    numbers = [number for window in windows for number in window.numbers]
-    return Reading(numbers, np.concatenate(log_odds), np.concatenate(log_shares), len(windows))
+def _reading(windows: Iterable[Window], log_priors: Iterable[float], outputs: Iterable[NetworkOutput]) -> Reading:
+    numbers, rows = [], []
+    for window, log_prior, ([verdicts], [by_token]) in zip(windows, log_priors, outputs, strict=True):
+        scores = (window.shares @ by_token).astype(float)
+        numbers += window.numbers
+        rows += [[*(verdicts[:2] - verdicts[2]), share, log_prior] for share in scores - np.logaddexp.reduce(scores)]
+    table = np.array(rows)
+    return Reading(numbers, table[:, :2], table[:, 2], table[:, 3])
 
 
 def _softmax_with_silence(scores: np.ndarray, trust: float) -> list[float]:

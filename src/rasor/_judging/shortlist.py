@@ -8,6 +8,7 @@ import numpy as np
 from rasor._judging.windows import Text
 
 FEATURES = 6
+_MIXTURE = (0.6, 0.4)
 _SHARPNESSES = (2, 6)  # under the first a word matches its kin, and under the second little but itself
 
 
@@ -27,7 +28,7 @@ class Shortlist:
 
     vectors: np.ndarray  # [vocabulary, width], int8
     importance: np.ndarray  # [vocabulary]: near 0 for a word such as "the"
-    feature_weights: np.ndarray  # [FEATURES]
+    feature_weights: np.ndarray  # [FEATURES, 2]: beside the topics, and alone
     sentence_topics: np.ndarray  # [width, topics]
     statement_hidden: np.ndarray  # [width, topics]
     statement_topics: np.ndarray  # [topics, topics]
@@ -59,8 +60,11 @@ class Shortlist:
         return np.stack([shown[rows].max(axis=0) for rows in np.split(text.places, text.starts[1:])])
 
     def scores(self, statement: list[int], text: Indexed, topics: np.ndarray) -> np.ndarray:
+        """Each sentence's log-probability. Topics mislead on a new kind of statement, so features alone get a share."""
         wanted = (self.mean(statement) @ self.statement_hidden).clip(min=0) @ self.statement_topics
-        return self.features(statement, text) @ self.feature_weights + topics @ wanted
+        scores = (self.features(statement, text) @ self.feature_weights).astype(float)
+        scores[:, 0] += topics @ wanted
+        return np.logaddexp.reduce(scores - np.logaddexp.reduce(scores) + np.log(_MIXTURE), axis=1)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -32,6 +32,10 @@ def is_held_out(contract_title: str) -> bool:
     return zlib.crc32(contract_title.encode()) % 5 == 0
 
 
+def cuad_articles(folder: Path) -> list[Any]:
+    return read_json(folder / "qa" / "cuad-v1.json.gz", dict, "CUAD")["data"]
+
+
 def _shuffled_forever(items: Sequence[Any], chance: Random) -> Iterator[Any]:
     while True:
         yield from chance.sample(items, len(items))
@@ -39,6 +43,10 @@ def _shuffled_forever(items: Sequence[Any], chance: Random) -> Iterator[Any]:
 
 def _bare(text: str) -> str:
     return re.sub(r"\W", "", text.lower())
+
+
+def _kind_of(question: Any) -> str:
+    return (question.get("category") or question["id"].rpartition("__")[2]).lower()
 
 
 @dataclass
@@ -93,7 +101,7 @@ class PublicData:
 
     @cached_property
     def contracts(self) -> list[Any]:
-        articles = read_json(self.folder / "qa" / "cuad-v1.json.gz", dict, "CUAD")["data"]
+        articles = cuad_articles(self.folder)
         return [each["paragraphs"][0] for each in articles if is_held_out(each["title"]) == self.held_out]
 
     def clauses(self, chance: Random) -> Iterator[Case]:
@@ -101,8 +109,7 @@ class PublicData:
         asked: dict[tuple[str, bool], list[tuple[str, Any]]] = {}
         for contract in self.contracts:
             for each in contract["qas"] if len(contract["context"]) < _LONGEST_CONTRACT else ():
-                kind = (each.get("category") or each["id"].rpartition("__")[2]).lower()
-                asked.setdefault((kind, bool(each["answers"])), []).append((contract["context"], each))
+                asked.setdefault((_kind_of(each), bool(each["answers"])), []).append((contract["context"], each))
         kinds = list(WORDINGS["clauses"])
         weights = [len(asked[kind, True]) ** 0.5 for kind in kinds]
         while True:
@@ -118,6 +125,22 @@ class PublicData:
                 case = case.opposite(chance.choice(opposite[0]))
             if bool(case.evidence) == bool(spans):
                 yield case
+
+    def attributes(self, chance: Random) -> Iterator[Case]:
+        """A contract's type and its law, offered rightly or wrongly. CUAD itself has no answer of no."""
+        found = []
+        for contract in self.contracts:
+            for each in contract["qas"] if len(contract["context"]) < _LONGEST_CONTRACT else ():
+                if (attribute := WORDINGS["attributes"].get(_kind_of(each))) and each["answers"]:
+                    answer, values = each["answers"][0], attribute["values"].split("|")
+                    if len(named := [value for value in values if value.lower() in answer["text"].lower()]) == 1:
+                        found.append((contract["context"], answer, attribute, named[0]))
+        for content, answer, attribute, right in _shuffled_forever(found, chance):
+            value = chance.choice([right, chance.choice([each[3] for each in found if each[2] is attribute])])
+            text, start = self._text(content), answer["answer_start"]
+            if evidence := evidence_in(text, [(start, start + len(answer["text"]))]):
+                statement = chance.choice(attribute["wordings"].split("|")).format(value)
+                yield Case(statement, text, YES if value == right else NO, evidence)
 
     def sections(self, chance: Random) -> Iterator[Case]:
         """A section's heading names its subject, which gives hundreds more kinds of clause than CUAD labels."""

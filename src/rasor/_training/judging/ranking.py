@@ -12,13 +12,12 @@ from rasor._judging.windows import statement_tokens
 from rasor._training.judging.cases import Case
 
 _TOPICS, _EPOCHS, _TEXTS_A_STEP, _LEARNING_RATE, _DECAY = 256, 6, 16, 4e-3, 0.05
-_WITHOUT_TOPICS = 0.25  # the features must also do alone, as they have to for a new kind of statement
 
 
 def fit_shortlist(cases: Sequence[Case], tokenizer: Tokenizer, vectors: np.ndarray, weights: np.ndarray) -> Shortlist:
     torch.manual_seed(0)
     width = vectors.shape[1]
-    learned = [torch.full([FEATURES], 0.3), *torch.randn(2, width, _TOPICS) * 0.3, torch.zeros(_TOPICS, _TOPICS)]
+    learned = [torch.full([FEATURES, 2], 0.5), *torch.randn(2, width, _TOPICS) * 0.3, torch.zeros(_TOPICS, _TOPICS)]
     learned = [each.clone().requires_grad_() for each in learned]
     feature_weights, sentence_topics, statement_hidden, statement_topics = learned
     shortlist = Shortlist(vectors, weights, *(each.detach().numpy() for each in learned))  # it shares their memory
@@ -46,12 +45,11 @@ def fit_shortlist(cases: Sequence[Case], tokenizer: Tokenizer, vectors: np.ndarr
     optimizer, chance = torch.optim.AdamW(groups, _LEARNING_RATE, weight_decay=_DECAY), Random(0)
     order = [text for _ in range(_EPOCHS) for text in chance.sample(texts, len(texts))]
     for number, (tokens, places, lengths, features, means, is_right) in enumerate(order, 1):
-        scores = features @ feature_weights
-        if chance.random() > _WITHOUT_TOPICS:
-            shown = (tokens @ sentence_topics).relu()
-            topics = torch.nn.functional.embedding_bag(places, shown, lengths.cumsum(0) - lengths, mode="max")
-            scores = scores + (means @ statement_hidden).relu() @ statement_topics @ topics.T
-        (scores.logsumexp(1) - scores.masked_fill(~is_right, -1e9).logsumexp(1)).sum().backward()
+        shown = (tokens @ sentence_topics).relu()
+        topics = torch.nn.functional.embedding_bag(places, shown, lengths.cumsum(0) - lengths, mode="max")
+        beside, alone = (features @ feature_weights).unbind(-1)
+        scores = torch.stack([beside + (means @ statement_hidden).relu() @ statement_topics @ topics.T, alone])
+        (scores.logsumexp(-1) - scores.masked_fill(~is_right, -1e9).logsumexp(-1)).sum().backward()
         if number % _TEXTS_A_STEP == 0:
             for group, gain in zip(optimizer.param_groups, (5, 1), strict=True):
                 group["lr"] = gain * _LEARNING_RATE * (1 - number / len(order))
