@@ -67,6 +67,12 @@ def test_otherwise_it_answers_as_fast_does(text):
     assert not read
 
 
+def test_the_first_answer_is_the_same_however_many_are_wanted():
+    reader, _ = preferring("Tom", sure=1.0, first=0.1, second=0.9)
+    text = UNSURE[len(FILLER) // 2 : -len(FILLER) // 2]  # so few windows that none is passed over
+    assert reader.answer("Who wrote the manual?", text, top_k=3)[:1] == reader.answer("Who wrote the manual?", text)
+
+
 def test_questions_in_a_batch_get_their_own_answers():
     reader = Reader.load("accurate")
     pairs = [("Who wrote the manual?", UNSURE), ("Where?", " "), ("What colour is the office?", FILLER)] * 9

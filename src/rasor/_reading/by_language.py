@@ -88,4 +88,5 @@ def converted(candidates: Candidates, own: ModelConfig, other: ModelConfig, wind
     scale = other.temperature / own.temperature
     shift = other_rule.least_log_odds(windows) - scale * own_rule.least_log_odds(windows)
     near_miss = scale * (candidates.near_miss + own_rule.near_miss) + shift - other_rule.near_miss
-    return candidates._replace(log_odds=scale * candidates.log_odds + shift, near_miss=near_miss)
+    spare = candidates.spare and converted(candidates.spare, own, other, windows)
+    return candidates._replace(log_odds=scale * candidates.log_odds + shift, near_miss=near_miss, spare=spare)

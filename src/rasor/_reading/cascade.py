@@ -103,7 +103,7 @@ class Cascade:
         config = msgspec.structs.replace(self.config, pools_copies=False)
         softmax = Softmax(config, Search(_SPANS_REREAD, config.max_answer_words), ())
         for number, candidates in enumerate(best):
-            softmax.add(candidates._replace(view=number))
+            softmax.add(candidates._replace(view=number, spare=None))
         softmax.windows = windows
         spans = softmax.proposals()
         if not spans or not self.blend.hopeless <= spans[0].probability < self.blend.sure:

@@ -37,12 +37,12 @@ def language_of(text: str) -> str | None:
 
 @lru_cache(maxsize=64)
 def _language_of(sample: str) -> str | None:
-    words, telling = _WORD.findall(sample.lower()), [word.lower() for word in _TELLING.findall(sample)]
+    telling = [word.lower() for word in _TELLING.findall(sample)]
     if len(telling) < _LEAST_TELLING:
         return None
     if len(list(filter(_ENGLISH.fullmatch, telling))) >= _ENGLISH_SHARE * len(telling):
         return "en"  # most English ends here, and never loads the identifier, which takes half a second
-    by_all, by_telling = _weights(words), _weights(telling)
+    by_all, by_telling = _weights(_WORD.findall(sample.lower())), _weights(telling)
     best = max(by_all, key=by_all.__getitem__)
     is_clear = all(weights[best] >= _LEAST_ODDS * weights["en"] for weights in (by_all, by_telling))
     return best if best == "en" or is_clear else None
