@@ -245,10 +245,15 @@ def _sums(paper: Paper, goods: float, charge: str) -> tuple[Block, bool]:
     labels = {key: paper.label(key) for key in amounts}
     if not is_part_paid and paper.happens(0.25):
         labels["gross"] = paper.label("payable")
-    if "tax" in labels and paper.happens(0.7):
+    parts = []
+    if "tax" in labels and paper.happens(0.2):
+        labels["tax"], parts = paper.word("all_taxes"), _by_rate(paper, net, tax)
+    elif "tax" in labels and paper.happens(0.7):
         wording = paper.pick("{0} {1}|{0} {1}|{0} ({1})|{1} {0}|{0} {1} ({2})|{0} {1} × {2}")
         labels["tax"] = wording.format(labels["tax"], paper.answer("rate"), paper.priced(net))
     rows = [(labels[key], paper.answer(key)) for key in amounts]
+    before_tax = list(amounts).index("tax") if parts else 0
+    rows[before_tax:before_tax] = parts
     if order == ["net", "tax", "gross"] and len(rows) == 3 and paper.happens(0.15):
         keys = ("rate", *order)
         return table(paper, [paper.label(key) for key in keys], [[paper.answer(key) for key in keys]], 0), False
@@ -256,6 +261,16 @@ def _sums(paper: Paper, goods: float, charge: str) -> tuple[Block, bool]:
         return fields(paper, rows), is_part_paid
     colon = paper.pick(":||")
     return at_right(columns([(label + colon, value) for label, value in rows], 6, 1)), is_part_paid
+
+
+def _by_rate(paper: Paper, net: float, tax: float) -> list[tuple[str, str]]:
+    """Two parts of the tax, which are rivals to its sum. Neither rate is the bill's one rate."""
+    share, name, shows_base = paper.chance.uniform(0.1, 0.9), paper.word("tax_column"), paper.happens(0.5)
+    rows = []
+    for part in (share, 1 - share):
+        label = f"{name} {marked('rate.part', paper.percentage())}" + f" ({paper.priced(net * part)})" * shows_base
+        rows.append((label, paper.priced(tax * part)))
+    return rows
 
 
 def _footer(paper: Paper) -> Block:
