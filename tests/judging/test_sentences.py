@@ -71,3 +71,10 @@ def test_any_text_gives_short_sentences_in_order(cut):
         assert all(0 <= each.start < each.end <= len(text) and len(each.words) < 900 for each in found)
         assert all(first.end <= second.start for first, second in pairwise(found))
         assert all(lead < number for number, each in enumerate(found) for lead in each.leads)
+
+
+def test_a_field_left_blank_is_not_read():
+    assert list(read("Name: Ann Lee\nInsured: ☐ Yes ☐ No\nPhone: ________\nTown: Hull")) == [
+        "Name: Ann Lee.",
+        "Town: Hull.",
+    ]

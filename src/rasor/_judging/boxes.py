@@ -5,6 +5,7 @@ import re
 _TICKED = r"[☒☑✅✔✓⊠◉]|\[[xX✓✔]\]"
 _EMPTY = r"[☐□❏❑◻○]|\[[ _]?\]"
 BOX = re.compile(rf"(?P<ticked>{_TICKED})|{_EMPTY}")
+BLANK = "(left blank)"
 _ANSWERS = {"yes", "no", "y", "n", "n/a", "true", "false"}
 _LABEL = re.compile(r"(.*[:?]|.*?(?=\b(?:yes|no)\W*$)|)(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -22,9 +23,9 @@ def in_words(line: str) -> str:
     ticks = [bool(box["ticked"]) for box in boxes]
     label = label.strip() + ":" * bool(label.strip() and label.strip()[-1] not in ":?")
     if len(ticks) > 1 and not any(ticks):
-        said = "(left blank)"
+        said = BLANK
     elif all(option.lower() in _ANSWERS for option in options):
-        said = ", ".join(option for option, ticked in zip(options, ticks, strict=True) if ticked) or "(left blank)"
+        said = ", ".join(option for option, ticked in zip(options, ticks, strict=True) if ticked) or BLANK
     else:
         pairs = zip(options, ticks, strict=True)
         said = ", ".join(f"{option}: " * bool(option) + ("yes" if ticked else "no") for option, ticked in pairs)

@@ -24,7 +24,7 @@ from rasor._runtime.network import Network, NetworkOutput
 Readable = Document | Sequence[Passage]
 
 _TITLE_TOKENS, _OPENING_TOKENS = 16, 70  # a text's start says what it is, in words that no statement need share
-_ENOUGH = 0.97  # no more is read once the first stage gives what was read this probability
+_ENOUGH = 0.92  # no more is read once the first stage gives what was read this probability
 _TRUST_IN_FOREIGN = 0.25  # the rest is spread evenly, so that nothing scores over a half
 
 

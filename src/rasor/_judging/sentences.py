@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rasor._document.passages import Passage
-from rasor._judging.boxes import BOX, in_words
+from rasor._judging.boxes import BLANK, BOX, in_words
 from rasor._structure.blocks import Block
 from rasor._text.words import encodable, sentence_starts
 
@@ -42,7 +42,9 @@ def sentences_of(passages: Iterable[Passage]) -> list[Sentence]:
     for passage in passages:
         outline = _Outline()
         for piece in _pieces(passage):
-            found.append(Sentence(piece.start, piece.end, _worded(piece.text), outline.leads_of(piece, len(found))))
+            words = _worded(piece.text)
+            if not words.endswith(f"{BLANK}."):  # a field that nobody filled in says nothing
+                found.append(Sentence(piece.start, piece.end, words, outline.leads_of(piece, len(found))))
     return found
 
 
@@ -136,7 +138,7 @@ def _row(passage: Passage, row: Sequence[Block]) -> str:
         return (", " if row[-1].column_headings or row[-1].is_header else ": ").join(named)
     if row[0].kind != "label":
         return " ".join(texts).strip()
-    value = " ".join(texts[1:]).strip() or "(left blank)" * (len(row) > 1)
+    value = " ".join(texts[1:]).strip() or BLANK * (len(row) > 1)
     return f"{texts[0]}{':' * (not texts[0].endswith('?'))} {value}".strip()
 
 

@@ -12,6 +12,7 @@ from rasor._judging.sentences import Sentence
 from rasor._text.words import encodable
 
 _MOST_STATEMENT_TOKENS, _MOST_SENTENCE_TOKENS, _MOST_LEAD_TOKENS = 96, 160, 40
+LONGEST_WINDOW = 384  # tokens, for which the network has distances
 _START, _SEPARATOR = 1, 2
 
 
@@ -72,6 +73,8 @@ class Text:
     def window(self, numbers: Iterable[int], statement: list[int]) -> Window:
         chosen = sorted(numbers)
         shown = self.with_leads(chosen)
+        while sum(map(len, shown.values())) + len(statement) + 3 > LONGEST_WINDOW:
+            del shown[min(shown.keys() - chosen)]  # the outermost lead-in
         owners = [-1, *(number for number, tokens in shown.items() for _ in tokens), *[-1] * (len(statement) + 2)]
         ids = [_START, *(token for tokens in shown.values() for token in tokens), _SEPARATOR, *statement, _SEPARATOR]
         owned = (np.array(chosen)[:, None] == owners).astype(np.float32)

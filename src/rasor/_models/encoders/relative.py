@@ -7,10 +7,10 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
+from rasor._judging.windows import LONGEST_WINDOW
 from rasor._models.export.graph import Graph
 
 WIDTH, HEADS, LAYERS, FEED_FORWARD, EPSILON = 384, 6, 12, 1536, 1e-7  # of DeBERTa-v3-xsmall
-LONGEST = 384  # tokens
 _BUCKETS, _FARTHEST = 256, 511
 _SCALE = 1 / math.sqrt(3 * WIDTH / HEADS)  # a score is a sum of three products
 
@@ -90,7 +90,7 @@ class RelativeEncoder(nn.Module):
     def __init__(self, vocabulary: int) -> None:
         super().__init__()
         self.tokens, self.norm = nn.Embedding(vocabulary, WIDTH), nn.LayerNorm(WIDTH, EPSILON)
-        self.distances = nn.Parameter(torch.zeros(2 * LONGEST + 1, WIDTH), requires_grad=False)
+        self.distances = nn.Parameter(torch.zeros(2 * LONGEST_WINDOW + 1, WIDTH), requires_grad=False)
         self.layers = nn.ModuleList(RelativeLayer() for _ in range(LAYERS))
 
     def load_checkpoint(self, weights: dict[str, torch.Tensor]) -> None:
@@ -98,7 +98,7 @@ class RelativeEncoder(nn.Module):
         norm = (weights[f"encoder.LayerNorm.{kind}"] for kind in ("weight", "bias"))
         table = F.layer_norm(weights["encoder.rel_embeddings.weight"], [WIDTH], *norm, EPSILON)
         own = {"tokens.weight": weights["embeddings.word_embeddings.weight"]}
-        own["distances"] = table[_distance_rows(LONGEST)]
+        own["distances"] = table[_distance_rows(LONGEST_WINDOW)]
         for kind in ("weight", "bias"):
             own[f"norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
             for depth in range(LAYERS):
@@ -109,7 +109,10 @@ class RelativeEncoder(nn.Module):
     def forward(self, token_ids: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
         """`[batch, tokens]` to `[batch, tokens, width]`."""
         n = token_ids.shape[1]
-        states, distances = self.norm(self.tokens(token_ids)), self.distances[LONGEST - n : LONGEST + n + 1]
+        states, distances = (
+            self.norm(self.tokens(token_ids)),
+            self.distances[LONGEST_WINDOW - n : LONGEST_WINDOW + n + 1],
+        )
         padding = torch.where(real, 0.0, -1e4)[:, None, None, :]
         for layer in self.layers:
             states = layer(states, distances, padding)
@@ -119,8 +122,8 @@ class RelativeEncoder(nn.Module):
         """For one row of tokens, with no padding."""
         op, n = graph.op, graph.op("Shape", token_ids, start=1)
         table = graph.weight(self.distances)
-        distances = table, op("Gather", table, np.arange(2 * LONGEST, -1, -1))
-        near = op("Sub", [LONGEST], n), op("Add", [LONGEST + 1], n)
+        distances = table, op("Gather", table, np.arange(2 * LONGEST_WINDOW, -1, -1))
+        near = op("Sub", [LONGEST_WINDOW], n), op("Add", [LONGEST_WINDOW + 1], n)
         states = _emit_norm(graph, graph.embed(token_ids, self.tokens), self.norm)
         for layer in self.layers.children():
             assert isinstance(layer, RelativeLayer)

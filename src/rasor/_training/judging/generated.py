@@ -108,7 +108,7 @@ class GeneratedData:
         ]
         while True:
             [(setting, own)] = chance.choices(list(zip(settings, subjects, strict=True)), [len(s) for s in subjects])
-            if case := self._rule(setting, own, chance):
+            if (case := self._rule(setting, own, chance)) and case.text.sentences:
                 yield case
 
     def _rule(self, setting: dict[str, str], subjects: list[_Subject], chance: Random) -> Case | None:
@@ -163,6 +163,37 @@ class GeneratedData:
             parts = [note, *(other[0] for other in others)]
             chance.shuffle(parts)
             yield self._case(chance.choice(asked[verdict].split("|")), verdict, parts, note, chance)
+
+    def contrasts(self, chance: Random) -> Iterator[Case]:
+        documents = [document.strip().splitlines()[1:] for document in _stock("contrasts")["documents"]]
+        lines = [(line, document) for document in documents for line in document if self._is_own(line)]
+        while True:
+            line, document = chance.choice(lines)
+            others = [other for other in document if other != line and (self.held_out or self._is_own(other))]
+            others = chance.sample(others, min(len(others), chance.choice(_FACTS)))
+            parts = [other.split(" # ")[chance.randrange(2)] for other in others]
+            version, side, verdict = chance.randrange(2), int(chance.random() < 0.35), SILENT
+            deciding, statements = line.split(" # ")[version], line.split(" # ")[2 + side].split("|")
+            if chance.random() > _UNSAID:
+                parts.insert(chance.randint(0, len(parts)), deciding)
+                verdict = YES if version == side else NO
+            if chance.random() < 0.15:
+                parts = [f"{number}. {part}" for number, part in enumerate(parts, chance.randint(1, 9))]
+            yield self._case(chance.choice(statements), verdict, parts, deciding, chance)
+
+    def subjects(self, chance: Random) -> Iterator[Case]:
+        """The documents of `contrasts`, to be sorted by their kind or their topic."""
+        stock = _stock("contrasts")
+        documents = [document.strip().splitlines() for document in stock["documents"]]
+        while True:
+            (names, *lines), (rivals, *_) = chance.sample(documents, 2)
+            aspect, is_right = chance.randrange(2), chance.random() < 0.5
+            own, other = (each.split(" # ")[aspect].split("|") for each in (names, rivals))
+            if not set(own) & set(other):
+                question = chance.choice(stock["questions"][aspect].split("|"))
+                statement = category_statement(question, chance.choice(own if is_right else other))
+                parts = [line.split(" # ")[chance.randrange(2)] for line in chance.sample(lines, chance.randint(3, 6))]
+                yield Case(statement, text_of(" ".join(parts), self.tokenizer), YES if is_right else NO)
 
     def sortings(self, chance: Random) -> Iterator[Sorting]:
         sets = _stock("categories")["sets"]

@@ -157,6 +157,11 @@ class PublicData:
                 if len(others) < 4:
                     continue
                 is_there = chance.random() < 0.55
+                if chance.random() < 0.3:
+                    question = chance.choice(WORDINGS["kind_of_clause"].split("|"))
+                    text = text_of(body if is_there else chance.choice(others), self.tokenizer)
+                    yield Case(category_statement(question, name), text, YES if is_there else NO)
+                    continue
                 parts = chance.sample([*chance.sample(others, 2 - is_there), *[body] * is_there], 2)
                 content = "\n\n".join(parts)
                 text, start = text_of(content, self.tokenizer), content.find(body)

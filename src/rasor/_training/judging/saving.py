@@ -7,11 +7,11 @@ from tokenizers import Tokenizer
 
 from rasor._judging.folder import FORMAT, SHORTLIST, JudgeConfig
 from rasor._judging.shortlist import Shortlist
-from rasor._models.encoders.relative import LONGEST
+from rasor._judging.windows import LONGEST_WINDOW
 from rasor._runtime.config import SubwordInputs
 from rasor._runtime.folder import TOKENIZER, write_folder
 
-UNCALIBRATED = JudgeConfig(format_version=FORMAT, inputs=SubwordInputs(LONGEST), precision="int8")
+UNCALIBRATED = JudgeConfig(format_version=FORMAT, inputs=SubwordInputs(LONGEST_WINDOW), precision="int8")
 
 
 def write_judge(
