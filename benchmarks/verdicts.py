@@ -2,7 +2,8 @@
 
     python benchmarks/verdicts.py DATA agreements clauses queries everyday time
 
-DATA holds yes-no/ and folders/, laid out as docs/training.md says. Figures are in percent.
+DATA holds yes-no/boolq.jsonl.gz as docs/training.md says, LegalBench's CUAD tasks in the same form as
+yes-no/cuad-clauses.jsonl.gz, and contracts of ContractNLI's dev set as folders/nda-terms.tar.gz.
 """
 
 import argparse

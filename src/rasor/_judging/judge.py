@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -34,7 +33,7 @@ class Reading(NamedTuple):
     numbers: list[int]  # of the sentences that it read
     log_odds: np.ndarray  # [sentences, 2]: of yes and of no in the sentence's window, against "not stated"
     log_shares: np.ndarray  # [sentences]: of being the evidence within that window
-    log_priors: np.ndarray  # [sentences]: the first stage's log-probability of that window
+    log_priors: np.ndarray  # [sentences]: the first stage's log-odds of that window against the first one
 
     def verdict_scores(self, calibration: Calibration) -> np.ndarray:
         """`[sentences, 2]`, on a scale where "not stated" scores 0."""
@@ -122,7 +121,10 @@ class Judge:
             return [np.empty(0) for _ in statements]
         indexed = self.shortlist.index(text)
         topics = self.shortlist.topics(indexed)
-        return [self.shortlist.scores(statement_tokens(self.tokenizer, each), indexed, topics) for each in statements]
+        return [
+            self.shortlist.scores(statement_tokens(self.tokenizer, each.lower()), indexed, topics)
+            for each in statements
+        ]
 
     def _read(self, asked: Sequence[tuple[str, np.ndarray]], text: Text, opening: int, windows: int) -> list[Reading]:
         """Each statement comes with the first stage's scores. The text's `opening` tokens are always read."""
@@ -131,7 +133,7 @@ class Judge:
             [text.window(group, statement_tokens(self.tokenizer, statement)) for group in plan]
             for (statement, _), plan in zip(asked, plans, strict=True)
         ]
-        batches = [partial(dict, token_ids=window.token_ids[None]) for own in by_statement for window in own]
+        batches = [window.inputs for own in by_statement for window in own]
         outputs = iter(self.network.run_all(batches))
         return [
             _reading(own, plan.values(), islice(outputs, len(own)))
@@ -164,7 +166,7 @@ def _reading(windows: Iterable[Window], log_priors: Iterable[float], outputs: It
         numbers += window.numbers
         rows += [[*(verdicts[:2] - verdicts[2]), share, log_prior] for share in scores - np.logaddexp.reduce(scores)]
     table = np.array(rows)
-    return Reading(numbers, table[:, :2], table[:, 2], table[:, 3])
+    return Reading(numbers, table[:, :2], table[:, 2], table[:, 3] - table[0, 3])
 
 
 def _softmax_with_silence(scores: np.ndarray, trust: float) -> list[float]:

@@ -1,13 +1,13 @@
 """The first stage: ranking a text's sentences for a statement, from a fixed vector for each token."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rasor._judging.windows import Text
 
-FEATURES = 6
+FEATURES = 8
 _MIXTURE = (0.6, 0.4)
 _SHARPNESSES = (2, 6)  # under the first a word matches its kin, and under the second little but itself
 
@@ -34,6 +34,7 @@ class Shortlist:
     statement_topics: np.ndarray  # [topics, topics]
 
     def index(self, text: Text) -> Indexed:
+        text = replace(text, tokens=text.lowered)
         rows = [np.concatenate(list(text.with_leads([number]).values())) for number in range(len(text.tokens))]
         distinct, places = np.unique(np.concatenate(rows), return_inverse=True)
         starts = np.cumsum([0, *map(len, rows[:-1])])
@@ -51,7 +52,9 @@ class Shortlist:
         best = np.maximum.reduceat(likeness[:, text.places], text.starts, axis=1)
         weights = self.importance[statement] / np.sqrt(self.importance[statement].sum() + 1e-6)
         matches = [best**sharpness for sharpness in _SHARPNESSES]
-        overlaps = [(weights * np.log((len(text.starts) + 2) / (match.sum(axis=1) + 0.5))) @ match for match in matches]
+        rarities = (np.log((len(text.starts) + 2) / (match.sum(axis=1) + 0.5)) for match in matches)
+        parts = [(weights * rarity)[:, None] * match for rarity, match in zip(rarities, matches, strict=True)]
+        overlaps = [*(part.sum(axis=0) for part in parts), *(part.max(axis=0, initial=0) for part in parts)]
         return np.column_stack([*overlaps, 4 * text.means @ self.mean(statement), text.priors]).astype(np.float32)
 
     def topics(self, text: Indexed) -> np.ndarray:

@@ -28,16 +28,23 @@ class Window(NamedTuple):
     numbers: list[int]
     shares: np.ndarray  # [sentences, tokens]: each row averages over one sentence's tokens
 
+    def inputs(self) -> dict[str, np.ndarray]:
+        return {"token_ids": self.token_ids[None]}
+
 
 @dataclass(frozen=True)
 class Text:
     sentences: Sequence[Sentence]
     tokens: Sequence[list[int]]
+    lowered: Sequence[list[int]]  # for the first stage, since a capital often breaks a word into other pieces
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], tokenizer: Tokenizer) -> Self:
-        encoded = (tokenizer.encode(sentence.words, add_special_tokens=False) for sentence in sentences)
-        return cls(sentences, [encoding.ids[:_MOST_SENTENCE_TOKENS] or [_SEPARATOR] for encoding in encoded])
+        def encoded(words: str) -> list[int]:
+            return tokenizer.encode(words, add_special_tokens=False).ids[:_MOST_SENTENCE_TOKENS] or [_SEPARATOR]
+
+        words = [sentence.words for sentence in sentences]
+        return cls(sentences, [encoded(each) for each in words], [encoded(each.lower()) for each in words])
 
     @cached_property
     def words(self) -> str:

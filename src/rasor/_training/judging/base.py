@@ -20,6 +20,7 @@ _TOPICS = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "262ae02f29173e
 _YES_NO_SILENT = [1, 0, 2]  # among the first model's labels
 _EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _MARKS, _COMMONEST_PIECES, _LEAST_USES, _VECTOR_WIDTH = 4, 36_000, 12, 128
+_COMMON = 8e-5  # a word with this share of running text weighs a half
 _ALWAYS_KEPT = regex.compile(r"▁?[\p{Latin}\p{P}\p{Sc}\p{Sm}\d]|▁?\d\d")  # so that any word can still be spelled
 
 
@@ -77,4 +78,4 @@ def token_vectors(tokenizer: Tokenizer) -> tuple[np.ndarray, np.ndarray]:
     reduced = (vectors @ torch.linalg.eigh(vectors.T @ vectors)[1][:, -_VECTOR_WIDTH:]).numpy()
     shares = np.bincount(rows, np.exp(log_shares))[rows]
     table = np.rint(127 * reduced / np.abs(reduced).max(axis=1, keepdims=True)).astype(np.int8)
-    return table[rows], (3e-4 / (3e-4 + shares)).astype(np.float32)
+    return table[rows], (_COMMON / (_COMMON + shares)).astype(np.float32)

@@ -181,6 +181,21 @@ class GeneratedData:
                 parts = [f"{number}. {part}" for number, part in enumerate(parts, chance.randint(1, 9))]
             yield self._case(chance.choice(statements), verdict, parts, deciding, chance)
 
+    def haystacks(self, chance: Random) -> Iterator[Case]:
+        """For the first stage: long texts of notes and lines of `contrasts`, each asked about many times."""
+        lines = [line for document in _stock("contrasts")["documents"] for line in document.strip().splitlines()[1:]]
+        notes = _stock("notes")["notes"].strip().splitlines()
+        while True:
+            facts = [(line, *line.split(" # ")[::2]) for line in chance.sample(lines, 60)]
+            facts += [(note, *note.split(" # ")[:2]) for note in chance.sample(notes, 60)]
+            chance.shuffle(facts)
+            content = "\n\n".join(fact for _, fact, _ in facts)
+            text = text_of(content, self.tokenizer)
+            for line, fact, asked in facts[:30]:
+                if self._is_own(line) and asked != "-":
+                    evidence = evidence_in(text, [(start := content.find(fact), start + len(fact))])
+                    yield Case(chance.choice(asked.split("|")), text, YES, evidence)
+
     def subjects(self, chance: Random) -> Iterator[Case]:
         """The documents of `contrasts`, to be sorted by their kind or their topic."""
         stock = _stock("contrasts")

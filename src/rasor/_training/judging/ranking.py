@@ -29,7 +29,7 @@ def fit_shortlist(cases: Sequence[Case], tokenizer: Tokenizer, vectors: np.ndarr
     texts = []
     for own in by_text.values():
         indexed, sentences = shortlist.index(own[0].text), own[0].text.sentences
-        statements = [statement_tokens(tokenizer, case.statement) for case in own]
+        statements = [statement_tokens(tokenizer, case.statement.lower()) for case in own]
         right = [{sentences[number].words for number in case.evidence} for case in own]
         arrays = (
             indexed.vectors,

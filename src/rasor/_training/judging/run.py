@@ -1,24 +1,22 @@
 """Training a judge from start to end. A run that was stopped goes on from its last checkpoint."""
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from random import Random
 
 import msgspec
-from tokenizers import Tokenizer
 
 from rasor._judging.folder import JudgeConfig
 from rasor._judging.judge import Judge
 from rasor._progress import console
 from rasor._training.judging.base import cut_base, token_vectors
 from rasor._training.judging.calibration import fit_categories, fit_verdicts
-from rasor._training.judging.cases import Case
-from rasor._training.judging.generated import GeneratedData
-from rasor._training.judging.public import PublicData, cuad_articles
+from rasor._training.judging.public import cuad_articles
 from rasor._training.judging.ranking import fit_shortlist
 from rasor._training.judging.saving import UNCALIBRATED, write_judge
+from rasor._training.judging.sources import Sources
 from rasor._training.judging.stages import Stage, lessons_of, train_stage
 
 RECIPE = Path(__file__).with_name("recipe.toml")
@@ -31,19 +29,6 @@ class JudgeRecipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     shortlist: dict[str, int]
     calibration: dict[str, int]
     stages: list[Stage]
-
-
-class Sources:
-    def __init__(self, data: Path, tokenizer: Tokenizer, held_out: bool, left_out: Sequence[str] = ()) -> None:
-        self.public, self.generated = (
-            PublicData(data, tokenizer, held_out, left_out),
-            GeneratedData(tokenizer, held_out),
-        )
-
-    def cases(self, counts: Mapping[str, int], seed: str) -> Iterator[Case]:
-        for name, count in counts.items():
-            stream = getattr(self.public if hasattr(self.public, name) else self.generated, name)
-            yield from islice(stream(Random(seed)), count)
 
 
 def read_recipe(path: Path = RECIPE) -> JudgeRecipe:

@@ -41,7 +41,7 @@ def lessons_of(cases: Iterable[Case], share: Share, shortlist: Shortlist, tokeni
             indexed, last = shortlist.index(case.text), case.text
             topics = shortlist.topics(indexed)
         statement = statement_tokens(tokenizer, case.statement)
-        scores = shortlist.scores(statement, indexed, topics)
+        scores = shortlist.scores(statement_tokens(tokenizer, case.statement.lower()), indexed, topics)
         lessons.append(lesson_of(case, statement, scores, chance.randint(*share.tokens), chance))
     return lessons
 
