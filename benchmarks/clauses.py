@@ -4,8 +4,8 @@ python benchmarks/clauses.py CUAD_v1.json
 
 Each contract is asked for every kind of clause that it has, and for a tenth of those that it lacks. A cell is right if
 it holds 90% of a labelled passage. It is too long if it is over twice the smallest numbered clause around that passage,
-as rasor divides the text. The contracts are the 35 that the reader's recipes hold out. `--fit` takes others, which
-the judge never saw, and prints the weights for `rasor._fields.clauses`.
+as rasor divides the text. The contracts are 35 of the fifth that the judge never saw. The reader's recipes hold out only
+the first few of them. `--fit` takes others of that fifth, and prints the weights for `rasor._fields.clauses`.
 """
 
 import argparse
@@ -26,7 +26,7 @@ from rasor._fields.extraction import Extractor
 from rasor._fields.fields import read_fields
 from rasor._progress import track
 
-HELD_OUT = 35
+MEASURED = 35
 QUESTIONS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
@@ -36,9 +36,8 @@ def contracts(path, to_fit):
         articles = sorted(
             (zlib.crc32(each["title"].encode()), n, each) for n, each in enumerate(json.load(stream)["data"])
         )
-    for digest, _, article in (
-        [each for each in articles[HELD_OUT:] if each[0] % 5 == 0] if to_fit else articles[:HELD_OUT]
-    ):
+    unseen = [each for each in articles if each[0] % 5 == 0]
+    for digest, _, article in unseen[MEASURED:] if to_fit else unseen[:MEASURED]:
         [contract], chance = article["paragraphs"], random.Random(digest)
         places = {
             asked.get("category") or asked["id"].rpartition("__")[2]: [
@@ -125,7 +124,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cuad", type=Path)
     parser.add_argument("--fit", action="store_true")
-    parser.add_argument("--contracts", type=int, default=HELD_OUT, help="how many to take")
+    parser.add_argument("--contracts", type=int, default=MEASURED, help="how many to take")
     arguments = parser.parse_args()
     chosen = list(contracts(arguments.cuad, arguments.fit))[: arguments.contracts]
     (fit if arguments.fit else measure)(track(chosen, "contracts", len(chosen)), Reader.load())
