@@ -4,8 +4,8 @@ python benchmarks/clauses.py CUAD_v1.json
 
 Each contract is asked for every kind of clause that it has, and for a tenth of those that it lacks. A cell is right if
 it holds 90% of a labelled passage. It is too long if it is over twice the smallest numbered clause around that passage,
-as rasor divides the text. The contracts are 35 of the fifth that the judge never saw. The reader's recipes hold out only
-the first few of them. `--fit` takes others of that fifth, and prints the weights for `rasor._fields.clauses`.
+as rasor divides the text. The contracts are 35 of the fifth that the judge never saw. The reader's recipes hold out
+only the first 8 of them. `--fit` takes others of that fifth, and prints the weights for `rasor._fields.clauses`.
 """
 
 import argparse

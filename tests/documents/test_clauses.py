@@ -67,6 +67,11 @@ def test_a_paragraph_keeps_its_list_and_runs_over_a_page():
     assert [text for *_, text in outline("HOUSE RULES\n\nRead them.\n\n" + "\n\n".join(paragraphs))][1:] == paragraphs
 
 
+def test_a_forms_fields_stand_apart():
+    pieces = ["Number: 4471", "Terms: 30 days net", "Thank you for your order"]
+    assert [text for *_, text in outline("\n\n".join(pieces))] == pieces
+
+
 def test_a_number_in_no_sequence_opens_nothing():
     text = "1. Rent. It rose in May. 14.5 Percent was agreed.\n\n2. Law. See clause\n1. It applies."
     assert [title for _, title, _ in outline(text)] == ["Rent", "Law"]

@@ -109,7 +109,7 @@ def clauses_of(passage: Passage) -> list[Clause]:
             clause = Clause(mark.start, whole.end, mark.title, mark.number, mark.rank == _OF_AN_ITEM)
             (opened[-1][1] if opened else whole).parts.append(clause)
             opened.append((mark, clause))
-    _divide(whole, passage.text, is_whole=True)
+    _divide(whole, passage, is_whole=True)
     for clause, *_ in whole.all():
         clause.start, clause.end = _trimmed(passage, clause)
     return [each for each in whole.parts if each.start < each.end]
@@ -175,7 +175,7 @@ def _placed(mark: _Mark, opened: list[_Mark]) -> tuple[int, _Mark]:
     return next(closed, len(opened)), mark
 
 
-def _divide(clause: Clause, text: str, is_whole: bool = False) -> None:
+def _divide(clause: Clause, passage: Passage, is_whole: bool = False) -> None:
     """Leaves it with no parts, or with parts that hold all its text."""
     is_long = is_whole or clause.end - clause.start > _LONGEST_UNDIVIDED
     if not is_long and all(each.is_item for each in clause.parts):
@@ -184,15 +184,21 @@ def _divide(clause: Clause, text: str, is_whole: bool = False) -> None:
         return
     parts, position = [], clause.start
     for part in [*clause.parts, Clause(clause.end, clause.end)]:
-        _divide(part, text)
-        parts += [Clause(*each) for each in _paragraphs(text, position, part.start)] + [part] * (part.start < part.end)
+        _divide(part, passage)
+        parts += [Clause(*each) for each in _paragraphs(passage, position, part.start)] + [part] * (part.start < part.end)
         position = part.end
     clause.parts = parts if is_whole or len(parts) > 1 or clause.parts else []
 
 
-def _paragraphs(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    breaks = [match.end() for match in _PARAGRAPH_END.finditer(text, start, end)]
-    for left, right in pairwise([start, *breaks, end]):
+def _paragraphs(passage: Passage, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A form's field is one, and a table ends one."""
+    text = passage.text
+    breaks = {match.end() for match in _PARAGRAPH_END.finditer(text, start, end)}
+    for before, block in pairwise(blocks_within(passage.blocks, passage.start + start, passage.start + end)):
+        is_after_field = before.kind == "value" or (before.kind == "cell" and block.table != before.table)
+        if is_after_field or (block.kind == "label" and not text.endswith(":", 0, before.end - passage.start)):
+            breaks.add((block.start if block.row is None else block.row) - passage.start)
+    for left, right in pairwise([start, *sorted(each for each in breaks if start < each < end), end]):
         if right - left > 2 * _LONGEST_UNDIVIDED:  # its line ends were lost
             for place in sentence_starts(text, left, right):
                 if place - left > _LONGEST_UNDIVIDED / 3:
