@@ -45,9 +45,8 @@ def contracts(path, to_fit):
             ]
             for asked in contract["qas"]
         }
-        questions = {
-            kind: chance.choice(own) for kind, own in QUESTIONS.items() if places[kind] or chance.random() < 0.1
-        }
+        kinds = [kind for kind in QUESTIONS if kind in places and (places[kind] or chance.random() < 0.1)]
+        questions = {kind: chance.choice(QUESTIONS[kind]) for kind in kinds}
         if questions:
             yield Document(contract["context"]), questions, places
 
