@@ -185,7 +185,9 @@ def _divide(clause: Clause, passage: Passage, is_whole: bool = False) -> None:
     parts, position = [], clause.start
     for part in [*clause.parts, Clause(clause.end, clause.end)]:
         _divide(part, passage)
-        parts += [Clause(*each) for each in _paragraphs(passage, position, part.start)] + [part] * (part.start < part.end)
+        parts += [Clause(*each) for each in _paragraphs(passage, position, part.start)] + [part] * (
+            part.start < part.end
+        )
         position = part.end
     clause.parts = parts if is_whole or len(parts) > 1 or clause.parts else []
 

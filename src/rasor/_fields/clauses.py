@@ -20,12 +20,12 @@ from rasor._structure.blocks import block_at
 Line = tuple[Clause, ...]  # one of the smallest clauses, followed by those that hold it
 
 # `benchmarks/clauses.py --fit` finds these, on contracts that it does not measure.
-_WEIGHTS = np.array([3.99, 1.5, 3.06, 2.15, 0.56, -2.37, 0.97, 0.0])
-_OF_NONE = 7.06
-_CALIBRATION = np.array([0.6, 0.4, 0.3])
+_WEIGHTS = np.array([2.42, 1.36, 3.3, -1.72, 2.69, -2.06, 0.56, 0.72])
+_OF_NONE = 6.29
+_CALIBRATION = np.array([0.45, 0.47, -0.04])
 _OF_AN_ASIDE = -4.0
-_LEAST_SCORE, _LEAST_OF_SEVERAL = 0.2, 0.4
-_SPREAD = 0.6  # a sub-clause with less of its clause's probability answers only in part
+_LEAST_SCORE, _LEAST_OF_SEVERAL = 0.25, 0.4
+_SPREAD = 0.7  # a sub-clause with less of its clause's probability answers only in part
 _LONGEST_WIDENED = 12_000  # characters
 _STEM = 6  # letters, so that "compete" finds "competition"
 _WORDS_OF_ASKING = "quote clause section provision paragraph say about can may must shall will if i we my our"
@@ -63,13 +63,14 @@ class Clauses:
         counts = np.array([[terms[term] for term in asked] for terms in self.terms])
         words = counts / (counts + 0.6 * (1 + lengths / max(lengths.mean(), 1))[:, None]) @ rarities  # BM25
         in_titles = [[any(term in self._titles[each] for each in line) for term in asked] for line in self.lines]
+        numbered = np.array([any(each.number for each in line) for line in self.lines])
         return np.column_stack(
             [
                 words,
                 words / (words.max() or 1.0),
                 np.array(in_titles) @ rarities,
-                [self._title_share(line[0], set(asked)) for line in self.lines],
-                np.log(lengths.clip(1, 200)),
+                ~numbered & (numbered.mean() > 0.3),  # a preamble, a signature or an annex
+                np.full(len(words), 1 - judged.not_stated),
                 lengths < 8,  # a heading, or a line of the table of contents
                 np.log1p(self._mass((span.start, span.probability) for span in read.spans) / 0.01),
                 np.log1p(self._mass((each.start, each.yes + each.no) for each in judged.evidence) / 0.01),
