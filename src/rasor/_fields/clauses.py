@@ -20,24 +20,31 @@ from rasor._structure.blocks import block_at
 Line = tuple[Clause, ...]  # one of the smallest clauses, followed by those that hold it
 
 # `benchmarks/clauses.py --fit` finds these, on contracts that it does not measure.
-_WEIGHTS = np.array([2.42, 1.36, 3.3, -1.72, 2.69, -2.06, 0.56, 0.72])
-_OF_NONE = 6.29
-_CALIBRATION = np.array([0.45, 0.47, -0.04])
+_WEIGHTS = np.array([2.13, 1.51, 3.42, -1.54, 2.68, -2.09, 0.55, 0.7])
+_OF_NONE = 6.27
+_CALIBRATION = np.array([0.43, 0.45, -0.04])
 _OF_AN_ASIDE = -4.0
 _LEAST_SCORE, _LEAST_OF_SEVERAL = 0.25, 0.4
 _SPREAD = 0.7  # a sub-clause with less of its clause's probability answers only in part
+_WIDENED, _MOST_OF_SEVERAL = 3, 200
 _LONGEST_WIDENED = 12_000  # characters
 _STEM = 6  # letters, so that "compete" finds "competition"
 _WORDS_OF_ASKING = "quote clause section provision paragraph say about can may must shall will if i we my our"
+# People ask in everyday words, and some forms of one word have different stems.
+_ALIKE = (
+    "terminate end cancel, assign transfer, liability liable, renew extend extension, pay payment paid payable, "
+    "license licence, own owner ownership, confidential secret, warranty guarantee, repair maintenance, pet animal"
+)
 _NUMBER = re.compile(r"(?:[^\W\d]+\.? |§ ?)?(\d{1,3}(?:\.\d{1,3})*|[IVXL]+)\.?")
 _ENDS_COMPARED = 40  # letters
+_SAME = {term[:_STEM]: terms_of(group)[0][:_STEM] for group in _ALIKE.split(",") for term in terms_of(group)}
 
 
 def stems(text: str) -> list[str]:
-    return [term[:_STEM] for term in terms_of(text)]
+    return [_SAME.get(term[:_STEM], term[:_STEM]) for term in terms_of(text)]
 
 
-_OF_ASKING, _OF_ANY_CLAUSE = frozenset(stems(_WORDS_OF_ASKING)), frozenset(stems("agreement contract lease document"))
+_OF_ASKING = frozenset(stems(f"{_WORDS_OF_ASKING} agreement contract document"))
 
 
 class Clauses:
@@ -91,9 +98,10 @@ class Clauses:
         """The best, or with `many` all that answer, in text order. With `widens`, always the outermost clause."""
         chances, asked = np.array([span.probability for span in verdict.spans]), set(stems(question)) - _OF_ASKING
         found: list[Span] = []
-        for at in np.argsort(-chances, kind="stable")[: None if many else 1].tolist():
-            clause = self._widened(self.lines[at], chances, asked - _OF_ANY_CLAUSE, widens, many)
-            own = float(chances[self._within(clause)].sum())
+        likeliest = np.argsort(-chances, kind="stable")[: _MOST_OF_SEVERAL if many else _WIDENED].tolist()
+        clauses = (self._widened(self.lines[at], chances, asked, widens, many) for at in likeliest)
+        totals = {clause: float(chances[self._within(clause)].sum()) for clause in clauses}
+        for clause, own in sorted(totals.items(), key=lambda each: -each[1])[: None if many else 1]:
             score = 1 / (1 + math.exp(-_CALIBRATION @ score_features(own, verdict.no_answer_probability)))
             if score < ((_LEAST_OF_SEVERAL if found else _LEAST_SCORE) if least is None else least):
                 break
