@@ -54,7 +54,7 @@ def test_a_numbered_clause_holds_its_parts_and_ends_at_the_next(numbers, gap):
 
 def test_headings_make_clauses_without_numbers():
     text = "# Policy\n\n## Leave\n\nYou get 25 days.\n\nAsk first.\n\n## Travel\n\nTake the train."
-    assert outline(text)[-2:] == [(2, "Leave", "Leave\n\nYou get 25 days.\n\nAsk first."), (2, "Travel", text[-23:])]
+    assert outline(text)[-2:] == [(1, "Leave", "Leave\n\nYou get 25 days.\n\nAsk first."), (1, "Travel", text[-23:])]
 
 
 def test_short_lines_head_the_clauses_of_a_plain_text():

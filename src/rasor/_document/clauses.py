@@ -109,6 +109,8 @@ def clauses_of(passage: Passage) -> list[Clause]:
             clause = Clause(mark.start, whole.end, mark.title, mark.number, mark.rank == _OF_AN_ITEM)
             (opened[-1][1] if opened else whole).parts.append(clause)
             opened.append((mark, clause))
+    if whole.parts and not (first := whole.parts[0]).number and 2 * (first.end - first.start) > whole.end:
+        whole.parts[:1] = first.parts or [first]  # what stands over most of the clauses is the document's title
     _divide(whole, passage, is_whole=True)
     for clause, *_ in whole.all():
         clause.start, clause.end = _trimmed(passage, clause)

@@ -27,6 +27,7 @@ _OF_AN_ASIDE = -4.0
 _LEAST_SCORE, _LEAST_OF_SEVERAL = 0.25, 0.4
 _SPREAD = 0.7  # a sub-clause with less of its clause's probability answers only in part
 _WIDENED, _MOST_OF_SEVERAL = 3, 200
+_OF_A_RIVAL = 0.02  # its least share of the best one's probability
 _LONGEST_WIDENED = 12_000  # characters
 _STEM = 6  # letters, so that "compete" finds "competition"
 _WORDS_OF_ASKING = "quote clause section provision paragraph say about can may must shall will if i we my our"
@@ -99,7 +100,8 @@ class Clauses:
         chances, asked = np.array([span.probability for span in verdict.spans]), set(stems(question)) - _OF_ASKING
         found: list[Span] = []
         likeliest = np.argsort(-chances, kind="stable")[: _MOST_OF_SEVERAL if many else _WIDENED].tolist()
-        clauses = (self._widened(self.lines[at], chances, asked, widens, many) for at in likeliest)
+        rivals = [at for at in likeliest if chances[at] >= _OF_A_RIVAL * chances.max()]
+        clauses = (self._widened(self.lines[at], chances, asked, widens, many) for at in rivals)
         totals = {clause: float(chances[self._within(clause)].sum()) for clause in clauses}
         for clause, own in sorted(totals.items(), key=lambda each: -each[1])[: None if many else 1]:
             score = 1 / (1 + math.exp(-_CALIBRATION @ score_features(own, verdict.no_answer_probability)))
