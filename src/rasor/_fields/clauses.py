@@ -24,7 +24,7 @@ _WEIGHTS = np.array([2.13, 1.51, 3.42, -1.54, 2.68, -2.09, 0.55, 0.7])
 _OF_NONE = 6.27
 _CALIBRATION = np.array([0.43, 0.45, -0.04])
 _OF_AN_ASIDE = -4.0
-_LEAST_SCORE, _LEAST_OF_SEVERAL = 0.25, 0.4
+_LEAST_SCORE = 0.25
 _SPREAD = 0.7  # a sub-clause with less of its clause's probability answers only in part
 _WIDENED, _MOST_OF_SEVERAL = 3, 200
 _OF_A_RIVAL = 0.02  # its least share of the best one's probability
@@ -105,7 +105,7 @@ class Clauses:
         totals = {clause: float(chances[self._within(clause)].sum()) for clause in clauses}
         for clause, own in sorted(totals.items(), key=lambda each: -each[1])[: None if many else 1]:
             score = 1 / (1 + math.exp(-_CALIBRATION @ score_features(own, verdict.no_answer_probability)))
-            if score < ((_LEAST_OF_SEVERAL if found else _LEAST_SCORE) if least is None else least):
+            if score < (_LEAST_SCORE if least is None else least):
                 break
             if not any(each.start <= clause.start and clause.end <= each.end for each in found):
                 found = [each for each in found if not clause.start <= each.start < clause.end]
