@@ -24,6 +24,7 @@ class _Form(Values):
     def __init__(self, chance: Random) -> None:
         super().__init__(chance)
         self.wordings: dict[str, list[str]] = {}
+        self.subject = self.word()  # of the whole form, as its title says
         self.owner = ""  # the person whom the form is about
         self._colons = chance.choice((0, 0, 0.5, 1, 1))
         self._case = chance.choice((str.upper, str.upper, str.title, str.title, str.capitalize))
@@ -90,11 +91,24 @@ class _Form(Values):
         name = f"{noun} {head}".strip() if len(head) < 2 or self.happens(0.55) else head
         if any(name.lower().split()[-1] in key.split() for key in self.wordings if not key.startswith("no ")):
             name = f"{noun} {head}".strip()
-        other = (
-            f"{self.word()} {head}" if self.happens(0.6) else f"{noun} {self.pick(self.pick('|'.join(heads.values())))}"
-        )
-        self.ask(f"no {other}", other)
-        return self.filled(name, self.text("unknown") if self.happens(_UNKNOWN) else self.make(kind), width)
+        is_bare, other_head = name == head, self.pick(self.pick("|".join(heads.values())))
+        other = f"{noun} {other_head}" if is_bare or self.happens(0.5) else f"{self.word()} {head}"
+        self.wordings[self.ask(f"no {other}", other)] += self._in_other_words(other.lower(), other.lower().split()[-1])[
+            :4
+        ]
+        field = self.filled(name, self.text("unknown") if self.happens(_UNKNOWN) else self.make(kind), width)
+        if head.isalpha() and sum(head.lower() in key.split() for key in self.wordings) <= 2:
+            self.wordings[self.ask(name, name)] += self._in_other_words(name.lower(), head.lower())
+        return field
+
+    def _in_other_words(self, name: str, head: str) -> list[str]:
+        """People seldom ask by the very label: they add a word, offer a choice, or say whose it is."""
+        noun, kin = name.removesuffix(head).strip(), self.pick(self.pick("|".join(_stock()["heads"].values()))).lower()
+        choices = [[noun or self.word(), self.word()], [head, kin or self.word()]]
+        nouns, heads = (self.pick(" or | or |/").join(self.chance.sample(each, 2)) for each in choices)
+        asked = [f"{self.text('idle')} {name}", f"{name} {self.text('whose')}", f"{noun} {heads}"]
+        asked += [f"{nouns} {head}"] * 2 + [f"{head} of the {noun}"] if noun else [f"{self.subject} {head}"] * 2
+        return [f"What is the {each.strip()}?" for each in asked]
 
     def filled(self, name: str, value: str, width: int = 200) -> tuple[str, Block]:
         key = self.ask(name, name)
@@ -172,8 +186,10 @@ def untidy_form(chance: Random) -> Draft:
     bands += [[" " * chance.randint(0, 70) + form.text("asides")] for _ in range(chance.randint(0, 2))]
     bands += form.sometimes([[f"{form.noun()} {form.text('headings')}".upper()]], 0.4)
     chance.shuffle(bands)
-    title = " " * chance.randint(0, 35) + marked(TITLE, f"{form.words()} {form.text('titles')}".upper())
-    lines = form.sometimes([title, ""], 0.5)
+    title = " " * chance.randint(0, 35) + marked(
+        TITLE, f"{form.maybe(form.words(), 0.4)} {form.subject} {form.text('titles')}".strip().upper()
+    )
+    lines = form.sometimes([title, ""], 0.6)
     for band in bands:
         indent = " " * chance.choice((0, 0, 0, 2, 6, 20))
         lines += [indent + line for line in band] + [""] * chance.choice((0, 1, 1, 2))
