@@ -78,3 +78,17 @@ def test_a_field_left_blank_is_not_read():
         "Name: Ann Lee.",
         "Town: Hull.",
     ]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Do you drive?  ☐ Yes  ☒ No\nDo you swim?  ☒ Yes  ☐ No\nDo you cook?  ☐ Yes  ☐ No",
+        "|Ask|Yes|No|\n|---|---|---|\n|Do you drive?|☐|☒|\n|Do you swim?|☒|☐|\n|Do you cook?|☐|☐|",
+        "| Question | Yes | No |\n|---|---|---|\n| Do you drive? | | X |\n| Do you swim? | x | |",
+        "| Do you drive? | No |\n|---|---|\n| Do you swim? | Yes |",
+    ],
+)
+def test_questions_in_columns_keep_their_own_answers(form):
+    found = [words.replace("?,", "?") for words in read(form) if words.startswith("Do")]
+    assert found == ["Do you drive? No.", "Do you swim? Yes."]

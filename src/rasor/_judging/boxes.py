@@ -6,7 +6,7 @@ _TICKED = r"[☒☑✅✔✓⊠◉]|\[[xX✓✔]\]"
 _EMPTY = r"[☐□❏❑◻○]|\[[ _]?\]"
 BOX = re.compile(rf"(?P<ticked>{_TICKED})|{_EMPTY}")
 BLANK = "(left blank)"
-_ANSWERS = {"yes", "no", "y", "n", "n/a", "true", "false"}
+ANSWERS = {"yes", "no", "y", "n", "n/a", "true", "false"}
 _LABEL = re.compile(r"(.*[:?]|.*?(?=\b(?:yes|no)\W*$)|)(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -24,7 +24,7 @@ def in_words(line: str) -> str:
     label = label.strip() + ":" * bool(label.strip() and label.strip()[-1] not in ":?")
     if len(ticks) > 1 and not any(ticks):
         said = BLANK
-    elif all(option.lower() in _ANSWERS for option in options):
+    elif all(option.lower() in ANSWERS for option in options):
         said = ", ".join(option for option, ticked in zip(options, ticks, strict=True) if ticked) or BLANK
     else:
         pairs = zip(options, ticks, strict=True)

@@ -67,23 +67,6 @@ class Judge:
         readings = zip(statements, self.read(statements, text), strict=True)
         return [self._judgement(reading, text, self._trust(statement, text)) for statement, reading in readings]
 
-    def judge_spans(self, statement: str, document: Readable, spans: Sequence[tuple[int, int]]) -> list[Judgement]:
-        """Each stretch of the document is judged as if there were no more to it than that and its lead-ins."""
-        text = self._text_of(document)
-        [scores] = self._first_scores([statement], text)
-        starts, ends = np.array([each[:2] for each in text.sentences]).reshape(-1, 2).T
-        within = [(starts < end) & (start < ends) for start, end in spans]
-        asked = [(statement, np.where(own, scores, -np.inf)) for own in within if own.any()]
-        readings, trust = iter(self._read(asked, text, 0, windows=1)), self._trust(statement, text)
-        return [self._judgement(next(readings), text, trust) if own.any() else Judgement() for own in within]
-
-    def rank(self, statement: str, document: Readable) -> list[tuple[int, int, float]]:
-        """The first stage alone: each sentence's start, end and log-probability of being the evidence, best first."""
-        text = self._text_of(document)
-        [scores] = self._first_scores([statement], text)
-        shares = zip(text.sentences, scores.tolist(), strict=True)
-        return sorted(((each.start, each.end, share) for each, share in shares), key=lambda each: -each[2])
-
     def choose(self, question: str, categories: Mapping[str, str | None], document: Readable) -> Choice:
         """`categories` maps each name to its description, if it has one."""
         text = self._text_of(document)
@@ -100,13 +83,11 @@ class Judge:
         return Choice(dict(zip(categories, shares, strict=True)), evidence, none)
 
     def read(self, statements: Sequence[str], text: Text) -> list[Reading]:
-        asked = list(zip(statements, self._first_scores(statements, text), strict=True))
-        return self._read(asked, text, _TITLE_TOKENS, self.config.windows)
+        return self._read(statements, text, _TITLE_TOKENS, self.config.windows)
 
     def read_categories(self, question: str, categories: Mapping[str, str | None], text: Text) -> list[Reading]:
         statements = [category_statement(question, *category) for category in categories.items()]
-        asked = list(zip(statements, self._first_scores(statements, text), strict=True))
-        return self._read(asked, text, _OPENING_TOKENS, windows=1)
+        return self._read(statements, text, _OPENING_TOKENS, windows=1)
 
     def _text_of(self, document: Readable) -> Text:
         passages = whole_parts(document) if isinstance(document, Document) else document
@@ -116,23 +97,16 @@ class Judge:
         is_known = is_english(text.words, self.tokenizer) and is_english(statement, self.tokenizer)
         return 1.0 if is_known else _TRUST_IN_FOREIGN
 
-    def _first_scores(self, statements: Sequence[str], text: Text) -> list[np.ndarray]:
-        if not text.sentences:
-            return [np.empty(0) for _ in statements]
+    def _read(self, statements: Sequence[str], text: Text, opening: int, windows: int) -> list[Reading]:
+        """The text's `opening` tokens are always read."""
         indexed = self.shortlist.index(text)
-        topics = self.shortlist.topics(indexed)
-        return [
-            self.shortlist.scores(statement_tokens(self.tokenizer, each.lower()), indexed, topics)
-            for each in statements
-        ]
-
-    def _read(self, asked: Sequence[tuple[str, np.ndarray]], text: Text, opening: int, windows: int) -> list[Reading]:
-        """Each statement comes with the first stage's scores. The text's `opening` tokens are always read."""
-        plans = [dict(islice(self._groups(scores, text, opening), windows)) for _, scores in asked]
-        by_statement = [
-            [text.window(group, statement_tokens(self.tokenizer, statement)) for group in plan]
-            for (statement, _), plan in zip(asked, plans, strict=True)
-        ]
+        topics, plans, by_statement = self.shortlist.topics(indexed), [], []
+        for statement in statements:
+            scores = self.shortlist.scores(statement_tokens(self.tokenizer, statement.lower()), indexed, topics)
+            plans.append(dict(islice(self._groups(scores, text, opening), windows)))
+            by_statement.append(
+                [text.window(group, statement_tokens(self.tokenizer, statement)) for group in plans[-1]]
+            )
         batches = [window.inputs for own in by_statement for window in own]
         outputs = iter(self.network.run_all(batches))
         return [
@@ -142,8 +116,8 @@ class Judge:
 
     def _groups(self, scores: np.ndarray, text: Text, opening: int) -> Iterator[tuple[tuple[int, ...], float]]:
         """The sentences of each window that is worth reading, and its log-probability."""
-        scores, covered = scores - np.logaddexp.reduce(scores), 0.0
-        best, *rest = np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()].tolist()
+        covered = 0.0
+        best, *rest = np.argsort(-scores, kind="stable").tolist()
         first = [number for number, end in enumerate(accumulate(map(len, text.tokens[:opening]))) if end <= opening]
         for group in text.groups([best, *first, *rest], self.config.window_tokens):
             yield tuple(group), (log_prior := float(np.logaddexp.reduce(scores[group])))

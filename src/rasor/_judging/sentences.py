@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rasor._document.passages import Passage
-from rasor._judging.boxes import BLANK, BOX, in_words
+from rasor._judging.boxes import ANSWERS, BLANK, BOX, in_words
 from rasor._structure.blocks import Block
 from rasor._text.words import encodable, sentence_starts
 
@@ -129,17 +129,26 @@ def _text_of(passage: Passage, block: Block) -> str:
 
 def _row(passage: Passage, row: Sequence[Block]) -> str:
     texts = [_text_of(passage, block).strip() for block in row]
+    if row[-1].is_header and not any(map(BOX.search, texts)):
+        return ", ".join(filter(None, texts))
     if row[0].kind == "cell":
-        named = (
-            f"{' '.join(cell.column_headings)}: {text}" if cell.column_headings else text
-            for cell, text in zip(row, texts, strict=True)
-            if text
-        )
-        return (", " if row[-1].column_headings or row[-1].is_header else ": ").join(named)
+        return _cells([(" ".join(cell.column_headings), text) for cell, text in zip(row, texts, strict=True) if text])
     if row[0].kind != "label":
         return " ".join(texts).strip()
     value = " ".join(texts[1:]).strip() or BLANK * (len(row) > 1)
     return f"{texts[0]}{':' * (not texts[0].endswith('?'))} {value}".strip()
+
+
+def _cells(cells: list[tuple[str, str]]) -> str:
+    """Each has its column's heading. A form's first question and answer are often taken for headings, and are not."""
+    is_form = any(BOX.search(heading) or heading.lower() in ANSWERS for heading, _ in cells)
+    if is_form or any(BOX.search(text) for _, text in cells):
+        marks = ((heading, "☒" if text in ("x", "X") else text) for heading, text in cells)
+        return " ".join(
+            f"{text} {heading}" if BOX.fullmatch(text) and not BOX.search(heading) else text for heading, text in marks
+        ).strip()
+    joint = ", " if any(heading for heading, _ in cells) else ": "
+    return joint.join(f"{heading}: {text}" if heading else text for heading, text in cells)
 
 
 def _prose(text: str, origin: int, is_heading: bool = False) -> Iterator[_Piece]:

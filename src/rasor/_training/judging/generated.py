@@ -95,7 +95,13 @@ class GeneratedData:
         evidence = evidence_in(text, [(start, start + len(deciding))] * (verdict != SILENT))
         return Case(_as_typed(statement, chance), text, verdict, evidence)
 
-    def rules(self, chance: Random) -> Iterator[Case]:
+    def near_misses(self, chance: Random) -> Iterator[Case]:
+        """Short texts whose facts are all of the kind that is asked about. Half are silent on the subject itself."""
+        for case in self.rules(chance, one_frame=True):
+            if len(case.text.sentences) < 5 and (case.verdict == SILENT or chance.random() < 0.4):
+                yield case
+
+    def rules(self, chance: Random, one_frame: bool = False) -> Iterator[Case]:
         frames, settings = _stock("frames"), list(_stock("settings")["settings"].values())
         subjects = [
             [
@@ -108,6 +114,9 @@ class GeneratedData:
         ]
         while True:
             [(setting, own)] = chance.choices(list(zip(settings, subjects, strict=True)), [len(s) for s in subjects])
+            if one_frame:
+                frame = chance.choice(own).frame
+                own = [subject for subject in own if subject.frame == frame]
             if (case := self._rule(setting, own, chance)) and case.text.sentences:
                 yield case
 
