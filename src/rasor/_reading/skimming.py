@@ -74,7 +74,10 @@ class Skimmer:
             # Against the mean of all windows, more hopeless text would lower the bar, and be read for that.
             log_mean = min(log_total - math.log(min(count, WINDOWS_TOGETHER)), scores.max())
             lifted = np.count_nonzero(np.exp(scores - log_mean) >= self.least_lift)
-            wanted, order = max(lifted, count if count < LEAST_SKIMMED else ALWAYS_READ), np.argsort(_ranks(scores))
+            wanted, order = (
+                max(int(lifted), count if count < LEAST_SKIMMED else ALWAYS_READ),
+                np.argsort(_ranks(scores)),
+            )
             promises = np.exp(scores[order] - scores.max()) * (np.arange(len(order)) < wanted)
             yield from ((held[index][2], None) for index in order[max(wanted, answers) :])
             yield from zip((held[index][2] for index in order[: max(wanted, answers)]), promises.tolist(), strict=False)

@@ -40,7 +40,7 @@ def weights_of(store: Store, terms: Iterable[str]) -> np.ndarray:
     elif held:
         for numbers, own in held:
             weights[numbers] = np.maximum(weights[numbers], own / rarity(len(numbers), store.passages))
-        weights *= rarity(np.count_nonzero(weights), store.passages)
+        weights *= rarity(int(np.count_nonzero(weights)), store.passages)
     return weights
 
 

@@ -124,8 +124,8 @@ class _Form(Values):
     def band(self) -> Block:
         style, count, gap = self.pick(_BANDS), self.chance.randint(2, 4), self.chance.randint
         if style == "line":
-            fields = (self.field(30) for _ in range(count - 1))
-            parts = (label + " " * gap(1, 5) + (" ".join(value) or " " * 12) for label, value in fields)
+            in_line = (self.field(30) for _ in range(count - 1))
+            parts = (label + " " * gap(1, 5) + (" ".join(value) or " " * 12) for label, value in in_line)
             return ["".join(part + " " * gap(2, 14) for part in parts).rstrip()]
         if style == "above":
             fields = [self.field(26) for _ in range(count)]
