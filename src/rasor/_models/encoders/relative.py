@@ -95,8 +95,8 @@ class RelativeEncoder(nn.Module):
 
     def load_checkpoint(self, weights: dict[str, torch.Tensor]) -> None:
         """From a Hugging Face `DebertaV2Model`'s weights."""
-        norm = (weights[f"encoder.LayerNorm.{kind}"] for kind in ("weight", "bias"))
-        table = F.layer_norm(weights["encoder.rel_embeddings.weight"], [WIDTH], *norm, EPSILON)
+        gain, bias = (weights[f"encoder.LayerNorm.{kind}"] for kind in ("weight", "bias"))
+        table = F.layer_norm(weights["encoder.rel_embeddings.weight"], [WIDTH], gain, bias, EPSILON)
         own = {"tokens.weight": weights["embeddings.word_embeddings.weight"]}
         own["distances"] = table[_distance_rows(LONGEST_WINDOW)]
         for kind in ("weight", "bias"):

@@ -41,7 +41,7 @@ def fit_shortlist(cases: Sequence[Case], tokenizer: Tokenizer, vectors: np.ndarr
         )
         texts.append([torch.from_numpy(array) for array in arrays])
 
-    groups = [{"params": learned[:1], "weight_decay": 0.0}, {"params": learned[1:]}]
+    groups: list[dict] = [{"params": learned[:1], "weight_decay": 0.0}, {"params": learned[1:]}]
     optimizer, chance = torch.optim.AdamW(groups, _LEARNING_RATE, weight_decay=_DECAY), Random(0)
     order = [text for _ in range(_EPOCHS) for text in chance.sample(texts, len(texts))]
     for number, (tokens, places, lengths, features, means, is_right) in enumerate(order, 1):
