@@ -14,6 +14,7 @@ from rasor._data.cells import spreadsheet_text
 from rasor._errors import printable
 from rasor._outputs import Output
 from rasor._reading.answers import Answer, Found, Hit, place_of
+from rasor._reading.yes_no import NOT_STATED
 
 _PLACES = ("page", "line", "start", "end", "sentence", "section", "sheet", "cell", "slide")
 _COLUMNS = ("file", "question", "answer", "score", *_PLACES, "skipped")
@@ -27,6 +28,7 @@ class Result(NamedTuple):
     nothing_read: str | None = None  # why there was no text to ask
     skipped: str | None = None  # why the file was not read
     nearest: Callable[[], list[Hit]] | None = None
+    is_yes_or_no: bool = False
 
     def answers(self) -> list[dict[str, Any]]:
         return [dataclasses.asdict(each.answer) for each in self.found]
@@ -42,6 +44,7 @@ class Result(NamedTuple):
         if self.nothing_read:
             return f"No answer: {self.nothing_read}."
         verdict = "No answer found. Add --always-answer to see the best span anyway."
+        verdict = f"{NOT_STATED.capitalize()}." if self.is_yes_or_no else verdict
         if nearest := self.nearest and self.nearest():
             return "\n\n".join([f"{verdict}\nThe nearest passages:", *map(_describe_passage, nearest)])
         return verdict
@@ -54,6 +57,13 @@ def _one_line(text: str) -> str:
     return printable(re.sub(r"\s+", " ", text))
 
 
+def _said(answer: Answer) -> str:
+    """Its words, or the verdict for which they are the evidence."""
+    if isinstance(answer.value, bool):
+        return "yes" if answer.value else "no"
+    return NOT_STATED if answer.flag == NOT_STATED else answer.text
+
+
 def _describe(found: Found) -> str:
     answer = found.answer
     before, after = (
@@ -62,7 +72,7 @@ def _describe(found: Found) -> str:
     )
     before, quoted, after = map(_one_line, (before, answer.text, after))
     return (
-        f"{style(quoted, bold=True)}  (score {answer.score:.2f}; {_whereabouts(answer)})\n"
+        f"{style(_one_line(_said(answer)), bold=True)}  (score {answer.score:.2f}; {_whereabouts(answer)})\n"
         f"  {before}{style(f'[{quoted}]', fg='green', bold=True)}{after}"
     )
 
@@ -87,10 +97,11 @@ def write_table(results: Iterable[Result], table: Output) -> int:
         writer = csv.DictWriter(stream, _COLUMNS, extrasaction="ignore")
         writer.writeheader()
         for result in results:
-            for answer in result.answers() or [{}]:
-                row = answer | {"file": result.file or answer.get("source"), "question": result.question}
-                row |= {"section": " > ".join(answer.get("section", ())), "skipped": result.skipped}
-                row |= {"answer": answer["text"], "score": round(answer["score"], 4)} if answer else {}
+            for answer in [each.answer for each in result.found] or [None]:
+                row = dataclasses.asdict(answer) if answer else {}
+                row |= {"file": result.file or row.get("source"), "question": result.question}
+                row |= {"section": " > ".join(row.get("section", ())), "skipped": result.skipped}
+                row |= {"answer": _said(answer), "score": round(answer.score, 4)} if answer else {}
                 writer.writerow({key: _cell(value) for key, value in row.items()})
                 rows += 1
     return rows

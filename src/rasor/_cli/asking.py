@@ -110,7 +110,8 @@ class Asking:
         if not found and not collection.is_blank and not collection.has_any(self._options.where):
             return Result(question, None, [], "no document matches --where")
         nearest = None if found else partial(collection.nearest, question, self._options)
-        return Result(question, None, found, "the text is blank" if collection.is_blank else None, nearest=nearest)
+        blank, is_yes_or_no = collection.is_blank, self._options.wants_yes_or_no(question, reader)
+        return Result(question, None, found, "the text is blank" if blank else None, None, nearest, is_yes_or_no)
 
 
 def _typed_lines() -> Iterator[str]:

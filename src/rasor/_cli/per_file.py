@@ -21,15 +21,28 @@ from rasor._search.collection import Collection, Options
 def ask_each_file(
     questions: Sequence[str], documents: Iterable[Document | Skipped], reader: Reader, options: Options
 ) -> Iterator[Result]:
-    fields = [Field(str(n), Settings(each, many=options.every_item), None) for n, each in enumerate(questions)]
+    judged = {each for each in questions if options.wants_yes_or_no(each, reader)}
+    fields = [
+        Field(each, Settings(each, many=options.every_item), None)
+        for each in dict.fromkeys(questions)
+        if each not in judged
+    ]
     extractor, matched = _WithOptions(fields, reader, options.min_score, options=options), False
     wanted = (each for each in documents if isinstance(each, Skipped) or Collection([each]).has_any(options.where))
     for reading in extractor.readings(wanted if options.where else documents):
         matched = matched or not reading.error
-        for of in fields:
-            spans = extractor.spans(reading, of, options.allow_no_answer)
-            found = answers_in(reading.queries[of.name].evidence, spans, warn_user) if spans else []
-            yield Result(of.settings.question, reading.document.source, found, skipped=reading.error)
+        spans = {of.name: extractor.spans(reading, of, options.allow_no_answer) for of in fields}
+        for question in questions:
+            if question in judged:
+                found = [] if reading.error else Collection([reading.document]).find(question, reader, options)
+            else:
+                found = (
+                    answers_in(reading.queries[question].evidence, spans[question], warn_user)
+                    if spans[question]
+                    else []
+                )
+            source, is_judged = reading.document.source, question in judged
+            yield Result(question, source, found, skipped=reading.error, is_yes_or_no=is_judged)
     if options.where and not matched:
         warn_user("no document matches --where")
 

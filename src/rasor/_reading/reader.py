@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, Self
 
 from rasor._document.document import Document
@@ -14,7 +15,7 @@ from rasor._reading.decision import decide, decide_each, views_of
 from rasor._reading.listing import all_items, for_lists
 from rasor._reading.locate import READERS, AnyScorer, load_scorer
 from rasor._reading.queries import Query
-from rasor._reading.yes_no import open_judge
+from rasor._reading.yes_no import judged, open_judge, yes_or_no
 from rasor._text.words import has_words
 
 Context = str | Document | Sequence[str | Document]
@@ -65,6 +66,9 @@ class Reader:
         With `allow_no_answer`, the list is empty if the best score is under the model's threshold. `min_score` is a
         threshold of your own, which every answer must reach. With neither, the list is empty only for blank text.
         Answers do not overlap unless `overlap` asks for the raw ranking.
+
+        A yes-or-no question gets its evidence, with True or False as the `value`. If the text does not say, the list
+        is empty as above, or else has the nearest sentence, with no value.
         """
         search = self._search(top_k, max_answer_words, overlap, min_score)
         [found] = self._find([_evidence_for((question, context))], search, allow_no_answer)
@@ -125,8 +129,17 @@ class Reader:
         allow_no_answer: bool,
         warn: Callable[[str], None] = warn_user,
     ) -> Iterator[list[Found]]:
-        for decision in decide(self._scorer, asked, search._replace(records_apart=True), warn):
-            yield answers_in(decision.texts, decision.best(allow_no_answer), warn)
+        for is_judged, run in groupby(asked, lambda pair: self._judges(pair[0], search)):
+            if is_judged:
+                yield from (judged(self._judge, *pair, search, allow_no_answer, warn) for pair in run)
+                continue
+            for decision in decide(self._scorer, run, search._replace(records_apart=True), warn):
+                yield answers_in(decision.texts, decision.best(allow_no_answer), warn)
+
+    def _judges(self, question: str, search: Search) -> bool:
+        """Whoever sets the length of spans, or wants their raw ranking, gets spans."""
+        wants_spans = search.overlap or search.max_words != self._scorer.config.max_answer_words
+        return not wants_spans and yes_or_no(question) is not None
 
 
 def _load_again(

@@ -30,7 +30,7 @@ _MOST_READ_WHOLE = 16  # passages
 _QUESTION_CHARACTERS = 2000
 _NEAREST = 3
 _SURE = 0.7  # the score of an answer that spares reading the documents in other languages
-_DOCUMENTS_FOR_A_LIST = 50
+_DOCUMENTS_FOR_A_LIST, _DOCUMENTS_JUDGED = 50, 5
 
 Warn = Callable[[str], None]
 
@@ -45,6 +45,9 @@ class Options:
     every_item: bool = False
     where: Where | None = None
     as_typed: bool = False
+
+    def wants_yes_or_no(self, question: str, reader: Reader) -> bool:
+        return not self.every_item and reader._judges(question, reader._search(1, self.max_answer_words, False))
 
 
 class Collection:
@@ -95,6 +98,8 @@ class Collection:
             own = search._replace(skims=options.passages is None and not any(each.log_prior for each in evidence))
             if options.every_item:
                 return reader._find_all(question, evidence, own, warn)
+            if reader._judges(question, search) and options.passages is None and self._passages > _MOST_READ_WHOLE:
+                evidence = self._whole_documents(evidence, max(search.top_k, _DOCUMENTS_JUDGED))
             [found] = reader._find([(question, evidence)], own, options.allow_no_answer, warn)
             return found
 
@@ -143,6 +148,19 @@ class Collection:
         if passages:
             return retrieve(self._store, question, passages, math.inf, allowed)
         return retrieve(self._store, question, max(MOST_PASSAGES, top_k), MARGIN, allowed, top_k)
+
+    def _whole_documents(self, evidence: list[Evidence], most: int) -> list[Evidence]:
+        """Those with the best passages. The judge finds its own way in a document, also by other words."""
+        firsts: dict[tuple[int, int | None], Evidence] = {}
+        for each in sorted(evidence, key=lambda each: -each.log_prior):
+            firsts.setdefault(each.document, each)
+        return [
+            own
+            for (number, record), first in islice(firsts.items(), most)
+            for part in joined(self._store.passages_of(number))
+            if part.record == record
+            for own in evidence_in(part, first.origin, first.log_prior)
+        ]
 
     def _everything(self, allowed: np.ndarray | None) -> list[Evidence]:
         if self.is_blank:

@@ -44,6 +44,7 @@ def _ask(
         answers=[each.answer for each in found],
         excerpts=[Excerpt(document=document, start=start, text=text) for (document, start), text in excerpts.items()],
         nearest=[] if found else collection.nearest(question, options),
+        yes_no=options.wants_yes_or_no(question, reader),
         corrected=None if question == request.question else question,
         warnings=warnings,
     )

@@ -29,7 +29,7 @@ from rasor._text.words import encodable
 
 _DOCUMENT_COLUMNS = ("bytes", "text", "context", "path")
 _OFFSETS = {"start": pa.int64(), "end": pa.int64()}
-_ANSWER = {"text": pa.string(), **_OFFSETS, "score": pa.float64(), "place": pa.string()}
+_ANSWER = {"text": pa.string(), **_OFFSETS, "score": pa.float64(), "place": pa.string(), "yes_no": pa.bool_()}
 _ENTITY = pa.struct({"text": pa.string(), **_OFFSETS, "type": pa.string(), "confidence": pa.float64()})
 _NOTES = ("error", "check")
 _TEXTS = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
@@ -138,7 +138,9 @@ def answered(
                 [found] = reader._find([asked], search, allow_no_answer, each.warnings.append)
         except RasorError as error:
             each.error = str(error)
-        answers.append(_fit(asdict(found[0].answer) | {"place": place_of(found[0].answer)}) if found else {})
+        best = found[0].answer if found else None
+        yes_no = best.value if best and isinstance(best.value, bool) else None
+        answers.append(_fit(asdict(best) | {"place": place_of(best), "yes_no": yes_no}) if best else {})
     columns = {f"answer_{part}": pa.array([each.get(part) for each in answers], kind) for part, kind in _ANSWER.items()}
     return _joined(batch, pa.table(columns | _notes(opened)))
 

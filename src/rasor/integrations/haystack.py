@@ -137,7 +137,7 @@ def _warn_unused(settings: dict[str, Any]) -> None:
 
 
 def _extracted(query: str, answer: Answer, document: Document) -> ExtractedAnswer:
-    meta = {}
+    meta: dict[str, Any] = {"yes_no": answer.value} if isinstance(answer.value, bool) else {}
     if isinstance(first_page := document.meta.get("page_number"), int):
         meta["answer_page_number"] = first_page + (document.content or "").count("\f", 0, answer.start)
     offsets = ExtractedAnswer.Span(answer.start, answer.end)
