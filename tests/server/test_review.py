@@ -18,6 +18,7 @@ import pytest
 import stored_page
 from browsing import (
     NARROW,
+    ask,
     button,
     cell,
     downloaded,
@@ -438,3 +439,17 @@ def test_libreoffice_finds_real_dates_and_amounts_in_the_workbook(page, tmp_path
     assert (on["value-type"], on["date-value"]) == ("date", "2031-03-14")
     assert (total["value-type"], total["value"]) == ("float", "1850.5")
     assert (note["value-type"], "formula" in note) == ("string", False)
+
+
+def test_a_yes_or_no_question_shows_its_verdict_or_that_it_is_not_stated(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(Reader, "_judge", ScriptedJudge())
+    page.get_by_label("Paste text").check()
+    page.get_by_label("Text", exact=True).fill("The rent is $900. Pets are not allowed.")
+    ask(page, "Are pets allowed?")
+    expect(page.locator("#answers strong")).to_have_text("no")
+    expect(page.locator("#answers mark")).to_have_text("Pets are not allowed.")
+    with downloaded(page, "Download the answers", tmp_path).open(encoding="utf-8-sig") as table:
+        [row] = csv.DictReader(table)
+    assert (row["answer"], row["answer_quote"]) == ("no", "Pets are not allowed.")
+    ask(page, "Is smoking allowed?")
+    expect(page.locator("#status")).to_have_text("Not stated.")

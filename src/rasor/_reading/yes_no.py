@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from rasor._judging.judge import Judge
 from rasor._judging.judgements import Judgement
@@ -114,7 +115,6 @@ def judged(
         if language := language_unread_by_judge(own[0].passage.text):
             warn(foreign_warning(language))
     best = sorted(stated or ([] if allow_no_answer else unstated), key=lambda each: -each[0])[: search.top_k]
-    found = [each for _, holder, span in best for each in answers_in([holder], [span], warn)]
-    return (
-        found if stated else [each._replace(answer=replace(each.answer, value=None, flag=NOT_STATED)) for each in found]
-    )
+    changes: dict[str, Any] = {} if stated else {"value": None, "flag": NOT_STATED}
+    found = (each for _, holder, span in best for each in answers_in([holder], [span], warn))
+    return [Found(replace(own, sentence=own.text, **changes), passage, own.start) for own, passage, _ in found]
