@@ -81,7 +81,7 @@ class _Mark(NamedTuple):
     start: int
     title: str = ""
     number: str = ""
-    count: tuple[int, ...] = ()
+    figures: tuple[int, ...] = ()
     style: str = ""
     rank: int = 0  # a mark closes the open clauses of its own rank, and those of higher ones
     depth: int = 0  # among the headings, if it is one
@@ -90,10 +90,10 @@ class _Mark(NamedTuple):
         """One number may have been missed."""
         if self.style != other.style and (_OF_AN_ITEM in (self.rank, other.rank) or self.rank == other.rank):
             return False
-        for place, (own, earlier) in enumerate(zip(self.count, other.count, strict=False)):
+        for place, (own, earlier) in enumerate(zip(self.figures, other.figures, strict=False)):
             if own != earlier:
-                return 0 < own - earlier <= 2 and max(self.count[place + 1 :], default=0) <= 1
-        return len(self.count) > len(other.count) and max(self.count[len(other.count) :]) <= 1
+                return 0 < own - earlier <= 2 and max(self.figures[place + 1 :], default=0) <= 1
+        return len(self.figures) > len(other.figures) and max(self.figures[len(other.figures) :]) <= 1
 
 
 def clauses_of(passage: Passage) -> list[Clause]:
@@ -147,29 +147,32 @@ def _marks(passage: Passage) -> list[_Mark]:
 
 def _mark(match: regex.Match[str]) -> _Mark:
     number, letter, word = match["number"], match["letter"], (match["word"] or "").casefold()
+    figures: tuple[int, ...]
     if letter:
-        count = (ord(letter.lower()) - ord("a") + 1,)
+        figures = (ord(letter.lower()) - ord("a") + 1,)
     elif number[0] in _ROMAN:
         values = [_ROMAN[each] for each in number]
-        count = (sum(-own if own < later else own for own, later in pairwise([*values, 0])),)
+        figures = (sum(-own if own < later else own for own, later in pairwise([*values, 0])),)
     else:
-        count = tuple(map(int, re.sub(r"\.0+$", "", number).split(".")))
-    style = f"{word}{match['sign'] or '.'}{letter and letter.isupper()}" if len(count) == 1 else ""
-    is_outermost = len(count) == 1 and (word.startswith(("art", "§")) or (number or "0")[0] in _ROMAN)
-    rank = _OF_AN_ITEM if letter or match["sign"] == "(" else 0 if is_outermost else len(count)
+        figures = tuple(map(int, re.sub(r"\.0+$", "", number).split(".")))
+    style = f"{word}{match['sign'] or '.'}{letter and letter.isupper()}" if len(figures) == 1 else ""
+    is_outermost = len(figures) == 1 and (word.startswith(("art", "§")) or (number or "0")[0] in _ROMAN)
+    rank = _OF_AN_ITEM if letter or match["sign"] == "(" else 0 if is_outermost else len(figures)
     title = _TITLE.match(match.string, match.end(), match.end() + 200)
     words = " ".join("".join(filter(None, title.groups())).split()) if title else ""
-    return _Mark(match.start(), words, number or letter, count, style, rank)
+    return _Mark(match.start(), words, number or letter, figures, style, rank)
 
 
 def _placed(mark: _Mark, opened: list[_Mark]) -> tuple[int, _Mark]:
     """How many of the open clauses stay open, and the mark with the rank that it has there."""
     if not mark.number:
         return max((at + 1 for at, each in enumerate(opened) if 0 < each.depth < mark.depth), default=0), mark
-    alike = [at for at, each in enumerate(opened) if each.style == mark.style and len(each.count) == len(mark.count)]
+    alike = [
+        at for at, each in enumerate(opened) if each.style == mark.style and len(each.figures) == len(mark.figures)
+    ]
     if earlier := [at for at in alike if mark.follows(opened[at])]:
         return earlier[-1], mark._replace(rank=opened[earlier[-1]].rank)
-    if mark.count == (1,) and mark.rank and not mark.title and any(each.rank >= mark.rank for each in opened):
+    if mark.figures == (1,) and mark.rank and not mark.title and any(each.rank >= mark.rank for each in opened):
         return min(len(opened), _DEEPEST), mark._replace(rank=_OF_AN_ITEM)  # a list inside a clause
     if mark.rank == _OF_AN_ITEM:
         return (alike[-1] if alike else len(opened)), mark

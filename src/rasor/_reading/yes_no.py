@@ -102,7 +102,8 @@ def judged(
     for given, named in zip(evidence, weighed_by_mention(question, list(evidence)), strict=True):
         if named.log_prior > given.log_prior - 1 or not allow_no_answer:
             documents.setdefault(given.document, []).append(named)
-    stated, unstated = [], []
+    stated: list[tuple[float, Evidence, Span]] = []
+    unstated = stated.copy()
     for own in documents.values():
         own = [each for each in own if not each.is_aside] or own
         [judgement] = judge.judge([yes_or_no(question) or question], [each.passage for each in own])
