@@ -7,7 +7,7 @@ from rasor._fields.reading import Reading
 from rasor._fields.verdicts import Verdict
 from rasor._judging.judge import Judge
 from rasor._reading.softmax import Span
-from rasor._reading.yes_no import verdict_spans
+from rasor._reading.yes_no import as_ticked, verdict_spans
 from rasor._values.mentions import plain
 
 
@@ -22,6 +22,7 @@ def verdicts_on(
         if of.judged_kind == CLAUSE:
             verdicts[of.name] = reading.clauses.verdict(of.settings.question, read[of.name], judgement)
         else:
+            judgement = as_ticked(judgement, of.settings.question, lambda start, end: reading.document.text[start:end])
             verdicts[of.name] = Verdict(tuple(verdict_spans(judgement)), no_answer_probability=judgement.not_stated)
     for of in (of for of in fields if of.judged_kind == CATEGORY):
         choice = judge.choose(of.settings.question, of.categories, reading.document)

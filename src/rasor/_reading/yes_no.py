@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+from rasor._judging.boxes import in_words
 from rasor._judging.judge import Judge
 from rasor._judging.judgements import Judgement
 from rasor._reading.answers import Found, answers_in
@@ -55,6 +56,7 @@ _OFFERS_ANSWERS = re.compile(
               |excluded|accepted|provided)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_OF_A_LABEL = re.compile(r"(?:is|are|was|were) (?:it|they|s?he|th(?:e|is) \w+|there(?: an?| any)?) (.+?)\??", re.I)
 
 
 def yes_or_no(question: str) -> str | None:
@@ -77,6 +79,20 @@ def language_unread_by_judge(text: str) -> str | None:
     return None if language == "en" else language
 
 
+def as_ticked(judgement: Judgement, question: str, quote: Callable[[int, int], str]) -> Judgement:
+    """A box whose label is just what is asked settles which verdict it is evidence for."""
+    if not (asked := _OF_A_LABEL.fullmatch(question.strip())):
+        return judgement
+    evidence = []
+    for each in judgement.evidence:
+        label, _, said = in_words(" ".join(quote(each.start, each.end).split())).casefold().rpartition(": ")
+        if label == asked[1].casefold() and said in ("yes", "no"):
+            whole = each.yes + each.no
+            each = each._replace(yes=whole, no=0.0) if said == "yes" else each._replace(yes=0.0, no=whole)
+        evidence.append(each)
+    return replace(judgement, evidence=tuple(evidence))
+
+
 def verdict_spans(judgement: Judgement) -> list[Span]:
     """For yes and for no, the best evidence with the verdict's whole probability. The likelier comes first."""
     if not judgement.evidence:
@@ -87,6 +103,14 @@ def verdict_spans(judgement: Judgement) -> list[Span]:
         for best, probability, value in ((yes, judgement.yes, True), (no, judgement.no, False))
     ]
     return sorted(spans, key=lambda span: -span.probability)
+
+
+def _holder(evidence: Sequence[Evidence], start: int) -> Evidence:
+    return next(each for each in evidence if each.passage.start <= start < each.passage.end)
+
+
+def _quote(evidence: Sequence[Evidence], start: int, end: int) -> str:
+    return _holder(evidence, start).quote(start, end)
 
 
 def judged(
@@ -107,8 +131,9 @@ def judged(
     for own in documents.values():
         own = [each for each in own if not each.is_aside] or own
         [judgement] = judge.judge([yes_or_no(question) or question], [each.passage for each in own])
+        judgement = as_ticked(judgement, question, partial(_quote, own))
         for span in verdict_spans(judgement)[:1]:
-            holder = next(each for each in own if span.start < each.passage.end)
+            holder = _holder(own, span.start)
             is_stated = span.probability > judgement.not_stated or search.min_score is not None
             rank = span.probability * math.exp(holder.log_prior)
             if span.probability >= (search.min_score or 0):
