@@ -58,8 +58,8 @@ def test_a_clause_has_boxes_on_each_of_its_pages(tmp_path):
 
 
 @pytest.mark.parametrize(("boxes", "verdict"), [("[X] Yes [ ] No", True), ("[ ] Yes [X] No", False)])
-def test_a_box_with_the_questions_own_label_is_never_read_against_its_tick(boxes, verdict):
-    fields = {"own": {"question": "Is the office furnished?", "type": "yes_no", "min_score": 0.01}}
+def test_a_box_with_the_questions_own_label_decides_in_a_long_text(boxes, verdict):
+    fields = {"own": {"question": "Is the office furnished?", "type": "yes_no"}}
     [record] = extract(fields, Document(f"{AGREEMENT}\n\nFurnished: {boxes}"))
     assert (record["own"].value, record["own"].text) == (verdict, f"Furnished: {boxes}")
 

@@ -80,17 +80,16 @@ def language_unread_by_judge(text: str) -> str | None:
 
 
 def as_ticked(judgement: Judgement, question: str, quote: Callable[[int, int], str]) -> Judgement:
-    """A box whose label is just what is asked settles which verdict it is evidence for."""
-    if not (asked := _OF_A_LABEL.fullmatch(question.strip())):
-        return judgement
-    evidence = []
-    for each in judgement.evidence:
+    """A box whose label is just what is asked decides. Half the doubt stays, since it may be about something else."""
+    asked, boxes = _OF_A_LABEL.fullmatch(question.strip()), {}
+    for each in judgement.evidence if asked else ():
         label, _, said = in_words(" ".join(quote(each.start, each.end).split())).casefold().rpartition(": ")
-        if label == asked[1].casefold() and said in ("yes", "no"):
-            whole = each.yes + each.no
-            each = each._replace(yes=whole, no=0.0) if said == "yes" else each._replace(yes=0.0, no=whole)
-        evidence.append(each)
-    return replace(judgement, evidence=tuple(evidence))
+        if asked and label == asked[1].casefold() and said in ("yes", "no"):
+            boxes[said] = each
+    if len(boxes) != 1:
+        return judgement
+    [(said, box)], doubt = boxes.items(), max(judgement.not_stated / 2, 0.02)
+    return Judgement((box._replace(yes=(1 - doubt) * (said == "yes"), no=(1 - doubt) * (said == "no")),), doubt)
 
 
 def verdict_spans(judgement: Judgement) -> list[Span]:
