@@ -147,9 +147,10 @@ def test_the_blocks_are_the_same_and_are_those_that_were_written(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_cells_are_the_same(seed):
-    records = rasor.extract(FIELDS, documents_of(invoice(seed)))
-    first, *others = (
-        [record[name] and (record[name].value, record[name].score) for name in FIELDS] for record in records
-    )
-    assert any(first)
+    records = list(rasor.extract(FIELDS, documents_of(invoice(seed))))
+    first, *others = ([(record[name].text, record[name].value) for name in FIELDS] for record in records)
     assert others == [first] * 3
+    # A page's boxes give the model a second view of each label, which moves the scores a little.
+    on_a_page, *scores = ([record[name].score for name in FIELDS] for record in records)
+    assert scores == [scores[0]] * 3
+    assert on_a_page == pytest.approx(scores[0], abs=0.1)

@@ -159,7 +159,7 @@ def test_a_dash_that_ends_a_label_is_no_minus(reader, line, total):
 
 @pytest.mark.parametrize(
     "consignee",
-    ["Brenner GmbH", pytest.param("Quay Depot", marks=pytest.mark.xfail(reason="the model takes it for a place"))],
+    ["Brenner GmbH", "Quay Depot"],
 )
 def test_addresses_that_are_typed_side_by_side_stay_apart(reader, consignee):
     rows = [("Bill to:", "Ship to:"), ("Orla Foods Ltd", consignee), ("4 Mill Lane", "9 Dock Road")]

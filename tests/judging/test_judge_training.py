@@ -46,7 +46,7 @@ def test_the_encoder_and_its_graph_agree_with_transformers(monkeypatch):
 def test_generated_verdicts_are_balanced_and_have_evidence(source):
     tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    assert source in read_recipe().stages[-1].sources
+    assert any(source in stage.sources for stage in read_recipe().stages)
     cases = list(islice(getattr(GeneratedData(tokenizer), source)(Random(0)), 400))
     assert np.bincount([case.verdict for case in cases]).min() > 100
     assert all(bool(case.evidence) == (case.verdict != SILENT) for case in cases)

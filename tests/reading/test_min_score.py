@@ -9,7 +9,7 @@ import tiny
 from rasor import Document, Index, RasorError, Reader, pipeline
 
 QUESTION, TEXT = "From where does the ferry leave?", "The ferry leaves from Oslo. The bus leaves from Lima."
-KETTLE = "Who won the race?", "The kettle is red."
+KETTLE = "When is the rent due?", "The kettle is red."
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Values that the bundled model gets wrong or doubts, though the document is read and parsed as it should be."""
+"""Values that are hard for the bundled model, though the document is read and parsed as it should be."""
 
 import pytest
 
@@ -9,13 +9,13 @@ ROW_OF_SUMS = """<table><tr><th>Work<th>Net<th>VAT<th>Gross
 <tr><td>Gutters<td>150.00<td>30.00<td>180.00
 <tr><td>Amount due<td>560.00<td>112.00<td>672.00</table>"""
 ORDER = "<p>From: sales@norbeck.example<p>Order 5512<p>Supplier: 똠양물산<p>Quantity: 12"
+UNLEARNED = pytest.mark.xfail(strict=True, raises=AssertionError, reason="the model has not learned this")
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the model has not learned this")
 @pytest.mark.parametrize(
     ("html", "field", "expected"),
     [
-        (ROW_OF_SUMS, "What is the amount due?", "672.00"),
+        pytest.param(ROW_OF_SUMS, "What is the amount due?", "672.00", marks=UNLEARNED),
         (ORDER, "Who is the supplier?", "똠양물산"),
     ],
     ids=["net against gross, with no type", "a name in letters that the tokenizer lacks"],

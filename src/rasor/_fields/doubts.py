@@ -10,6 +10,7 @@ from rasor._reading.answers import Answer
 from rasor._text.decoding import encoding_doubt
 
 SURE = 0.7  # a cell with a lower score is marked for checking, unless `max_error` sets another threshold
+SURE_VERDICT = 0.8  # for a yes, a no or a category: above it, 5% of those on held-out training contracts were wrong
 
 
 class Grounds(NamedTuple):
