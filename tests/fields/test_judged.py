@@ -41,7 +41,8 @@ def test_a_record_has_the_value_and_its_evidence():
     yes, no, silent = extract("fields.toml", "in")
     assert (yes["pets"].value, no["pets"].value, no["pets"].text) == (True, False, "Pets are not allowed.")
     assert (no["kind"].value, no["kind"].text, no["ending"].text) == ("business", "The shop is let.", ENDING)
-    assert (dict(silent), silent.check) == (dict.fromkeys(["pets", "kind", "ending"]), {})
+    assert dict(silent) == dict.fromkeys(["pets", "kind", "ending"])
+    assert silent.check == {"kind": "the document may have a value"}  # the scripted judge is not sure enough of none
     [strict] = extract(PETS, "in/a.txt", min_score=0.95)
     assert strict["pets"] is None
 

@@ -223,7 +223,8 @@ def test_a_word_in_a_sentence_is_not_taken_for_a_label(reader):
 def test_a_wrong_sum_keeps_its_quotes_and_is_flagged(reader):
     [record] = extract(FIELDS, Document(INVOICE.format("627.00")), reader)
     assert values(record) == ["560.00", "112.00", "627.00"]
-    assert record.check == dict.fromkeys(MONEY, "total is 45.00 less than net + vat")
+    reasons = {name: reason.removeprefix("low score, and ") for name, reason in record.check.items()}
+    assert reasons == dict.fromkeys(MONEY, "total is 45.00 less than net + vat")
 
 
 def test_a_printed_amount_is_not_dropped_to_make_the_sum_right(reader):

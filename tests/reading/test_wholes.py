@@ -21,6 +21,12 @@ def allowed(text):
     return spans, len(set(zip(opens[kept], closes[kept], strict=True))) == len(first)
 
 
+def test_a_company_keeps_its_legal_form():
+    spans, _ = allowed("Pay Weir Kilns GmbH now")
+    assert {"Weir Kilns GmbH", "Weir", "GmbH"} <= spans
+    assert not any(span.endswith("Kilns") for span in spans)
+
+
 @pytest.mark.parametrize(
     "code", ["order_ref_7", "KT-20417", "RE/2031/03/0008", "2031/0042", "po-77-40417", "555-210-4417", "AB12-C-905"]
 )

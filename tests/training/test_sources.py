@@ -18,7 +18,7 @@ def answers_stand_at_their_offsets(examples):
     return all(row.context[span.start :].startswith(span.text) for row in examples for span in row.references)
 
 
-@pytest.mark.parametrize("kind", [*GENERATORS, "pages"])
+@pytest.mark.parametrize("kind", [*GENERATORS, "pages", "untidy"])
 def test_generated_questions_come_with_and_without_answers(kind):
     examples = generate(kind, 150, "a")
     assert answers_stand_at_their_offsets(examples)

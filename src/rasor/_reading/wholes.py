@@ -1,4 +1,4 @@
-"""Rules that keep a value whole: an answer cuts no identifier, and neither starts nor ends with Markdown's marks."""
+"""Rules that keep a value whole: an answer cuts no identifier or company's name, and leaves out Markdown's marks."""
 
 from collections.abc import Iterator
 
@@ -19,6 +19,9 @@ _LIKE_A_CODE = regex.compile(
       | ^(?=.*(?<!\d)\d{3}(?!\d))\d++(?:-\d++){2,}$  # 555-210-4417
     """,
     regex.VERBOSE,
+)
+_LEGAL_FORM = regex.compile(
+    r"(?<=\b\p{Lu}\w*) (?:GmbH|Ltd|LLC|LLP|Inc|PLC|plc|BV|NV|AG|SARL|SAS|SpA|Srl|Lda|Ltda)(?![\w'’-])"
 )
 _EMPHASIS = regex.compile(
     r"(?<![\w*`~\\])(?P<open>\*{1,3}|_{1,3}|`)(?![\s*_`])[^\n]{1,300}?(?<![\s*_`\\])(?P<close>(?P=open))(?![\w*`])"
@@ -47,6 +50,9 @@ def whole_values(
         if len(inside):
             is_cut = starts[inside[0]] > start or ends[inside[-1]] < end  # by the window's edge
             opens[inside], closes[inside] = (len(starts), -1) if is_cut else inside[[0, -1]]
+    for form in _LEGAL_FORM.finditer(text, *near):
+        own = np.flatnonzero(ends == form.end())
+        closes[(ends == form.start()) & bool(len(own))] = own.max(initial=-1)
     is_whole = opens[first] <= closes[last]
     first, last = np.where(is_whole, opens[first], first), np.where(is_whole, closes[last], last)
     # A link's text and its target are apart.

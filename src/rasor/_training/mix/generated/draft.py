@@ -83,7 +83,11 @@ class Draft:
         text = ""
         answers: dict[str, list[Reference]] = {}
         for mark in _MARK.finditer(source):
-            text, value, end = text + scanned(source[end : mark.start()]), scanned(mark[2]), mark.end()
+            text, value, end = (
+                text + scanned(source[end : mark.start()]),
+                scanned(mark[2]).strip() or mark[2],
+                mark.end(),
+            )
             answers.setdefault(mark[1], []).append(Reference(value, len(text)))
             text += value
         return text + scanned(source[end:]), answers
