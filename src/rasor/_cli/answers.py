@@ -97,7 +97,8 @@ def write_table(results: Iterable[Result], table: Output) -> int:
         writer = csv.DictWriter(stream, _COLUMNS, extrasaction="ignore")
         writer.writeheader()
         for result in results:
-            for answer in [each.answer for each in result.found] or [None]:
+            answers: list[Answer | None] = [each.answer for each in result.found]
+            for answer in answers or [None]:
                 row = dataclasses.asdict(answer) if answer else {}
                 row |= {"file": result.file or row.get("source"), "question": result.question}
                 row |= {"section": " > ".join(row.get("section", ())), "skipped": result.skipped}
