@@ -78,8 +78,7 @@ class View(NamedTuple):
 
     def of_label(self, question: str) -> "View | None":
         """A short second view, of each label that the question names with what stands beside it and under it."""
-        found = self.sheet.named_by(question) if self.sheet else []
-        if not self.sheet or not found:
+        if not self.sheet or not (found := self.sheet.named_by(question)):
             return None
         writer = _Writer(self.sheet.passage)
         for label, beside, under in found:

@@ -73,14 +73,13 @@ class Skimmer:
         if held:
             # Against the mean of all windows, more hopeless text would lower the bar, and be read for that.
             log_mean = min(log_total - math.log(min(count, WINDOWS_TOGETHER)), scores.max())
-            lifted = np.count_nonzero(np.exp(scores - log_mean) >= self.least_lift)
-            wanted, order = (
-                max(int(lifted), count if count < LEAST_SKIMMED else ALWAYS_READ),
-                np.argsort(_ranks(scores)),
-            )
-            promises = np.exp(scores[order] - scores.max()) * (np.arange(len(order)) < wanted)
-            yield from ((held[index][2], None) for index in order[max(wanted, answers) :])
-            yield from zip((held[index][2] for index in order[: max(wanted, answers)]), promises.tolist(), strict=False)
+            lifted = int(np.count_nonzero(np.exp(scores - log_mean) >= self.least_lift))
+            wanted = max(lifted, count if count < LEAST_SKIMMED else ALWAYS_READ)
+            order, read = np.argsort(_ranks(scores)), max(wanted, answers)
+            jobs, promises = [held[index][2] for index in order], np.exp(scores[order] - scores.max())
+            promises[wanted:] = 0.0
+            yield from ((job, None) for job in jobs[read:])
+            yield from zip(jobs[:read], promises[:read].tolist(), strict=True)
 
     def worth_reading(self, question: Tokens, windows: Sequence[Tokens], places: Sequence[int]) -> np.ndarray:
         promises = dict(self.sifted(question, zip(windows, places, range(len(windows)), strict=True)))

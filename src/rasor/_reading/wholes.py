@@ -51,8 +51,8 @@ def whole_values(
             is_cut = starts[inside[0]] > start or ends[inside[-1]] < end  # by the window's edge
             opens[inside], closes[inside] = (len(starts), -1) if is_cut else inside[[0, -1]]
     for form in _LEGAL_FORM.finditer(text, *near):
-        own = np.flatnonzero(ends == form.end())
-        closes[(ends == form.start()) & bool(len(own))] = own.max(initial=-1)
+        if len(own := np.flatnonzero(ends == form.end())):
+            closes[ends == form.start()] = own[-1]
     is_whole = opens[first] <= closes[last]
     first, last = np.where(is_whole, opens[first], first), np.where(is_whole, closes[last], last)
     # A link's text and its target are apart.

@@ -114,24 +114,15 @@ const findNext = reporting("viewer-status", async () => {
   await show(shown.asText);
 });
 
-const onPages = (act) => reporting("viewer-status", () => shown.pages && !shown.asText && act(shown.pages));
+function onPagesClick(id, act) {
+  const guarded = reporting("viewer-status", () => shown.pages && !shown.asText && act(shown.pages));
+  byId(id).addEventListener("click", guarded);
+}
 
-byId("page-before").addEventListener(
-  "click",
-  onPages((pages) => pages.turn(-1)),
-);
-byId("page-after").addEventListener(
-  "click",
-  onPages((pages) => pages.turn(1)),
-);
-byId("zoom-out").addEventListener(
-  "click",
-  onPages((pages) => pages.zoomBy(-1)),
-);
-byId("zoom-in").addEventListener(
-  "click",
-  onPages((pages) => pages.zoomBy(1)),
-);
+onPagesClick("page-before", (pages) => pages.turn(-1));
+onPagesClick("page-after", (pages) => pages.turn(1));
+onPagesClick("zoom-out", (pages) => pages.zoomBy(-1));
+onPagesClick("zoom-in", (pages) => pages.zoomBy(1));
 byId("as-text").addEventListener("click", () => show((prefersText = !shown.asText)));
 byId("close-viewer").addEventListener("click", () => dialog.close());
 byId("finding").addEventListener("submit", (event) => {
