@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import openpyxl
@@ -12,7 +13,7 @@ import transformers
 from doc_examples import PROJECT, blocks_of, run_page
 from document_files import MANUAL, column, write_docx, write_pdf, write_text
 
-from rasor import _formats, read_document
+from rasor import _formats, extract, read_document
 from rasor._formats import formats
 
 PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -63,6 +64,14 @@ def test_a_pages_examples_run(page, readers_files, tmp_path, monkeypatch):
     monkeypatch.setattr("rasor._reading.locate.SECOND_MODEL", readers_files / "checkpoint")
     monkeypatch.setattr("rasor._search.embedder.MODEL", str(readers_files / "checkpoint"))
     run_page(page)
+
+
+def test_the_fields_in_toml_fill_a_record():
+    page = (PROJECT / "docs" / "fields.md").read_text(encoding="utf-8")
+    fields = tomllib.loads("".join(re.findall(r"^```toml\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)))
+    [record] = extract(fields, PROJECT / "examples" / "invoices" / "harbour-1.pdf")
+    assert record["kind"].value == "invoice"
+    assert record["items"] and all(row["item"] and row["amount"] for row in record["items"])
 
 
 def test_the_development_pages_format_is_one_file_and_one_line(tmp_path, monkeypatch):
