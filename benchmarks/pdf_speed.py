@@ -2,7 +2,7 @@
 
     python benchmarks/pdf_speed.py FILE... [--release ce77d43]
 
-The two versions take turns, and each file's best time counts. `ce77d43` took a page's text, and did not lay it out.
+The two versions take turns, and each file's best time counts. `ce77d43` takes a page's text without its layout.
 """
 
 import argparse

@@ -59,7 +59,7 @@ def fill_as_the_page(address, fields, paths, desk):
     rows = post(
         "review/rows", json={"desk": desk, "fields": fields, "examples": [], "documents": [each.name for each in paths]}
     )
-    if rows.status_code != 404:  # the page of 0.2.0 used /extract/file
+    if rows.status_code != 404:  # a server under --sources may lack the review routes
         rows.raise_for_status()
 
 

@@ -34,7 +34,7 @@ class _Options:
     handle_impossible_answer: bool = False
     align_to_words: bool = True
     batch_size: int | None = None  # how many questions to take from a generator at a time
-    # Accepted for old programs. Windows are always batched and padded in the way that suits the model.
+    # transformers' options, which have no effect: windows are batched and padded in the way that suits the model.
     num_workers: int | None = None
     padding: object = None
     min_score: float | None = None  # rasor's own: results under it give way to the empty answer

@@ -37,7 +37,7 @@ def default_attributes(columns: Columns) -> list[list[str]]:
         for word_offset, offset in (0, 0), (-1, 0), (1, 0), (0, -1), (0, 1):
             add(("word", words, word_offset), (name, column, offset))
     tokens = [list(names) for names in zip(*features, strict=True)]
-    if len(columns) == 1:  # far words tell a departure from an arrival; beside parts of speech they were only noise
+    if len(columns) == 1:  # far words tell a departure from an arrival; beside parts of speech they are only noise
         stems = [f"earlier={word[:_STEM_LENGTH]}" for word in words]
         for position, names in enumerate(tokens):
             names += dict.fromkeys(stems[max(position - _STEMS_BEFORE, 0) : position])
