@@ -1,6 +1,6 @@
 """Scores settings of the blend of `accurate` on the questions that the training of `fast` held out.
 
-python benchmarks/blend.py FOLDER     # the folder that the recipe fast-near trains on
+python benchmarks/blend.py FOLDER     # the folder that the recipe fast-settle trains on
 
 The second model has seen SQuAD's training set, so that source flatters it. A good setting gains there and loses
 little on the others.
@@ -48,7 +48,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     cascade = load_scorer("accurate")
-    parts = read_split(parser.parse_args().data, None, None, load_recipe("fast-near", [])).judged
+    parts = read_split(parser.parse_args().data, None, None, load_recipe("fast-settle", [])).judged
     rows = read_twice(replace(cascade, blend=BLEND._replace(sure=1.0)), short_trials(cascade.first, parts))
     _, alone = judged(cascade.config, BLEND, [(trial, first, []) for trial, first, _ in rows])
     for weight, forgiven, sure in [(0, 0, 0), *product((0.2, 0.3, 0.4), (0, 5, 9, 12), (0.65, 0.75, 0.9))]:

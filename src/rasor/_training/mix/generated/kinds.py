@@ -9,7 +9,7 @@ from rasor._progress import Progress
 from rasor._training.mix.generated.bills import invoice, receipt
 from rasor._training.mix.generated.draft import Draft
 from rasor._training.mix.generated.forms import form
-from rasor._training.mix.generated.pages import papers
+from rasor._training.mix.generated.pages import invoices, papers
 from rasor._training.mix.generated.pages.paper import Paper
 from rasor._training.mix.generated.pages.printing import printed
 from rasor._training.mix.generated.pages.untidy import untidy_form
@@ -31,12 +31,13 @@ GENERATORS: dict[str, Callable[[Values], Draft]] = {
     "settings": settings_file,
 }
 PAPERS = {
-    papers.bill: 72,
-    papers.account: 4,
-    papers.statement: 4,
-    papers.form: 7,
-    papers.letter: 5,
-    papers.agreement: 12,
+    invoices.bill: 60,
+    invoices.account: 3,
+    invoices.till_receipt: 8,
+    papers.statement: 3,
+    papers.form: 6,
+    papers.letter: 3,
+    papers.agreement: 17,
 }
 
 

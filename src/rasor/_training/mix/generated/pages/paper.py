@@ -21,16 +21,16 @@ _OWN_LANGUAGE = 0.22  # of the questions; the others are in English
 _NAMING_LABELS = 2
 _SLOT = re.compile(r"<([\w. ]+)>")
 _KINDS = {
-    "day": "date due delivered ordered born signed starts ends period.start period.end today",
-    "code": "number order customer contract note reference policy",
-    "money": "net tax gross payable paid discount shipping opening closing salary rent deposit fee loan penalty",
+    "day": "date due delivered ordered born signed starts ends period.start period.end today bought",
+    "code": "number order customer contract note reference policy receipt",
+    "money": "net tax gross payable paid discount shipping opening closing salary rent deposit fee loan penalty cap",
     "company": "seller employer lender",
     "party": "buyer receiver holder landlord tenant borrower contractor client",
     "person": "contact name employee",
     "city": "city birthplace place court",
     "tax_number": "vat buyer_vat",
     "phone": "phone fax",
-    "span": "notice term",
+    "span": "notice term trial leave renewal secrecy",
     "percentage": "rate interest",
     "swift": "bic",
     "### ### ### 000##|#####|########": "register",
@@ -109,7 +109,7 @@ class Paper(Values):
     def sentences(self, name: str, most: int = 1, **slots: str) -> list[str]:
         choices = stock(self.language)["sentences"][name].split("|")
         chosen = self.chance.sample(choices, self.chance.randint(1, min(most, len(choices))))
-        return [_SLOT.sub(lambda slot: slots.get(slot[1]) or self.answer(slot[1]), each) for each in chosen]
+        return [_SLOT.sub(lambda slot: slots.get(slot[1]) or self._filled(slot[1]), each) for each in chosen]
 
     def wordings(self, keys: Iterable[str], called: str = "document") -> dict[str, list[str]]:
         ending = self.maybe(f" {self.pick('on this|on the|of the|of this|given in the|stated on the')} {called}", 0.4)
@@ -162,6 +162,10 @@ class Paper(Values):
         whole = " ".join(filter(None, (*parts, self.maybe(form, 0.85))))
         return whole.upper() if self.happens(0.12) else whole
 
+    def shop(self) -> str:
+        name = f"{self.word('shops')} {self.make('{last_name}|{last_name}|{first_name}|{city}|{noun}')}"
+        return self.company() if self.happens(0.4) else name.upper() if self.happens(0.4) else name
+
     def party(self) -> str:
         return self.company() if self.happens(0.6) else self.person()
 
@@ -187,6 +191,9 @@ class Paper(Values):
 
     def goods(self) -> str:
         return self.word("goods") + self.make("|| {letters}-##| {noun}")
+
+    def _filled(self, slot: str) -> str:
+        return self.make(slot.removeprefix("other ")) if slot.startswith("other ") else self.answer(slot)
 
     def _written(self, day: date) -> str:
         return format_date(day, self.pick(_DATES) if self.happens(0.1) else self._dates, self.locale)

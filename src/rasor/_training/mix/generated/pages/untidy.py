@@ -181,7 +181,7 @@ def untidy_form(chance: Random) -> Draft:
     form = _Form(chance)
     bands = [form.band() for _ in range(chance.randint(1, 4))]
     parties = set(form.wordings)
-    bands += form.sometimes([form.party()], 1) if form.happens(0.3) else []
+    bands += [form.party()] if form.happens(0.3) else []
     parties = set(form.wordings) - parties
     bands += [[" " * chance.randint(0, 70) + form.text("asides")] for _ in range(chance.randint(0, 2))]
     bands += form.sometimes([[f"{form.noun()} {form.text('headings')}".upper()]], 0.4)
