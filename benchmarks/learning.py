@@ -40,6 +40,7 @@ from rasor._progress import track
 class Labelled(NamedTuple):
     reading: Reading
     study: Study
+    fields: dict
     labels: dict  # each field's right values, the first being the one that a person would type
 
     def value(self, span):
@@ -82,7 +83,7 @@ def read_once(given, documents):
             name: [label and meant(reading, fields[name], label) for label in alternatives(own)]
             for name, own in labels.items()
         }
-        yield Labelled(reading, extractor.study(reading), values)
+        yield Labelled(reading, extractor.study(reading), fields, values)
 
 
 def with_slips(checked, examples, chance):
@@ -111,7 +112,9 @@ def cells_of(documents, learned=None, max_error=None):
             settled = learned and learned.without_reader(name, document.study)
             ranking = settled or (learned.with_reader if learned else by_reader)(name, document.study)
             answer = ranking.answer
-            is_sure = bool(answer) and answer.probability >= lessons.threshold(name, ranking.is_measured)
+            is_sure = bool(answer) and answer.probability >= lessons.threshold(
+                document.fields[name], ranking.is_measured
+            )
             has_flag = answer and answer.mention and answer.mention.flag
             yield Cell(name, document.is_right(name, answer), is_sure and not has_flag, not settled)
 

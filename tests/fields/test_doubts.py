@@ -3,6 +3,7 @@
 from email.message import EmailMessage
 
 import pytest
+from pdf_files import read, text
 
 from rasor import Document, RasorWarning, extract
 
@@ -33,8 +34,8 @@ def test_only_letters_that_depend_on_a_guessed_encoding(tmp_path):
 
 def test_every_cell_of_a_language_that_the_model_does_not_read_until_examples_teach_it():
     def lease(number):
-        text = f"Mieszkanie leży w podwórzu i jest wynajmowane bez mebli.\nCzynsz: {number},00 €\nKaucja: 90,00 €"
-        return Document(text, id=number)
+        terms = f"Mieszkanie leży w podwórzu i jest wynajmowane bez mebli.\nCzynsz: {number},00 €\nKaucja: 90,00 €"
+        return Document(terms, id=number)
 
     fields = RENT | {"pets": "Which pets are allowed?"}
     with pytest.warns(RasorWarning):
@@ -43,3 +44,10 @@ def test_every_cell_of_a_language_that_the_model_does_not_read_until_examples_te
     examples = [{"source": lease(number), "rent": number} for number in range(801, 807)]
     [record] = extract(fields, [lease(700)], examples=examples)
     assert (record["rent"].value, list(record.check)) == (700, ["pets"])
+
+
+def test_a_part_of_what_is_printed_at_the_label_that_the_question_names():
+    page = read(text("Contact: Oda Brill or else anyone at the front desk", 50, 150) + text("Kiln: North", 50, 200))
+    [record] = extract({"contact": "Who is the contact?", "kiln": "What is the kiln?"}, [page])
+    assert "desk" not in record["contact"].text and record["kiln"].text == "North"
+    assert ("only a part" in record.check["contact"], "only a part" in record.check.get("kiln", "")) == (True, False)

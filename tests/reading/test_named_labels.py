@@ -69,3 +69,14 @@ def test_the_reader_finds_a_value_that_the_structure_gave_to_another_label():
     page = rows(["Potter Oda Brill", "Glaze"], ["Shelf Upper", "Clay"], ["Cone Ten", "Kiln"], xs=(50, 300))
     [answer] = Reader.load().answer("What is the shelf?", read(page), allow_no_answer=True)
     assert (answer.text, answer.page) == ("Upper", 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_cut"),
+    [("$3", True), ("off a carton", True), ("$3 off a carton", False), ("in May", False), ("Upper", False)],
+)
+def test_a_part_of_a_printed_line_of_the_value_is_told_from_the_whole_line(answer, is_cut):
+    page = text("Offer:", 50, 150) + lines("$3 off a carton.", "in May", x=120) + text("Shelf: Upper left", 50, 400)
+    document = read(page)
+    printout, start = all_evidence([document])[0].view().printout, document.text.index(answer)
+    assert printout.cuts_a_value("What is the offer?", start, start + len(answer)) == is_cut

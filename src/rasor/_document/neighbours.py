@@ -47,7 +47,7 @@ def _label_pattern(question: str) -> regex.Pattern[str] | None:
     return regex.compile(_LABEL.format("|".join(sorted(map(_BETWEEN_WORDS.join, spelt)))), regex.IGNORECASE)
 
 
-class Sheet:
+class Printout:
     """A passage that was printed on pages, of which only these stretches of the document may be quoted."""
 
     def __init__(self, passage: Passage, starts: np.ndarray, ends: np.ndarray) -> None:
@@ -71,6 +71,18 @@ class Sheet:
                 )
                 found.setdefault(wording, Neighbours(match[0].rstrip(" :?"), *sides))
         return list(found.values())[:_MOST_LABELS]
+
+    def cuts_a_value(self, question: str, start: int, end: int) -> bool:
+        """Whether this stretch of the document is only a part of a printed line of a named label's value."""
+        places = [place for each in self.named_by(question) for place in (*each.beside, *each.under)]
+        left, right = next((place for place in places if place[0] <= start and end <= place[1]), (start, end))
+        if (left, right) == (start, end):
+            return False
+        left, start, end, right = (offset - self.passage.start for offset in (left, start, end, right))
+        first, last = self._words.widened(start, end)
+        return bool(
+            _WORD.search(self.passage.text[max(left, first) : start] + self.passage.text[end : min(right, last)])
+        )
 
 
 class _Words:
@@ -101,6 +113,12 @@ class _Words:
         rest[:1] = [(max(left, end), right) for left, right in rest[:1]]
         is_a_sentence = not has_colon and rest and (self._text[start].islower() or self._text[rest[0][0]].islower())
         return [] if is_a_sentence else rest, []
+
+    def widened(self, start: int, end: int) -> Place:
+        """From the start of the run that these characters begin in, to the end of the one that they end in."""
+        words = np.searchsorted(self._ends, [start + 1, end]).tolist()
+        first, last = (next(run for run in self._line(word) if word in run) for word in words)
+        return int(self._starts[first[0]]), int(self._ends[last[-1]])
 
     def _line(self, word: int) -> list[list[int]]:
         is_level = abs(self._middles - self._middles[word]) < _SAME_LINE * self._height

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from msgspec.structs import replace
 
-from rasor._document.neighbours import Sheet
+from rasor._document.neighbours import Printout
 from rasor._document.passages import Passage
 from rasor._structure.blocks import Block, blocks_within
 from rasor._structure.labels import names_a_total
@@ -39,7 +39,7 @@ class View(NamedTuple):
     tokens: dict[int, Any] | None = None  # where scorers keep its tokens, if it is asked several questions
     is_aside: bool = False  # it holds only a passage's comments and quoted mail
     source: str = ""  # the passage's own text, which tells its language; the words around a quote are English
-    sheet: Sheet | None = None  # its words' places, if it was printed on pages
+    printout: Printout | None = None  # its words' places, if it was printed on pages
     values: np.ndarray | None = None  # if only these may answer: where each starts in the document, in order
 
     @classmethod
@@ -78,9 +78,9 @@ class View(NamedTuple):
 
     def of_label(self, question: str) -> "View | None":
         """A short second view, of each label that the question names with what stands beside it and under it."""
-        if not self.sheet or not (found := self.sheet.named_by(question)):
+        if not self.printout or not (found := self.printout.named_by(question)):
             return None
-        writer = _Writer(self.sheet.passage)
+        writer = _Writer(self.printout.passage)
         for label, beside, under in found:
             for gap, places in ((" ", beside), ("\n", under)):
                 for number, place in enumerate(places):
@@ -90,9 +90,9 @@ class View(NamedTuple):
         view = writer.view()
         return view if len(view.starts) > 1 else None
 
-    def on_sheet(self, passage: Passage) -> Self:
+    def as_printed(self, passage: Passage) -> Self:
         ends = self.origins + self.ends - self.starts
-        return self._replace(sheet=Sheet(passage, self.origins, ends)) if passage.glyphs else self
+        return self._replace(printout=Printout(passage, self.origins, ends)) if passage.glyphs else self
 
     def without(self, cuts: Iterable[tuple[int, int]]) -> Self:
         """With these pieces of its text left out. No answer runs across a cut."""

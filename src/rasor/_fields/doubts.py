@@ -21,6 +21,7 @@ class Grounds(NamedTuple):
     absent: float | None = None  # the chance that an empty cell is right, if the field is judged or was taught
     unread_language: str | None = None  # the document's, if the cell rests on a model that does not read it
     holds_several: bool = False  # the file's documents were read as one
+    is_partial: bool = False  # its question names a label, and it is only a part of what is printed there
 
 
 def doubt(answers: Sequence[Answer], grounds: Grounds) -> str:
@@ -35,6 +36,8 @@ def _reasons(answers: Sequence[Answer], grounds: Grounds) -> Iterator[str]:
         yield "low score"
     elif not answers and grounds.absent is not None and grounds.absent < grounds.threshold:
         yield "the document may have a value"
+    if grounds.is_partial:
+        yield "it may be only a part of the label's value"
     if grounds.holds_several:
         yield "the file holds several documents"
     if grounds.unread_language:

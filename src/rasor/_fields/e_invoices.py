@@ -23,19 +23,19 @@ def with_its_xml(reading: Reading, of: Field, found: list[Answer], grounds: Grou
     span = verdict.best_aside() if verdict else None
     if span is None or (stated := reading.answer(span)).aside != EMBEDDED_INVOICE:
         return found, grounds
-    in_english = grounds._replace(unread_language=None)
+    confirmed = grounds._replace(unread_language=None, is_partial=False)
     shown = next((answer for answer in found if not answer.aside), None)
     if shown and _agree(shown, stated):
         flag = shown.flag if stated.value is None else stated.flag  # the XML settles what 03/04 or 1.250 means
-        return [replace(shown, score=max(shown.score, stated.score), flag=flag)], in_english
+        return [replace(shown, score=max(shown.score, stated.score), flag=flag)], confirmed
     is_printed = _is_printed(reading, of, _value(stated))
     is_sure = shown is not None and shown.score >= SURE and not grounds.unread_language
     if is_printed and not is_sure:
-        return [stated], in_english
+        return [stated], confirmed
     if shown is None:
-        return [replace(stated, flag=f'only the invoice\'s XML says "{stated.text}"; no page shows it')], in_english
+        return [replace(stated, flag=f'only the invoice\'s XML says "{stated.text}"; no page shows it')], confirmed
     flag = f'the page says "{shown.text}", but the invoice\'s XML says "{stated.text}"'
-    return [replace(shown if is_sure else stated, flag=flag)], in_english
+    return [replace(shown if is_sure else stated, flag=flag)], confirmed
 
 
 def _value(answer: Answer) -> Value:

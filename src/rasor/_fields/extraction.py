@@ -13,7 +13,7 @@ from rasor._document.folders import Skipped
 from rasor._errors import warn_user
 from rasor._fields.adding import Unchecked, added_up, amounts_among
 from rasor._fields.copying import checked_answer
-from rasor._fields.doubts import SURE_VERDICT, Grounds, doubt
+from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.e_invoices import has_its_xml, with_its_xml
 from rasor._fields.fields import CLAUSE, Field, equations_of
 from rasor._fields.judged import decided, verdicts_on
@@ -313,15 +313,18 @@ class Extractor:
         return Unchecked(of, spans, is_taught, self._search(of).min_score or 0.0)
 
     def _grounds(self, reading: Reading, of: Field, ranking: Ranking | None) -> Grounds:
-        threshold = self.lessons.threshold(of.name, is_measured=ranking is None or ranking.is_measured)
+        threshold = self.lessons.threshold(of, is_measured=ranking is None or ranking.is_measured)
         grounds = Grounds(reading.document, threshold, holds_several=reading.holds_several)
         if of.judged_kind and not reading.error:
             grounds = grounds._replace(absent=self.judged(reading, of).no_answer_probability)
         if of.judged_kind not in _READ:
-            least = SURE_VERDICT if self.lessons.max_error is None else threshold
-            return grounds._replace(threshold=least, unread_language=language_unread_by_judge(reading.document.text))
+            return grounds._replace(unread_language=language_unread_by_judge(reading.document.text))
         if ranking and ranking.taught:
             return grounds._replace(absent=ranking.absent)
+        if of.is_one_span and not (of.type or ranking):
+            grounds = grounds._replace(
+                is_partial=any(reading.cuts_a_value(of.name, span) for span in self.spans(reading, of))
+            )
         return grounds._replace(unread_language=self._unread_language(reading))
 
 

@@ -45,6 +45,11 @@ class Reading:
     def is_undecided(self, name: str) -> bool:
         return name in self.queries and name not in self.decisions and name not in self.settled
 
+    def cuts_a_value(self, name: str, span: Span) -> bool:
+        query = self.queries[name]
+        printout = query.views[span.document].printout
+        return bool(printout and printout.cuts_a_value(query.question, span.start, span.end))
+
     def answer(self, span: Span) -> Answer:
         part = bisect_right(self.evidence, span.start, key=lambda each: each.passage.start) - 1
         return found_in(self.evidence[part], span).answer

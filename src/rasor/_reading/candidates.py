@@ -32,7 +32,7 @@ class Evidence(NamedTuple):
             if is_aside != self.is_aside:
                 blocks = list(run)
                 cuts += _place_in(view, blocks[0].start, blocks[-1].end)
-        return (view.without(cuts) if cuts else view)._replace(is_aside=self.is_aside).on_sheet(self.passage)
+        return (view.without(cuts) if cuts else view)._replace(is_aside=self.is_aside).as_printed(self.passage)
 
     def quote(self, start: int, end: int) -> str:
         return self.passage.text[start - self.passage.start : end - self.passage.start]

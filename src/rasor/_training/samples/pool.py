@@ -153,7 +153,7 @@ class SamplePool:
         question = self._splitter.split(example.question.strip())[: self._config.max_question_tokens]
         if example.context not in self._views:
             [passage] = whole_parts(example.document)
-            self._views[example.context] = view_of(passage).on_sheet(passage)
+            self._views[example.context] = view_of(passage).as_printed(passage)
         view = self._views[example.context]
         if zlib.crc32(example.id.encode()) % 100 < _BY_LABEL and (label := view.of_label(example.question)):
             if not any(_quotes_part_of(label, answer) for answer in example.spans):
