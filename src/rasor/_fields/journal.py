@@ -3,7 +3,6 @@
 A hidden file is easily passed on with its folder. So each entry is encrypted, and its key comes from its document.
 """
 
-import base64
 import hashlib
 import io
 import os
@@ -16,7 +15,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import filelock
-from cryptography.fernet import Fernet
+from nacl.encoding import Base64Encoder
+from nacl.secret import SecretBox
 
 from rasor._errors import RasorError
 from rasor._fields.extraction import Finished
@@ -93,7 +93,7 @@ class Journal:
 
     def finished(self, file: Input) -> Finished:
         token = self._line(self._key(file)).split()[-1]
-        return _RecordUnpickler(io.BytesIO(self._cipher(file).decrypt(token))).load()
+        return _RecordUnpickler(io.BytesIO(self._cipher(file).decrypt(token, encoder=Base64Encoder))).load()
 
     def copy_to(self, path: Path) -> None:
         """Nothing stays of a file that has changed, or is no longer among the documents."""
@@ -114,11 +114,11 @@ class Journal:
     def _key(self, file: Input) -> str:
         return fingerprint(self._secret(file))
 
-    def _cipher(self, file: Input) -> Fernet:
-        return Fernet(base64.urlsafe_b64encode(bytes.fromhex(self._secret(file))))
+    def _cipher(self, file: Input) -> SecretBox:
+        return SecretBox(bytes.fromhex(self._secret(file)))
 
     def _write(self, file: Input, table: str, finished: Finished) -> None:
-        key, token = self._key(file), self._cipher(file).encrypt(pickle.dumps(finished))
+        key, token = self._key(file), self._cipher(file).encrypt(pickle.dumps(finished), encoder=Base64Encoder)
         self._places[key], self._tables[key] = self._stream.seek(0, os.SEEK_END), table
         self._stream.write(f"{key} {table} {token.decode()}\n".encode())
         self._stream.flush()
