@@ -78,3 +78,16 @@ def test_the_model_gives_the_whole_value_and_no_more(reader, question, text, exp
 def test_an_answer_that_runs_across_marks_has_a_value_without_them(reader):
     [answer] = reader.answer("Who is the carrier?", "# Sale\n\n- Carrier: **Birch** Haulage Ltd\n- Price: $5")
     assert answer.value == "Birch Haulage Ltd"
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "stands_alone"),
+    [
+        ("the laws of England and Wales.", "England", False),
+        ("the courts of the Republic of Trinidad and Tobago shall have", "Trinidad", False),
+        ("the laws of Ohio and Buyer agrees", "Ohio", True),
+        ("made in England and Wales.", "England", True),
+    ],
+)
+def test_a_jurisdiction_of_two_names_is_not_cut(text, first, stands_alone):
+    assert (first in allowed(text)[0]) == stands_alone

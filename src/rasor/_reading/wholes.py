@@ -1,4 +1,4 @@
-"""Rules that keep a value whole: an answer cuts no identifier or company's name, and leaves out Markdown's marks."""
+"""Rules that keep a value whole: an answer cuts no identifier or name, and leaves out Markdown's marks."""
 
 from collections.abc import Iterator
 
@@ -22,6 +22,12 @@ _LIKE_A_CODE = regex.compile(
 )
 _LEGAL_FORM = regex.compile(
     r"(?<=\b\p{Lu}\w*) (?:GmbH|Ltd|LLC|LLP|Inc|PLC|plc|BV|NV|AG|SARL|SAS|SpA|Srl|Lda|Ltda)(?![\w'’-])"
+)
+# As in "the laws of England and Wales". In "the laws of Ohio and Buyer agrees", the second name opens a clause.
+_JURISDICTION = regex.compile(
+    r"""(?<=\b(?i:laws?|courts?)\s(?i:of\s(?:the\s\w+\sof\s)?))\p{Lu}\w+\s(?i:and|&)\s\p{Lu}\w++
+        (?=[.,;:)]|\s*$|\s(?i:and|as|in|without|which|shall\s(?:apply|have|govern)|have|appl\w+|govern)\b)""",
+    regex.VERBOSE,
 )
 _EMPHASIS = regex.compile(
     r"(?<![\w*`~\\])(?P<open>\*{1,3}|_{1,3}|`)(?![\s*_`])[^\n]{1,300}?(?<![\s*_`\\])(?P<close>(?P=open))(?![\w*`])"
@@ -62,7 +68,8 @@ def whole_values(
 
 
 def _identifiers(text: str, start: int, end: int) -> list[Place]:
-    return [chain.span() for chain in _CHAIN.finditer(text, start, end) if _LIKE_A_CODE.search(chain[0])]
+    codes = [chain for chain in _CHAIN.finditer(text, start, end) if _LIKE_A_CODE.search(chain[0])]
+    return [match.span() for match in (*codes, *_JURISDICTION.finditer(text, start, end))]
 
 
 def without_markup(text: str, start: int, end: int) -> str:
