@@ -1,4 +1,4 @@
-"""How many cells `extract` fills rightly in labelled folders, with no examples and with some, beside invoice2data.
+"""How many cells `extract` fills rightly in labelled folders, with no examples and with some, beside other tools.
 
 python benchmarks/real_folders.py FOLDER... --examples 0 5 10 20 --invoice2data --plot docs/accuracy.png
 
@@ -6,7 +6,8 @@ A folder holds `documents/` and `expected.json`: {"fields": as for `extract`, "d
 label may be a list of right values, and a cell with no label is not graded. Examples are drawn at random, and the other
 documents are graded. Each figure is the mean of `--draws` draws. Speed includes reading the files and learning.
 
-invoice2data runs with its built-in templates, and is given none for these documents.
+invoice2data runs with its built-in templates, and is given none for these documents. `--llm` names a chat model on the
+Hub. It gets rasor's text of a document's start and one question at a time, and rasor reads the value out of its reply.
 """
 
 import argparse
@@ -22,7 +23,12 @@ from statistics import fmean
 
 from machine import describe_cpu
 
-from rasor import Reader, extract
+from rasor import Document, Reader, extract, read_document
+from rasor._fields.fields import read_fields
+from rasor._progress import track
+from rasor._reading.candidates import all_evidence
+from rasor._reading.decision import views_of
+from rasor._values.document import DocumentValues
 
 # What invoice2data calls our fields.
 THEIR_NAMES = {
@@ -96,6 +102,27 @@ def with_invoice2data(fields, labels):
     return graded(fields, labels, rows, float("nan"))
 
 
+def with_llm(name, fields, labels):
+    from chat_model import ChatModel
+
+    model, rows, started = ChatModel(name), {}, time.perf_counter()
+    for file in track(labels, "documents", len(labels)):
+        asked = [of for of in read_fields(fields) if of.name in labels[file]]
+        text = read_document(file).text
+        replies = model.replies(text, [of.settings.question for of in asked]) if asked else []
+        rows[file] = {of.name: value_in(reply, of, text) for of, reply in zip(asked, replies, strict=True)}, ()
+    return graded(fields, labels, rows, time.perf_counter() - started)
+
+
+def value_in(reply, field, text):
+    """The document's text settles what 03/04/20 means, as it does for rasor."""
+    if not field.type:
+        return None if reply.casefold() in ("", "none") else reply
+    evidence = all_evidence([Document(f"{text}\n\n{reply}")])
+    found = DocumentValues([each.passage for each in evidence], views_of(evidence)).mentions(field.type)
+    return next((mention.value for mentions in found for mention in mentions if mention.start > len(text)), None)
+
+
 def plot(curves, path):
     from matplotlib import pyplot
 
@@ -117,6 +144,8 @@ def main():
     parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--model")
     parser.add_argument("--invoice2data", action="store_true", help="install it with its extra dateparser")
+    parser.add_argument("--llm", help="such as HuggingFaceTB/SmolLM2-360M-Instruct")
+    parser.add_argument("--documents", type=int, help="grade only a fixed random sample of each folder")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     print(describe_cpu())
@@ -125,6 +154,8 @@ def main():
         expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
         fields = expected["fields"]
         labels = {folder / "documents" / name: values for name, values in expected["documents"].items()}
+        if arguments.documents and arguments.documents < len(labels):
+            labels = dict(random.Random(0).sample(list(labels.items()), arguments.documents))
 
         def show(system, runs, folder=folder):
             figures = (f"{key} {fmean(run[key] for run in runs):.1f}" for key in runs[0])
@@ -136,6 +167,8 @@ def main():
             show(f"{count} examples", runs)
         if arguments.invoice2data:
             show("invoice2data", [with_invoice2data(fields, labels)])
+        if arguments.llm:
+            show(arguments.llm, [with_llm(arguments.llm, fields, labels)])
     if arguments.plot:
         plot({name: curve for name, curve in curves.items() if len(curve) > 1}, arguments.plot)
 
