@@ -1,4 +1,4 @@
-"""Find the exact span of a text that answers a question, and the entities in it.
+"""Turn documents into a table whose every cell quotes its source, ask them questions, and tag entities.
 
 The names in `__all__`, and those of `rasor.crf`, are public. Whatever starts with an underscore may change.
 """

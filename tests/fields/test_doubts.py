@@ -51,3 +51,9 @@ def test_a_part_of_what_is_printed_at_the_label_that_the_question_names():
     [record] = extract({"contact": "Who is the contact?", "kiln": "What is the kiln?"}, [page])
     assert "desk" not in record["contact"].text and record["kiln"].text == "North"
     assert ("only a part" in record.check["contact"], "only a part" in record.check.get("kiln", "")) == (True, False)
+
+
+def test_an_empty_cell_unless_the_reader_is_sure_that_there_is_no_value():
+    missed, absent = extract(RENT, [Document("The rent is $900."), Document("The garden faces south.")], min_score=1)
+    assert (missed["rent"], missed.check) == (None, {"rent": "the document may have a value"})
+    assert (absent["rent"], absent.check) == (None, {})

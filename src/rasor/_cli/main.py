@@ -25,7 +25,7 @@ from rasor._errors import RasorError, printable
 from rasor._files import describe_os_error
 
 app = typer.Typer(
-    help="Find the exact span of a text that answers a question, and label token sequences with a CRF.",
+    help="Turn documents into a table whose every cell quotes its source, ask them questions, and tag entities.",
     add_completion=False,
     pretty_exceptions_enable=False,
 )

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rasor._fields.fields import Field
+from rasor._fields.learning.study import PROPOSALS, Opinion
 from rasor._fields.reading import Reading
 from rasor._fields.sums.decoding import reconciled
 from rasor._fields.sums.equations import Equation
@@ -32,6 +33,15 @@ def amounts_among(fields: Sequence[Field], equations: Sequence[Equation]) -> lis
 def _role_of(of: Field) -> str | None:
     """Such as "net" or "tax"."""
     return asked_role(of.name, of.settings.question) if of.type_name == "money" and of.is_one_span else None
+
+
+def with_labels(reading: Reading, of: Field, opinion: Opinion) -> Opinion:
+    """The reader's opinion of an amount, unless the document's labels correct it."""
+    role, labels = _role_of(of), _labels(reading, of)
+    if not (role and labels.suit(of.settings.question) and labels.correction(role, opinion.spans, opinion.answers)):
+        return opinion
+    spans = labels.opinion(role, opinion.spans)
+    return Opinion(tuple(spans[:PROPOSALS]), True, 1 - sum(span.probability for span in spans))
 
 
 def added_up(

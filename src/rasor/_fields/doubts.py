@@ -18,7 +18,7 @@ class Grounds(NamedTuple):
 
     document: Document | None = None
     threshold: float = SURE
-    absent: float | None = None  # the chance that an empty cell is right, if the field is judged or was taught
+    absent: float | None = None  # the chance that an empty cell is right; a list has none
     unread_language: str | None = None  # the document's, if the cell rests on a model that does not read it
     holds_several: bool = False  # the file's documents were read as one
     is_partial: bool = False  # its question names a label, and it is only a part of what is printed there

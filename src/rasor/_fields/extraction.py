@@ -11,7 +11,7 @@ from rasor._document import read
 from rasor._document.document import Document
 from rasor._document.folders import Skipped
 from rasor._errors import warn_user
-from rasor._fields.adding import Unchecked, added_up, amounts_among
+from rasor._fields.adding import Unchecked, added_up, amounts_among, with_labels
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.e_invoices import has_its_xml, with_its_xml
@@ -150,9 +150,14 @@ class Extractor:
     def study(self, reading: Reading) -> Study:
         """Of the taught fields that are not settled yet, with what the reader has said of them."""
         fields = [of for of in self.fields if of.name in self.lessons.ranked and of.name not in reading.settled]
-        opinions = {of.name: Opinion.of(reading.decisions[of.name]) for of in fields if of.name in reading.decisions}
+        opinions = {of.name: self._opinion(reading, of) for of in fields if of.name in reading.decisions}
         types, questions = {of.name: of.type for of in fields}, {of.name: of.settings.question for of in fields}
         return Study(reading.document, reading.values, types, opinions, questions)
+
+    def _opinion(self, reading: Reading, of: Field) -> Opinion:
+        """What a run without examples makes of the field, which is what examples have to beat."""
+        opinion = Opinion.of(reading.decisions[of.name])
+        return with_labels(reading, of, opinion) if of in self._amounts else opinion
 
     def _settle(self, reading: Reading, learned: Learned) -> None:
         """The model takes most of a run's time, so it is asked only what the examples leave in doubt."""
@@ -321,10 +326,10 @@ class Extractor:
             return grounds._replace(unread_language=language_unread_by_judge(reading.document.text))
         if ranking and ranking.taught:
             return grounds._replace(absent=ranking.absent)
-        if of.is_one_span and not (of.type or ranking):
-            grounds = grounds._replace(
-                is_partial=any(reading.cuts_a_value(of.name, span) for span in self.spans(reading, of))
-            )
+        if of.is_one_span and not reading.error:
+            best = [] if of.type else self.spans(reading, of)[:1]
+            is_partial = any(reading.cuts_a_value(of.name, span) for span in best)
+            grounds = grounds._replace(absent=reading.decisions[of.name].no_answer_probability, is_partial=is_partial)
         return grounds._replace(unread_language=self._unread_language(reading))
 
 
