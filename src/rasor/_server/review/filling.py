@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from rasor._errors import RasorError
 from rasor._fields.copying import checked_answer
+from rasor._fields.doubts import Grounds
 from rasor._fields.examples import CheckedRow, Examples
 from rasor._fields.extraction import Extractor
 from rasor._fields.fields import CLAUSE, YES_NO, Field, read_fields
 from rasor._fields.journal import fingerprint
+from rasor._fields.learning.learned import Ranking
 from rasor._fields.learning.study import Study
 from rasor._fields.lessons import Lessons
 from rasor._fields.reading import Reading
@@ -36,6 +38,11 @@ class _OfStudied(Extractor):
     def study(self, reading: Reading) -> Study:
         assert isinstance(reading, Studied) and reading.study
         return reading.study
+
+    def _grounds(self, reading: Reading, of: Field, ranking: Ranking | None) -> Grounds:
+        """Until examples show that an empty cell is right, it needs a look."""
+        grounds = super()._grounds(reading, of, ranking)
+        return grounds if of.judged_kind or (ranking and ranking.taught) else grounds._replace(absent=0.0)
 
 
 def rows(reader: Reader, desks: Desks, request: Fill) -> list[Row]:
