@@ -20,7 +20,7 @@ from rasor._formats.page import Page, Run
 from rasor._formats.parts import Content, Pages
 from rasor._text.located import located, packed
 from rasor._training.mix.generated.draft import unmarked
-from rasor._training.mix.generated.pages import papers
+from rasor._training.mix.generated.pages import invoices, sections
 from rasor._training.mix.generated.pages.blocks import beside, fields
 from rasor._training.mix.generated.pages.paper import LANGUAGES, Paper
 from rasor._training.mix.generated.pages.printing import RULE
@@ -120,12 +120,12 @@ def invoice(chance):
     traits |= {chance.choice(FIGURES_STAND[:-2] if "plain text" in traits else FIGURES_STAND), paper.language}
     if traits & {"middle", "last line"} and "plain text" not in traits:
         traits.add("padded")  # or nobody could tell whose a line is
-    title, details = papers._heading(paper, "invoice", "number", "date")
-    details += papers._rows(paper, papers._some(paper, papers._DETAILS))
+    title, details = invoices._heading(paper, "invoice", "number", "date")
+    details += sections.labelled(paper, sections.some(paper, invoices._DETAILS))
     lines, rows = table(paper, traits)
-    sums, _ = papers._sums(paper, float(sum(row[3] for row in rows)), *paper.rare_keys("money", 1))
-    above = [*beside(*papers._parties(paper)), "", *title, "", *fields(paper, details), ""]
-    below = ["", *sums, "", *paper.sentences("pay"), "", *papers._footer(paper)]
+    sums, _ = invoices._sums(paper, float(sum(row[3] for row in rows)), *paper.rare_keys("money", 1))
+    above = [*beside(*sections.parties_of(paper)), "", *title, "", *fields(paper, details), ""]
+    below = ["", *sums, "", *paper.sentences("pay"), "", *invoices._footer(paper)]
     above, below = ([(1, unmarked(each).replace(RULE, "")) for each in part] for part in (above, below))
     lines = [*above, *lines, *below]
     if "plain text" in traits:

@@ -1,5 +1,8 @@
 """Generated pages, and the places of their answers once the pages are read."""
 
+import os
+import subprocess
+import sys
 from random import Random
 
 import pytest
@@ -28,6 +31,16 @@ def test_every_language_has_the_same_facts(language):
         return rare, [list(words[group]) for group in ("words", "facts", "sentences")]
 
     assert shape(stock(language)) == shape(stock("en"))
+
+
+def test_every_process_generates_the_same_pages():
+    """Otherwise a run can neither resume nor be shared between processes."""
+    code = f"from {generate.__module__} import *; print(ascii([each.context for each in generate('pages', 120, '0')]))"
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    )
+    assert first == second
 
 
 def test_an_answer_is_the_marked_one_of_two_equal_values():

@@ -36,7 +36,11 @@ _SLOT = re.compile(r"\{([^{}]+)\}")
 
 @cache
 def _faker(locale: str) -> Faker:
-    return Faker(locale)
+    fake = Faker(locale)
+    if locale == "it_IT":  # its cities come from a set, whose order differs between processes
+        addresses = fake.provider("faker.providers.address")
+        addresses.cities = sorted(addresses.cities)
+    return fake
 
 
 class Values:
