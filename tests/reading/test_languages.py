@@ -44,6 +44,14 @@ def test_a_text_is_asked_in_english_or_in_its_own_language(reader, language):
         assert place in reader.answer(asked, text)[0].text.split()
 
 
+@pytest.mark.parametrize("year", [1999, 2014, 2024, 2031])
+def test_a_value_whose_last_token_takes_in_the_views_full_stop(named, year):
+    [answer] = named["languages"].answer(
+        "What is the invoice date?", f"Rechnungsdatum: 7. Juni {year}\nKunde: Oda Brill"
+    )
+    assert answer.text == f"7. Juni {year}"
+
+
 def test_the_languages_that_are_sent_to_the_model_are_those_that_it_learned(named):
     assert set(named["languages"]._scorer.config.language) == {"en", *locate.FOREIGN_LANGUAGES} == {"en", *FERRIES}
 

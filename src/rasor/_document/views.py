@@ -51,6 +51,11 @@ class View(NamedTuple):
         stretches = np.searchsorted(self.starts, starts, side="right") - 1
         return np.where(ends <= self.ends[stretches], stretches, -1)
 
+    def without_closing_marks(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The ends of these tokens. One such as "2014." may hold the mark that the view wrote after a value."""
+        limits = self.ends[np.searchsorted(self.starts, starts, side="right") - 1]
+        return np.where((starts < limits) & (ends == limits + 1), limits, ends)
+
     def shifts_of(self, stretches: np.ndarray) -> np.ndarray:
         """What turns an offset in each of these stretches into the document's."""
         return self.origins[stretches] - self.starts[stretches]

@@ -178,7 +178,8 @@ class ModelScorer:
             opens, closes, is_whole = whole_values(job.view.text, tokens.starts, tokens.ends, first, last)
             is_moved = (opens != first).any() or (closes != last).any()
             first, last, kept = opens, closes, kept & is_whole
-        stretches = job.view.stretches_of(tokens.starts, tokens.ends)
+        token_ends = job.view.without_closing_marks(tokens.starts, tokens.ends)
+        stretches = job.view.stretches_of(tokens.starts, token_ends)
         kept &= (stretches[first] == stretches[last]) & (stretches[first] >= 0)
         if job.view.note_marks:
             in_a_mark = np.searchsorted(job.view.note_marks, tokens.starts, side="right") % 2 == 1
@@ -197,7 +198,7 @@ class ModelScorer:
             if np.any(is_blank):
                 scores -= doubts(job.question_text, job.view, edges, tokens.starts[first])
         shifts = job.view.shifts_of(stretches)
-        starts, ends = (tokens.starts + shifts)[first[kept]], (tokens.ends + shifts)[last[kept]]
+        starts, ends = (tokens.starts + shifts)[first[kept]], (token_ends + shifts)[last[kept]]
         found = Candidates(job.number, starts, ends, scores[kept] - no_answer, table.near_miss - no_answer)
         return found.each_once(self.config.temperature) if is_moved else found
 
