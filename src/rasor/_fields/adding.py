@@ -37,8 +37,10 @@ def _role_of(of: Field) -> str | None:
 
 def with_labels(reading: Reading, of: Field, opinion: Opinion) -> Opinion:
     """The reader's opinion of an amount, unless the document's labels correct it."""
-    role, labels = _role_of(of), _labels(reading, of)
-    if not (role and labels.suit(of.settings.question) and labels.correction(role, opinion.spans, opinion.answers)):
+    if not (role := _role_of(of)):
+        return opinion
+    labels = _labels(reading, of)
+    if not (labels.suit(of.settings.question) and labels.correction(role, opinion.spans, opinion.answers)):
         return opinion
     spans = labels.opinion(role, opinion.spans)
     return Opinion(tuple(spans[:PROPOSALS]), True, 1 - sum(span.probability for span in spans))

@@ -15,7 +15,7 @@ from rasor._fields.adding import Unchecked, added_up, amounts_among, with_labels
 from rasor._fields.copying import checked_answer
 from rasor._fields.doubts import Grounds, doubt
 from rasor._fields.e_invoices import has_its_xml, with_its_xml
-from rasor._fields.fields import CLAUSE, Field, equations_of
+from rasor._fields.fields import Field, equations_of
 from rasor._fields.judged import decided, verdicts_on
 from rasor._fields.learning.learned import Learned
 from rasor._fields.learning.rankings import Ranking
@@ -46,7 +46,6 @@ Warn = Callable[[str], None]
 
 # A batch is large enough to give each core windows of its own, and small enough that a killed run loses little.
 _DOCUMENTS_A_BATCH, _CHARACTERS_A_BATCH = 8, 50_000
-_READ = ("", CLAUSE)  # the kinds of field that the reader is asked
 _CHARACTERS_WORTH_A_BAR = 2_000_000  # times the number of fields
 
 
@@ -208,7 +207,7 @@ class Extractor:
                 own = {
                     of.name: self._verdict(reading, of, next(decisions[of.is_read_as_a_list]))
                     for of in fields
-                    if of.judged_kind in _READ
+                    if of.asks_the_reader
                 }
                 if judged := [of for of in fields if of.judged_kind]:
                     own |= verdicts_on(reading, judged, own, self.reader._judge)
@@ -232,7 +231,7 @@ class Extractor:
             for reading in batch
             for of in self.fields
             if of.is_read_as_a_list == like.is_read_as_a_list and (query := reading.queries.get(of.name))
-            if reading.is_undecided(of.name) and of.judged_kind in _READ
+            if reading.is_undecided(of.name) and of.asks_the_reader
         )
         return decide_each(reader._scorer, asked, self._search(like), None)
 
@@ -322,7 +321,7 @@ class Extractor:
         grounds = Grounds(reading.document, threshold, holds_several=reading.holds_several)
         if of.judged_kind and not reading.error:
             grounds = grounds._replace(absent=self.judged(reading, of).no_answer_probability)
-        if of.judged_kind not in _READ:
+        if not of.asks_the_reader:
             return grounds._replace(unread_language=language_unread_by_judge(reading.document.text))
         if ranking and ranking.taught:
             return grounds._replace(absent=ranking.absent)

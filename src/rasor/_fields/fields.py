@@ -66,6 +66,11 @@ class Field(NamedTuple):
         return self.settings.type if self.settings.type and self.settings.type in JUDGED else ""
 
     @property
+    def asks_the_reader(self) -> bool:
+        """The judge alone answers a yes or no, and a category."""
+        return self.judged_kind in ("", CLAUSE)
+
+    @property
     def categories(self) -> dict[str, str | None]:
         """Each with its description, if it has one."""
         given = self.settings.categories or ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rasor._fields.doubts import SURE, SURE_VERDICT
-from rasor._fields.fields import CLAUSE, Field
+from rasor._fields.fields import Field
 from rasor._fields.learning.figures import Figures
 from rasor._fields.learning.learned import Learned
 from rasor._fields.precedents import Precedents
@@ -35,6 +35,6 @@ class Lessons:
     def threshold(self, of: Field, is_measured: bool = True) -> float:
         """A cell with a lower score needs a look. Nothing is promised of a document unlike all that were measured."""
         if self.max_error is None:
-            return SURE if of.judged_kind in ("", CLAUSE) else SURE_VERDICT
+            return SURE if of.asks_the_reader else SURE_VERDICT
         proved = self.figures[of.name].threshold if is_measured and of.name in self.figures else None
         return math.inf if proved is None else proved

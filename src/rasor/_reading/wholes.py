@@ -51,7 +51,7 @@ def whole_values(
         if len(inside):
             opens[np.isin(opens, inside)] = inside[-1] + 1
             closes[inside] = closes[inside[0] - 1] if inside[0] else -1
-    for start, end in _identifiers(text, *near):
+    for start, end in _never_cut(text, *near):
         inside = np.flatnonzero((ends > start) & (starts < end))
         if len(inside):
             is_cut = starts[inside[0]] > start or ends[inside[-1]] < end  # by the window's edge
@@ -67,7 +67,7 @@ def whole_values(
     return first, last, is_whole & (pieces[first] == pieces[last])
 
 
-def _identifiers(text: str, start: int, end: int) -> list[Place]:
+def _never_cut(text: str, start: int, end: int) -> list[Place]:
     codes = [chain for chain in _CHAIN.finditer(text, start, end) if _LIKE_A_CODE.search(chain[0])]
     return [match.span() for match in (*codes, *_JURISDICTION.finditer(text, start, end))]
 
